@@ -1,0 +1,21 @@
+# Build options, the language standard, and the compiler cache.
+option(VDC_SIM "Build the SystemC simulator" ON)
+option(VDC_GPU "Build the GPU back end, if there is a CUDA Toolkit" ON)
+option(VDC_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(VDC_CCACHE ccache)
+if(VDC_CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${VDC_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${VDC_CCACHE})
+endif()

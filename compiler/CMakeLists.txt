@@ -1,0 +1,1 @@
+vdc_library(compiler PUBLIC vdc::isa)

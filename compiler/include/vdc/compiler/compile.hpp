@@ -1,0 +1,28 @@
+// Compiles a graph under a schedule into a program for a machine.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "vdc/compiler/graph.hpp"
+#include "vdc/compiler/schedule.hpp"
+#include "vdc/isa/program.hpp"
+
+namespace vdc {
+
+/// Where a value lies: in plane `first_plane` of a tensor, plus its layer or step if it has one.
+struct Home {
+  int tensor = 0;
+  int first_plane = 0;
+};
+
+struct Compiled {
+  Program program;
+  /// For each value of the graph. One that is fused away has none; inputs and outputs always do.
+  std::vector<std::optional<Home>> homes;
+};
+
+/// Throws InputError, with the reason, if the graph cannot fit the machine under this schedule.
+Compiled compile(const Graph& graph, const Schedule& schedule, const MachineLimits& machine);
+
+}  // namespace vdc

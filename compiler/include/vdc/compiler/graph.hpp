@@ -1,0 +1,97 @@
+// What to compute: matrices and the operators between them. Build one with GraphBuilder.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vdc/isa/fill.hpp"
+#include "vdc/isa/layout.hpp"
+#include "vdc/isa/program.hpp"
+
+namespace vdc {
+
+/// Positions in a page of the cache.
+constexpr int kPageRows = 64;
+
+/// An index into `Graph::values`.
+using ValueId = int;
+
+/// How many of a value there are.
+enum class Scope : std::uint8_t {
+  once,
+  layer,  ///< One for each pass through `Graph::repeat`: its weights, caches and results.
+  step,   ///< One for each step, and one more: both ends of `Graph::feedback`.
+};
+
+struct Value {
+  std::string name;
+  DType type = DType::bf16;
+  int rows = 1;
+  int columns = 1;
+  Scope scope = Scope::once;
+  Fill fill;  ///< Of a value that no node computes. Its planes are the layers or the steps.
+};
+
+/// Beside each operator, its node's `in`.
+enum class Operator : std::uint8_t {
+  linear,     ///< x, weight [out, in], optionally bias [1, out]. The first two are bf16.
+  add,        ///< a, b of one shape.
+  silu_mul,   ///< gate, up of one shape.
+  rms_norm,   ///< x, weight [1, width]. The width is x's, or a multiple of 8 that divides it.
+  rope,       ///< x, angles [positions, head_dim]; head_dim is x's width or a multiple of 8.
+  attention,  ///< q, k, v, cache [pages * kPageRows, 2 * k's columns]: a head's key, then value.
+  embedding,  ///< ids [rows, 1], table.
+  argmax,     ///< x. The result is i32 [rows, 1].
+};
+
+/// Every input but the leading activations (weights, biases, angles, tables, caches) is a value
+/// that no node computes.
+struct Node {
+  Operator op = Operator::add;
+  std::vector<ValueId> in;
+  ValueId out = 0;   ///< The node goes by this value's name.
+  float eps = 0;     ///< rms_norm
+  int head_dim = 0;  ///< attention: a multiple of 8, at most kMaxHeadDim
+  int window = 0;    ///< attention: a query sees so many positions, its own included; 0 for all
+};
+
+/// Nodes `first_node` to `end_node - 1` run `count` times. From the second pass on they see the
+/// last pass's `result` in place of `initial`. Later nodes may use only the final `result`.
+struct Repeat {
+  int first_node = 0;
+  int end_node = 0;
+  int count = 1;
+  ValueId initial = 0;  ///< Computed by a node before the repeat, and used only inside it.
+  ValueId result = 0;   ///< Computed by node `end_node - 1`, with the shape and type of `initial`.
+};
+
+/// What a step computes as `from` is the next step's `to`.
+struct Feedback {
+  ValueId from = 0;
+  ValueId to = 0;
+};
+
+/// The rows of `rope`'s and `attention`'s activations are `sequences` runs of `tokens` rows. In
+/// step t, row i of sequence s is at position `lengths[s] + t * tokens + i`.
+struct Sequences {
+  int sequences = 1;
+  int tokens = 1;
+  ValueId lengths = 0;  ///< i32 [sequences, 1]: the positions in the cache before step 0.
+  ValueId pages = 0;    ///< i32 [sequences, most pages]: where each page of a sequence is stored.
+};
+
+struct Graph {
+  std::string name;
+  std::vector<Value> values;
+  std::vector<Node> nodes;  ///< Each after those that it uses, and each needed by an output.
+  std::vector<ValueId> outputs;
+  std::optional<Repeat> repeat;
+  std::optional<Feedback> feedback;
+  std::optional<Sequences> sequences;  ///< There if any node is `rope` or `attention`.
+  int steps = 1;                       ///< The steps that the caches and the angles have room for.
+  Demand demand;
+};
+
+}  // namespace vdc

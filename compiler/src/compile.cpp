@@ -1,0 +1,2 @@
+// The compiler's passes, in order.
+#include "vdc/compiler/compile.hpp"

@@ -1,0 +1,29 @@
+// The GPU that programs run on.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "vdc/isa/program.hpp"
+
+namespace vdc::gpu {
+
+struct Device {
+  std::string name;
+  MachineLimits limits;
+  std::int64_t l2_bytes = 0;
+  double peak_bandwidth = 0;  ///< Bytes a second, from the memory's clock and bus width.
+  double peak_flops = 0;      ///< Dense BF16 operations a second, from the SMs and their clock.
+};
+
+/// CUDA's current device. Throws DeviceError, with the reason, if the kernel cannot run on it.
+Device require_device();
+
+/// The same, or nothing.
+std::optional<Device> find_device();
+
+/// The sustained read rate in bytes a second, measured now.
+double measure_read_bandwidth();
+
+}  // namespace vdc::gpu

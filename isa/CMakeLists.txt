@@ -1,0 +1,1 @@
+vdc_library(isa PUBLIC vdc::support)

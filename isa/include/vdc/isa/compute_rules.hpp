@@ -1,0 +1,114 @@
+// Which buffers suit each compute instruction, and the shape of its result. Every executor calls
+// this, and reports `Fault::shape` for a result that is not `valid`. An operand that is left out
+// has no rows.
+#pragma once
+
+#include <cstdint>
+
+#include "vdc/isa/layout.hpp"
+#include "vdc/isa/limits.hpp"
+
+namespace vdc::rules {
+
+VDC_PORTABLE constexpr bool valid(const BufferShape& shape) { return shape.rows > 0; }
+
+VDC_PORTABLE constexpr bool real(const BufferShape& shape) {
+  return valid(shape) && shape.type != DType::i32;
+}
+
+/// A result of real numbers with the rows and columns given, provided that the operands `suit`.
+VDC_PORTABLE constexpr BufferShape real_result(bool suit, DType type, int rows, int columns) {
+  return {type, suit && type != DType::i32 ? rows : 0, columns};
+}
+
+/// Whether `x` is made of whole spans of `width` columns, each of which starts a group.
+VDC_PORTABLE constexpr bool has_spans(const BufferShape& x, int width) {
+  return width == x.columns || (width > 0 && width % kGroupColumns == 0 && x.columns % width == 0);
+}
+
+/// `x` and `weights` are the first chunk of each.
+VDC_PORTABLE constexpr BufferShape matmul(DType type, const BufferShape& x,
+                                          const BufferShape& weights) {
+  return real_result(x.rows <= kMaxMatmulTokens && valid(weights) && weights.rows <= kMaxMatmulRows,
+                     type, x.rows, weights.rows);
+}
+
+/// Whether a chunk of `x` or of the weights continues a product. `columns_left` is what remains of
+/// the depth for `x`, and of x's current chunk for the weights. Only the last may end in a group.
+VDC_PORTABLE constexpr bool matmul_chunk(const BufferShape& chunk, int rows, int columns_left) {
+  return chunk.type == DType::bf16 && chunk.rows == rows &&
+         (chunk.columns == columns_left ||
+          (chunk.columns < columns_left && chunk.columns % kGroupColumns == 0));
+}
+
+VDC_PORTABLE constexpr BufferShape norm(DType type, const BufferShape& x,
+                                        const BufferShape& weight) {
+  return real_result(real(x) && real(weight) && weight.rows == 1 && has_spans(x, weight.columns),
+                     type, x.rows, x.columns);
+}
+
+/// A row of `angles` is as long as a head.
+VDC_PORTABLE constexpr BufferShape rope(DType type, const BufferShape& x,
+                                        const BufferShape& angles) {
+  return real_result(real(x) && angles.type == DType::f32 && angles.rows == x.rows &&
+                         angles.columns % 2 == 0 && has_spans(x, angles.columns),
+                     type, x.rows, x.columns);
+}
+
+VDC_PORTABLE constexpr BufferShape add(DType type, const BufferShape& a, const BufferShape& b) {
+  const bool b_suits = real(b) && b.columns == a.columns && (b.rows == a.rows || b.rows == 1);
+  return real_result(real(a) && (!valid(b) || b_suits), type, a.rows, a.columns);
+}
+
+VDC_PORTABLE constexpr BufferShape silu_mul(DType type, const BufferShape& gate,
+                                            const BufferShape& up) {
+  return real_result(real(gate) && real(up) && gate.rows == up.rows && gate.columns == up.columns,
+                     type, gate.rows, gate.columns);
+}
+
+VDC_PORTABLE constexpr bool valid_head(int head_dim) {
+  return head_dim > 0 && head_dim <= kMaxHeadDim && head_dim % kGroupColumns == 0;
+}
+
+/// A BF16 result is final. An F32 result is partial: each head's normalised output, then the
+/// base-2 logarithm of its softmax denominator (minus infinity if it saw no key), then zeros.
+VDC_PORTABLE constexpr BufferShape attend(DType type, const BufferShape& q, int head_dim) {
+  if (!valid_head(head_dim) || q.type != DType::bf16 || q.columns % head_dim != 0) return {};
+  const int heads = q.columns / head_dim;
+  const int width = head_dim + (type == DType::f32 ? kPartialExtraColumns : 0);
+  return real_result(q.rows * heads <= kMaxAttendQueries, type, q.rows, heads * width);
+}
+
+/// Whether a tile of keys continues a slice with `positions_left`. Its values have the same shape.
+VDC_PORTABLE constexpr bool attend_keys(const BufferShape& keys, int head_dim, int positions_left) {
+  return keys.type == DType::bf16 && keys.columns == head_dim && valid(keys) &&
+         keys.rows <= kMaxAttendKeys && keys.rows <= positions_left;
+}
+
+/// `partials` holds the rows of slice 0, then those of slice 1, and so on.
+VDC_PORTABLE constexpr BufferShape merge(DType type, const BufferShape& partials, int head_dim,
+                                         int slices) {
+  if (!valid_head(head_dim) || slices <= 0) return {};
+  const int width = head_dim + kPartialExtraColumns;
+  return real_result(
+      partials.type == DType::f32 && partials.rows % slices == 0 && partials.columns % width == 0,
+      type, partials.rows / slices, partials.columns / width * head_dim);
+}
+
+/// What `argmax` splits an index by, so that both halves are exact in F32.
+constexpr int kIndexSplit = 1 << 16;
+
+/// An I32 result is the index. An F32 result is a rival for a later `argmax`: one group with the
+/// value, the index divided by kIndexSplit, the remainder, and zeros. Ties go to the lowest index,
+/// and NaN counts as minus infinity.
+VDC_PORTABLE constexpr BufferShape argmax(DType type, const BufferShape& values,
+                                          const BufferShape& rivals) {
+  const int rows = valid(values) ? values.rows : rivals.rows;
+  const bool rivals_suit =
+      rivals.type == DType::f32 && rivals.rows == rows && rivals.columns % kGroupColumns == 0;
+  const bool suit =
+      type != DType::bf16 && (!valid(values) || real(values)) && (!valid(rivals) || rivals_suit);
+  return {type, suit ? rows : 0, type == DType::i32 ? 1 : kGroupColumns};
+}
+
+}  // namespace vdc::rules

@@ -1,0 +1,59 @@
+// What a tensor holds before the first step, unless the user writes something else.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "vdc/isa/layout.hpp"
+
+namespace vdc {
+
+struct ZeroFill {
+  bool operator==(const ZeroFill&) const = default;
+};
+
+/// See RandomRow. Not for i32 tensors.
+struct RandomFill {
+  float center = 0;
+  float spread = 1;  ///< Positive.
+  bool operator==(const RandomFill&) const = default;
+};
+
+/// The first elements in row-major order; the rest are zero. Lengths, pages and tokens come so.
+struct ListFill {
+  std::vector<double> values;
+  bool operator==(const ListFill&) const = default;
+};
+
+/// The angles of `rope`. Row p holds cos(p * f) for each frequency f, then the sines, all times
+/// `amplitude`. The product p * f is rounded to FP32, as transformers does.
+struct RotaryFill {
+  std::vector<float> frequencies;
+  float amplitude = 1;
+  bool operator==(const RotaryFill&) const = default;
+};
+
+using Fill = std::variant<ZeroFill, RandomFill, ListFill, RotaryFill>;
+
+/// A tensor's first contents, row by row, without ever holding all of it.
+class FillSource {
+ public:
+  /// `fill` must outlive this.
+  FillSource(const Fill& fill, const TensorShape& shape, std::string_view name, std::uint64_t seed);
+
+  /// One row of a bf16 or f32 tensor, rounded to that type. `out` has the tensor's columns.
+  void row(int plane, int row, std::span<float> out) const;
+
+  /// One element of an i32 tensor.
+  [[nodiscard]] std::int32_t integer(int plane, int row, int column) const;
+
+ private:
+  const Fill* fill_;
+  TensorShape shape_;
+  std::uint64_t key_;
+};
+
+}  // namespace vdc

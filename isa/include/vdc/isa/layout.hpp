@@ -1,0 +1,95 @@
+// Element types, and the one layout that tensors and shared-memory buffers have.
+//
+// A buffer of R rows is stored in groups of 8 columns: group after group, and in each group row
+// after row. Eight rows of a BF16 group are the 128-byte core matrix that both `ldmatrix` and
+// `wgmma` read without bank conflicts, and a buffer of one row is plain row-major.
+//
+// A tensor is a stack of planes (layers, steps). A plane is cut into panels of `panel_rows` rows,
+// each stored like a buffer, so any range of a panel's columns is one contiguous copy.
+//
+// Columns are padded to a whole group. Padding is always zero.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include "vdc/isa/portable.hpp"
+
+namespace vdc {
+
+enum class DType : std::uint8_t { bf16, f32, i32 };
+
+constexpr int kGroupColumns = 8;
+
+VDC_PORTABLE constexpr int element_bytes(DType type) { return type == DType::bf16 ? 2 : 4; }
+
+/// The bytes of one row of one group.
+VDC_PORTABLE constexpr int group_bytes(DType type) { return kGroupColumns * element_bytes(type); }
+
+VDC_PORTABLE constexpr int group_count(int columns) {
+  return static_cast<int>(ceil_div<unsigned>(columns, kGroupColumns));
+}
+
+/// Rounds to the nearest BF16, ties to even.
+VDC_PORTABLE std::uint16_t to_bf16(float value) {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  if ((bits & 0x7FFFFFFFU) > 0x7F800000U) return 0x7FFF;  // NaN, as the GPU writes it
+  return static_cast<std::uint16_t>((bits + 0x7FFFU + ((bits >> 16U) & 1U)) >> 16U);
+}
+
+VDC_PORTABLE float from_bf16(std::uint16_t value) {
+  const std::uint32_t bits = static_cast<std::uint32_t>(value) << 16U;
+  float result = 0;
+  std::memcpy(&result, &bits, sizeof result);
+  return result;
+}
+
+struct BufferShape {
+  DType type = DType::bf16;
+  std::int32_t rows = 0;
+  std::int32_t columns = 0;
+
+  [[nodiscard]] VDC_PORTABLE constexpr std::int64_t bytes() const {
+    return std::int64_t{rows} * group_count(columns) * group_bytes(type);
+  }
+  /// Where an element lies, counted in elements.
+  [[nodiscard]] VDC_PORTABLE constexpr std::int64_t index(int row, int column) const {
+    return (std::int64_t{column / kGroupColumns} * rows + row) * kGroupColumns +
+           column % kGroupColumns;
+  }
+  bool operator==(const BufferShape&) const = default;
+};
+
+struct TensorShape {
+  DType type = DType::bf16;
+  std::int32_t planes = 1;
+  std::int32_t rows = 1;
+  std::int32_t columns = 1;
+  std::int32_t panel_rows = 1;  ///< The last panel of a plane holds just the rows that are left.
+
+  [[nodiscard]] VDC_PORTABLE constexpr std::int64_t row_bytes() const {
+    return std::int64_t{group_count(columns)} * group_bytes(type);
+  }
+  [[nodiscard]] VDC_PORTABLE constexpr std::int64_t plane_bytes() const {
+    return row_bytes() * rows;
+  }
+  [[nodiscard]] VDC_PORTABLE constexpr std::int64_t bytes() const { return plane_bytes() * planes; }
+  [[nodiscard]] VDC_PORTABLE constexpr int panel_height(int panel) const {
+    return std::min(panel_rows, rows - panel * panel_rows);
+  }
+  [[nodiscard]] VDC_PORTABLE constexpr std::int64_t panel_offset(int plane, int panel) const {
+    return (std::int64_t{plane} * rows + std::int64_t{panel} * panel_rows) * row_bytes();
+  }
+  /// Where an element lies, in bytes from the tensor's start.
+  [[nodiscard]] VDC_PORTABLE constexpr std::int64_t offset(int plane, int row, int column) const {
+    const int panel = row / panel_rows;
+    const BufferShape stored{type, panel_height(panel), columns};
+    return panel_offset(plane, panel) +
+           stored.index(row - panel * panel_rows, column) * element_bytes(type);
+  }
+  bool operator==(const TensorShape&) const = default;
+};
+
+}  // namespace vdc

@@ -1,0 +1,31 @@
+// The fixed limits of the instruction set. Every executor enforces the same ones.
+#pragma once
+
+#include <cstdint>
+
+namespace vdc {
+
+constexpr int kMaxLoadPorts = 4;
+constexpr int kMaxStorePorts = 3;
+constexpr int kMaxLocals = 16;
+constexpr int kMaxQueueDepth = 256;
+constexpr int kMaxOperands = 10;
+constexpr int kGeneralRegisters = 16;
+
+/// A stream that executes more instructions than this in one step counts as an endless loop.
+constexpr std::int32_t kInstructionLimit = 1 << 24;
+
+/// Buffers start at multiples of this in shared memory.
+constexpr int kBufferAlignment = 128;
+
+// What one instruction's accumulators hold.
+constexpr int kMaxMatmulTokens = 128;  ///< Rows of `x`.
+constexpr int kMaxMatmulRows = 256;    ///< Rows of a weight tile.
+constexpr int kMaxAttendQueries = 16;  ///< Rows of `q` times its heads.
+constexpr int kMaxAttendKeys = 64;     ///< Rows of a key or value tile.
+constexpr int kMaxHeadDim = 256;
+
+/// `attend` and `merge` keep each head's partial result in `head_dim` + this many columns.
+constexpr int kPartialExtraColumns = 8;
+
+}  // namespace vdc

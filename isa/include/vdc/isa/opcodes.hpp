@@ -1,0 +1,78 @@
+// The opcode table. The enum, the typed instructions, the assembler, the verifier and the manual
+// all derive from it.
+#pragma once
+
+// OP(mnemonic, Type, stream, effects, operands, meaning)
+//   stream    The stream that may hold it: `memory`, `compute` or `both`.
+//   effects   What it does to the queues; see `Effects`.
+//   operands  In order. NEED(name, type) must be given and MAY(name, type) may be left out; a
+//             number that is left out is 0. See `OperandType`.
+// clang-format off
+#define VDC_OPCODES(OP, NEED, MAY)                                                                 \
+  OP(set, Set, both, none, NEED(to, target) NEED(a, number), "to = a")                             \
+  OP(iadd, IAdd, both, none, NEED(to, target) NEED(a, number) NEED(b, number), "to = a + b")       \
+  OP(isub, ISub, both, none, NEED(to, target) NEED(a, number) NEED(b, number), "to = a - b")       \
+  OP(imul, IMul, both, none, NEED(to, target) NEED(a, number) NEED(b, number), "to = a * b")       \
+  OP(idiv, IDiv, both, none, NEED(to, target) NEED(a, number) NEED(b, number),                     \
+     "to = a / b, rounded toward zero; b must be positive")                                        \
+  OP(imin, IMin, both, none, NEED(to, target) NEED(a, number) NEED(b, number),                     \
+     "to = the smaller of a and b")                                                                \
+  OP(imax, IMax, both, none, NEED(to, target) NEED(a, number) NEED(b, number),                     \
+     "to = the larger of a and b")                                                                 \
+  OP(branch, Branch, both, none, NEED(a, number) NEED(b, number) NEED(label, label),               \
+     "Goes to label if a < b")                                                                     \
+  OP(loop, Loop, both, none, NEED(index, target) NEED(count, number) NEED(label, label),           \
+     "Adds 1 to index, then goes to label if index < count")                                       \
+  OP(end, End, both, barrier, , "Ends this stream's part of the step")                             \
+                                                                                                   \
+  OP(read, Read, memory, none,                                                                     \
+     NEED(to, target) NEED(tensor, tensor) NEED(row, number) NEED(column, number)                  \
+     MAY(wait, counter),                                                                           \
+     "to = an element of an i32 tensor; the control unit waits for it")                            \
+  OP(send, Send, memory, push_scalar, NEED(a, number), "Sends a to the compute core")              \
+  OP(load, Load, memory, push_tiles,                                                               \
+     NEED(port, load_port) NEED(tensor, tensor) NEED(row, number) NEED(rows, number)               \
+     NEED(column, number) NEED(columns, number) MAY(tile, number) MAY(pages, table)                \
+     MAY(wait, counter) MAY(wait_step, number),                                                    \
+     "Copies a region to a port's ring as a run of tiles, cut at panels and every tile columns")   \
+  OP(store, Store, memory, pop_result,                                                             \
+     NEED(port, store_port) NEED(tensor, tensor) NEED(row, number) NEED(rows, number)              \
+     NEED(column, number) NEED(columns, number) MAY(pages, table) MAY(signal, counter)             \
+     MAY(amount, number),                                                                          \
+     "Writes the port's next result to a region, then signals")                                    \
+  OP(accumulate, Accumulate, memory, pop_result,                                                   \
+     NEED(port, store_port) NEED(tensor, tensor) NEED(row, number) NEED(rows, number)              \
+     NEED(column, number) NEED(columns, number) MAY(pages, table) MAY(signal, counter)             \
+     MAY(amount, number),                                                                          \
+     "Adds the port's next result into a region of an f32 tensor, then signals")                   \
+  OP(signal, Signal, memory, none,                                                                 \
+     NEED(port, store_port) NEED(signal, counter) MAY(amount, number),                             \
+     "Signals a counter once all earlier stores of this SM are complete")                          \
+                                                                                                   \
+  OP(receive, Receive, compute, pop_scalar, NEED(to, target),                                      \
+     "to = the next scalar that the control unit sent")                                            \
+  OP(matmul, Matmul, compute, stream_operands,                                                     \
+     NEED(out, result) NEED(x, buffer) NEED(weights, buffer) NEED(depth, number),                  \
+     "out = x times the transposed weights, both taken in chunks until depth columns are summed")  \
+  OP(norm, Norm, compute, hold_operands,                                                           \
+     NEED(out, result) NEED(x, buffer) NEED(weight, buffer) NEED(eps, real),                       \
+     "RMS-normalises each span of x that is as long as weight, and multiplies it by weight")       \
+  OP(rope, Rope, compute, hold_operands,                                                           \
+     NEED(out, result) NEED(x, buffer) NEED(angles, buffer),                                       \
+     "Rotates each head of x by its row of angles: cosines, then sines")                           \
+  OP(add, Add, compute, hold_operands, NEED(out, result) NEED(a, buffer) MAY(b, buffer),           \
+     "out = a + b, where one row of b serves all of a; without b, out = a")                        \
+  OP(silu_mul, SiluMul, compute, hold_operands,                                                    \
+     NEED(out, result) NEED(gate, buffer) NEED(up, buffer), "out = silu(gate) * up")               \
+  OP(attend, Attend, compute, stream_operands,                                                     \
+     NEED(out, result) NEED(q, buffer) NEED(head_dim, number) NEED(position, number)               \
+     MAY(cache, buffer) MAY(cached, number) MAY(k, buffer) MAY(v, buffer) MAY(fresh, number)       \
+     MAY(window, number),                                                                          \
+     "Causal attention of q over one slice of keys and values: cached ones, then fresh ones")      \
+  OP(merge, Merge, compute, hold_operands,                                                         \
+     NEED(out, result) NEED(partials, buffer) NEED(head_dim, number) NEED(slices, number),         \
+     "Joins the partial results of attend over several slices, in slice order")                    \
+  OP(argmax, Argmax, compute, hold_operands,                                                       \
+     NEED(out, result) MAY(values, buffer) MAY(first, number) MAY(rivals, buffer),                 \
+     "Finds each row's largest among values, numbered from first, and earlier results in rivals")
+// clang-format on

@@ -1,0 +1,140 @@
+// A program: declarations, and for each group of SMs its capacities and its two streams.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "vdc/isa/command.hpp"
+#include "vdc/isa/fill.hpp"
+#include "vdc/isa/instruction.hpp"
+#include "vdc/isa/layout.hpp"
+
+namespace vdc {
+
+/// Where a tensor or a counter lives.
+enum class MemorySpace : std::uint8_t { device };
+
+struct Tensor {
+  std::string name;
+  TensorShape shape;
+  MemorySpace space = MemorySpace::device;
+  Fill fill;            ///< Not hashed.
+  bool output = false;  ///< Not hashed.
+  bool operator==(const Tensor&) const = default;
+};
+
+struct Counter {
+  std::string name;
+  std::int32_t count = 1;
+  std::int32_t signals = 1;  ///< Each of the `count` must receive exactly so many in every step.
+  MemorySpace space = MemorySpace::device;
+  bool operator==(const Counter&) const = default;
+};
+
+enum class CachePolicy : std::uint8_t { normal, evict_first };
+
+struct PortCapacity {
+  std::int32_t ring_bytes = 0;     ///< A multiple of kBufferAlignment.
+  std::int32_t queue_depth = 0;    ///< Buffers between the port and the compute core.
+  std::int32_t command_depth = 0;  ///< Commands, the one in progress included.
+  bool operator==(const PortCapacity&) const = default;
+};
+
+struct LoadPortCapacity : PortCapacity {
+  std::int32_t in_flight_bytes = 0;  ///< A tile may start while fewer than this are under way.
+  std::int32_t lookahead_bytes = 0;  ///< How far the port may prefetch into L2 past its ring.
+  CachePolicy policy = CachePolicy::normal;
+  bool operator==(const LoadPortCapacity&) const = default;
+};
+
+/// How an SM's shared memory is divided.
+struct Capacities {
+  std::vector<LoadPortCapacity> load_ports;
+  std::vector<PortCapacity> store_ports;
+  std::vector<std::int32_t> local_bytes;  ///< Multiples of kBufferAlignment.
+  std::int32_t scalar_depth = 16;
+  /// Room for the declarations, the compute stream and the memory stream, in that order. What does
+  /// not fit is fetched from global memory, which is slower and otherwise the same.
+  std::int32_t code_bytes = 0;
+  bool operator==(const Capacities&) const = default;
+};
+
+/// Where an instruction came from. Not hashed.
+struct Origin {
+  std::int32_t operator_index = kNone;  ///< In `Program::operators`.
+  std::int32_t line = 0;                ///< In `Program::source`, or 0.
+};
+
+struct Stream {
+  std::vector<Instruction> instructions;  ///< The last one is `end`.
+  std::vector<Origin> origins;            ///< One for each instruction.
+};
+
+struct Group {
+  std::int32_t first_sm = 0;
+  std::int32_t sms = 1;
+  Capacities capacities;
+  Stream memory;
+  Stream compute;
+};
+
+/// What a step cannot do without, for its floor, and for a model its size. Not hashed.
+struct Demand {
+  std::int64_t read_bytes = 0;         ///< In the first step.
+  std::int64_t read_bytes_growth = 0;  ///< What each further step adds, as the cache grows.
+  std::int64_t flops = 0;
+  std::int64_t parameters = 0;  ///< This and the next two are 0 unless the program is a model's.
+  std::int64_t weight_bytes = 0;
+  std::int64_t kv_bytes = 0;
+  bool operator==(const Demand&) const = default;
+};
+
+struct Program {
+  std::int32_t sms = 1;    ///< An SM that is in no group only takes part in the step's barrier.
+  std::int32_t steps = 1;  ///< The most steps that its tensors have room for.
+  std::vector<Tensor> tensors;
+  std::vector<Counter> counters;
+  std::vector<Group> groups;  ///< In SM order, without overlap.
+
+  // Metadata. Like all names, it is not hashed.
+  std::string name;
+  std::string source;  ///< The file that it was assembled from.
+  std::vector<std::string> operators;
+  Demand demand;
+
+  /// Null for an SM that is in no group.
+  [[nodiscard]] const Group* group_of(int sm) const;
+};
+
+/// What a machine offers a program.
+struct MachineLimits {
+  std::int32_t sms = 132;
+  std::int64_t shared_memory = std::int64_t{227} * 1024;  ///< Bytes for each SM's block.
+};
+
+/// The declarations as `decode` reads them.
+struct ProgramTables {
+  explicit ProgramTables(const Program& program);
+  [[nodiscard]] Tables view() const { return {tensors.data(), counters.data()}; }
+
+  std::vector<TensorShape> tensors;
+  std::vector<CounterShape> counters;
+  std::int32_t counter_slots = 0;
+};
+
+// What each part costs in shared memory, beside rings, local buffers and code.
+constexpr int kFixedSharedBytes = 9 * 1024;  ///< The compute core's scratch, and unit state.
+constexpr int kQueueEntryBytes = 32;         ///< A buffer's or scalar's entry and its two barriers.
+constexpr int kCommandEntryBytes = 112;      ///< A command and its two barriers.
+constexpr int kDeclarationBytes = 32;        ///< A tensor or a counter array in `code_bytes`.
+
+[[nodiscard]] std::int64_t shared_memory_bytes(const Capacities& capacities);
+
+/// The bytes that every executor runs: all of the program but names, fills and metadata.
+[[nodiscard]] std::vector<std::uint8_t> encode(const Program& program);
+
+/// Sixteen hexadecimal digits of a hash of `encode(program)`.
+[[nodiscard]] std::string program_hash(const Program& program);
+
+}  // namespace vdc

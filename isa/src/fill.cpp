@@ -1,0 +1,60 @@
+// The values of each kind of fill.
+#include "vdc/isa/fill.hpp"
+
+#include <cmath>
+
+#include "vdc/isa/random.hpp"
+#include "vdc/support/hash.hpp"
+
+namespace vdc {
+namespace {
+
+double listed(const ListFill& list, const TensorShape& shape, int plane, int row, int column) {
+  const auto index =
+      static_cast<std::size_t>((std::int64_t{plane} * shape.rows + row) * shape.columns + column);
+  return index < list.values.size() ? list.values[index] : 0;
+}
+
+}  // namespace
+
+std::uint64_t random_key(std::uint64_t seed, std::string_view tensor_name) {
+  return Hash()
+      .add(std::as_bytes(std::span(&seed, 1)))
+      .add(std::as_bytes(std::span(tensor_name)))
+      .value();
+}
+
+FillSource::FillSource(const Fill& fill, const TensorShape& shape, std::string_view name,
+                       std::uint64_t seed)
+    : fill_(&fill), shape_(shape), key_(random_key(seed, name)) {}
+
+void FillSource::row(int plane, int row, std::span<float> out) const {
+  const int columns = shape_.columns;
+  if (const auto* random = std::get_if<RandomFill>(fill_)) {
+    const RandomRow values(key_, plane, row, random->center, random->spread);
+    for (int column = 0; column < columns; ++column) out[column] = values[column];
+  } else if (const auto* list = std::get_if<ListFill>(fill_)) {
+    for (int column = 0; column < columns; ++column) {
+      out[column] = static_cast<float>(listed(*list, shape_, plane, row, column));
+    }
+  } else if (const auto* rotary = std::get_if<RotaryFill>(fill_)) {
+    const int half = columns / 2;
+    for (int pair = 0; pair < half; ++pair) {
+      const double angle = static_cast<float>(row) * rotary->frequencies[pair];
+      out[pair] = static_cast<float>(std::cos(angle)) * rotary->amplitude;
+      out[half + pair] = static_cast<float>(std::sin(angle)) * rotary->amplitude;
+    }
+  } else {
+    std::fill(out.begin(), out.end(), 0.0F);
+  }
+  if (shape_.type == DType::bf16) {
+    for (float& value : out) value = from_bf16(to_bf16(value));
+  }
+}
+
+std::int32_t FillSource::integer(int plane, int row, int column) const {
+  const auto* list = std::get_if<ListFill>(fill_);
+  return list == nullptr ? 0 : static_cast<std::int32_t>(listed(*list, shape_, plane, row, column));
+}
+
+}  // namespace vdc

@@ -1,0 +1,109 @@
+// A program's tables, its need of shared memory, and its encoding.
+#include "vdc/isa/program.hpp"
+
+#include <bit>
+#include <span>
+
+#include "vdc/support/hash.hpp"
+
+namespace vdc {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the encoding is little-endian");
+
+constexpr std::int32_t kEncodingVersion = 1;
+
+class Encoder {
+ public:
+  template <class... Fields>
+  void words(Fields... fields) {
+    const std::array values{static_cast<std::int32_t>(fields)...};
+    append(std::as_bytes(std::span(values)));
+  }
+
+  void capacities(const Capacities& all) {
+    words(all.load_ports.size(), all.store_ports.size(), all.local_bytes.size(), all.scalar_depth,
+          all.code_bytes);
+    for (const LoadPortCapacity& port : all.load_ports) {
+      words(port.ring_bytes, port.queue_depth, port.command_depth, port.in_flight_bytes,
+            port.lookahead_bytes, port.policy);
+    }
+    for (const PortCapacity& port : all.store_ports) {
+      words(port.ring_bytes, port.queue_depth, port.command_depth);
+    }
+    for (const std::int32_t bytes : all.local_bytes) words(bytes);
+  }
+
+  void stream(const Stream& stream) {
+    words(stream.instructions.size());
+    append(std::as_bytes(std::span(stream.instructions)));
+  }
+
+  std::vector<std::uint8_t> take() { return std::move(bytes_); }
+
+ private:
+  void append(std::span<const std::byte> bytes) {
+    const std::size_t size = bytes_.size();
+    bytes_.resize(size + bytes.size());
+    std::memcpy(bytes_.data() + size, bytes.data(), bytes.size());
+  }
+
+  std::vector<std::uint8_t> bytes_;
+};
+
+std::int64_t port_bytes(const PortCapacity& port) {
+  return port.ring_bytes + std::int64_t{port.queue_depth} * kQueueEntryBytes +
+         std::int64_t{port.command_depth} * kCommandEntryBytes;
+}
+
+}  // namespace
+
+const Group* Program::group_of(int sm) const {
+  const auto group = std::partition_point(groups.begin(), groups.end(),
+                                          [&](const Group& g) { return g.first_sm + g.sms <= sm; });
+  return group != groups.end() && group->first_sm <= sm ? &*group : nullptr;
+}
+
+ProgramTables::ProgramTables(const Program& program) {
+  for (const Tensor& tensor : program.tensors) tensors.push_back(tensor.shape);
+  for (const Counter& counter : program.counters) {
+    counters.push_back({counter_slots, counter.count, counter.signals});
+    counter_slots += counter.count;
+  }
+}
+
+std::int64_t shared_memory_bytes(const Capacities& capacities) {
+  std::int64_t bytes = kFixedSharedBytes + std::int64_t{capacities.code_bytes} +
+                       std::int64_t{capacities.scalar_depth} * kQueueEntryBytes;
+  for (const PortCapacity& port : capacities.load_ports) bytes += port_bytes(port);
+  for (const PortCapacity& port : capacities.store_ports) bytes += port_bytes(port);
+  for (const std::int32_t local : capacities.local_bytes) bytes += local;
+  return bytes;
+}
+
+std::vector<std::uint8_t> encode(const Program& program) {
+  Encoder out;
+  out.words(kEncodingVersion, program.sms, program.steps, program.tensors.size(),
+            program.counters.size(), program.groups.size());
+  for (const Tensor& tensor : program.tensors) {
+    const TensorShape& shape = tensor.shape;
+    out.words(shape.type, shape.planes, shape.rows, shape.columns, shape.panel_rows, tensor.space);
+  }
+  for (const Counter& counter : program.counters) {
+    out.words(counter.count, counter.signals, counter.space);
+  }
+  for (const Group& group : program.groups) {
+    out.words(group.first_sm, group.sms);
+    out.capacities(group.capacities);
+    out.stream(group.memory);
+    out.stream(group.compute);
+  }
+  return out.take();
+}
+
+std::string program_hash(const Program& program) {
+  const std::vector<std::uint8_t> bytes = encode(program);
+  return Hash().add(std::as_bytes(std::span(bytes))).hex();
+}
+
+}  // namespace vdc

@@ -1,0 +1,3 @@
+find_package(fmt REQUIRED)
+
+vdc_library(support PUBLIC fmt::fmt)
