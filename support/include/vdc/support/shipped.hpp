@@ -1,0 +1,29 @@
+// The workloads, machines and schedules that ship with vdc. The build embeds them in the library,
+// so their names resolve wherever the program is copied.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "vdc/support/files.hpp"
+
+namespace vdc {
+
+/// From workloads/, configs/machines/ and configs/schedules/.
+enum class ShippedKind : std::uint8_t { workload, machine, schedule };
+
+struct ShippedFile {
+  std::string name;     ///< Without folder or extension: `h100`.
+  std::string summary;  ///< The comment on its first line.
+  TextFile file;        ///< Named with its extension: `h100.yaml`.
+};
+
+/// In order of name.
+[[nodiscard]] std::vector<ShippedFile> shipped_files(ShippedKind kind);
+
+/// The file at this path, else the shipped file of this name (in any letter case, with or without
+/// its extension). Otherwise throws InputError, with the nearest shipped name.
+[[nodiscard]] TextFile read_file_or_shipped(ShippedKind kind, const std::string& path_or_name);
+
+}  // namespace vdc
