@@ -1,0 +1,34 @@
+// What is run: a graph file or a language model, with its batch, context and steps.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "vdc/compiler/graph.hpp"
+#include "vdc/support/files.hpp"
+#include "vdc/support/parameters.hpp"
+#include "vdc/support/yaml.hpp"
+
+namespace vdc {
+
+struct Workload {
+  Graph graph;             ///< Has the workload's name and its steps.
+  std::int64_t seed = 0;   ///< Of the random tensors.
+  YamlNode configuration;  ///< A workload file that gives this graph again, with no settings.
+  std::vector<ParameterHelp> parameters;  ///< The `workload.*` keys that this workload has.
+};
+
+/// The text that a user means by a path, a model folder (its config.json) or a shipped name.
+[[nodiscard]] TextFile find_workload(const std::string& path_or_name);
+
+/// Whether that text is a `.vdc` program, which is for the assembler and not for `load_workload`.
+[[nodiscard]] bool is_assembly(const TextFile& file);
+
+/// Reads a graph file, a model file, a config.json or a printed configuration, and applies the
+/// `workload.*` settings. `--batch`, `--context`, `--steps` and `--seed` are settings too, as in
+/// `Setting{"workload.context", "65,300", "--context"}`. Throws InputError.
+[[nodiscard]] Workload load_workload(const TextFile& file,
+                                     const std::vector<Setting>& settings = {});
+
+}  // namespace vdc
