@@ -1,0 +1,244 @@
+// Writes programs as text. Error messages quote instructions through this, so it also has a
+// spelling for operands that are malformed.
+#include <fmt/format.h>
+
+#include <functional>
+#include <iterator>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "assembly/spelling.hpp"
+#include "vdc/isa/assembly.hpp"
+#include "vdc/isa/opcode_info.hpp"
+
+namespace vdc {
+namespace {
+
+using assembly::spell_name;
+
+/// What the text calls each entry of a table: its name, or where that is taken, a variant of it.
+class Handles {
+ public:
+  template <class Entry, class Name>
+  Handles(const std::vector<Entry>& entries, Name name_of) {
+    std::map<std::string, int> uses;
+    for (const Entry& entry : entries) {
+      const std::string& name = std::invoke(name_of, entry);
+      std::string handle = name;
+      while (!uses.try_emplace(handle, 1).second) handle = fmt::format("{}.{}", name, ++uses[name]);
+      handles_.push_back(std::move(handle));
+    }
+  }
+
+  [[nodiscard]] std::string operator[](std::size_t id) const {
+    return id < handles_.size() ? spell_name(handles_[id]) : fmt::format("<undeclared {}>", id);
+  }
+  [[nodiscard]] std::string declaration(std::size_t id, const std::string& name) const {
+    return handles_[id] == name ? (*this)[id] : (*this)[id] + ", name=" + spell_name(name);
+  }
+
+ private:
+  std::vector<std::string> handles_;
+};
+
+std::string_view type_name(DType type) {
+  const auto index = static_cast<std::size_t>(type);
+  return index < assembly::kTypeNames.size() ? assembly::kTypeNames[index] : "<no type>";
+}
+
+std::string size_text(std::int64_t bytes) {
+  if (bytes == 0) return "0";
+  return bytes % 1024 == 0 ? fmt::format("{}KiB", bytes / 1024) : fmt::format("{}B", bytes);
+}
+
+std::string number_text(Operand operand) {
+  if (operand.reg == Register::zero) return std::to_string(operand.value);
+  const std::string reg = assembly::register_name(operand.reg);
+  return operand.value == 0 ? reg : fmt::format("{}{:+}", reg, operand.value);
+}
+
+std::string index_text(Operand operand) {
+  if (operand.reg == Register::zero && operand.value == 0) return "";
+  return "[" + number_text(operand) + "]";
+}
+
+/// Sixteen to a line.
+template <class Number>
+std::string list_text(const std::vector<Number>& values) {
+  std::string text = "[";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i > 0) text += i % 16 == 0 ? ",\n    " : ", ";
+    text += fmt::format("{}", values[i]);
+  }
+  return text + "]";
+}
+
+std::string fill_text(const Fill& fill) {
+  if (const auto* random = std::get_if<RandomFill>(&fill)) {
+    return fmt::format(", fill=random({}, {})", random->center, random->spread);
+  }
+  if (const auto* list = std::get_if<ListFill>(&fill)) return ", fill=" + list_text(list->values);
+  if (const auto* rotary = std::get_if<RotaryFill>(&fill)) {
+    return fmt::format(", fill=rotary({}, {})", rotary->amplitude, list_text(rotary->frequencies));
+  }
+  return "";
+}
+
+std::string port_text(const PortCapacity& port) {
+  return fmt::format("ring={}, queue={}, commands={}", size_text(port.ring_bytes), port.queue_depth,
+                     port.command_depth);
+}
+
+/// A bare number or an optional operand says little without its name. `a` and `b` add nothing.
+bool reads_better_named(const OperandInfo& operand) {
+  const bool bare = operand.type == OperandType::number || operand.type == OperandType::real;
+  return operand.name.size() > 1 && (bare || operand.optional);
+}
+
+class Writer {
+ public:
+  explicit Writer(const Program& program)
+      : program_(&program),
+        tensors_(program.tensors, &Tensor::name),
+        counters_(program.counters, &Counter::name),
+        operators_(program.operators, std::identity{}) {}
+
+  std::string whole() {
+    header();
+    declarations();
+    for (const Group& group : program_->groups) {
+      const int last_sm = group.first_sm + group.sms - 1;
+      line("\n.sm {}{}", group.first_sm, group.sms == 1 ? "" : fmt::format("-{}", last_sm));
+      capacities(group.capacities);
+      line(".memory");
+      stream(group.memory);
+      line(".compute");
+      stream(group.compute);
+    }
+    return std::move(text_);
+  }
+
+  [[nodiscard]] std::string instruction_text(const Instruction& instruction) const {
+    const auto opcode = static_cast<std::size_t>(instruction.opcode);
+    if (opcode >= opcode_table().size()) return fmt::format("<opcode {}>", opcode);
+    const OpcodeInfo& row = info(instruction.opcode);
+    std::string text(row.mnemonic);
+    std::string_view separator = " ";
+    bool named = false;  // once one operand is named or left out, position says nothing
+    for (std::size_t i = 0; i < row.operands.size(); ++i) {
+      const Operand operand = instruction.operands[i];
+      named = named || !operand.given() || reads_better_named(row.operands[i]);
+      if (!operand.given()) continue;
+      text += std::exchange(separator, ", ");
+      if (named) text += fmt::format("{}=", row.operands[i].name);
+      text += operand_text(operand);
+      if (row.operands[i].type == OperandType::result) {
+        text += fmt::format(".{}", type_name(operand.result_type()));
+      }
+    }
+    return text;
+  }
+
+ private:
+  template <class... Fields>
+  void line(fmt::format_string<Fields...> format, Fields&&... fields) {
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Fields>(fields)...);
+    text_ += '\n';
+  }
+
+  void header() {
+    line(".format {}", assembly::kFormatVersion);
+    line(".program {}, sms={}, steps={}", spell_name(program_->name), program_->sms,
+         program_->steps);
+    const Demand& demand = program_->demand;
+    if (demand == Demand{}) return;
+    line(".demand read={}, read_growth={}, flops={}, parameters={}, weights={}, kv={}",
+         size_text(demand.read_bytes), size_text(demand.read_bytes_growth), demand.flops,
+         demand.parameters, size_text(demand.weight_bytes), size_text(demand.kv_bytes));
+  }
+
+  void declarations() {
+    text_ += '\n';
+    for (std::size_t id = 0; const Tensor& tensor : program_->tensors) {
+      const TensorShape& shape = tensor.shape;
+      line(".tensor {}, {}[{}{}, {}]{}{}", tensors_.declaration(id, tensor.name),
+           type_name(shape.type), shape.planes == 1 ? "" : fmt::format("{}, ", shape.planes),
+           shape.rows, shape.columns,
+           shape.panel_rows == shape.rows ? "" : fmt::format(", panel_rows={}", shape.panel_rows),
+           fill_text(tensor.fill));
+      if (tensor.output) line(".output {}", tensors_[id]);
+      ++id;
+    }
+    for (std::size_t id = 0; const Counter& counter : program_->counters) {
+      line(".counter {}, count={}, signals={}", counters_.declaration(id++, counter.name),
+           counter.count, counter.signals);
+    }
+    for (std::size_t id = 0; const std::string& name : program_->operators) {
+      line(".operator {}", operators_.declaration(id++, name));
+    }
+  }
+
+  void capacities(const Capacities& all) {
+    for (int index = 0; const LoadPortCapacity& port : all.load_ports) {
+      line(".port p{}, {}, in_flight={}, lookahead={}, policy={}", index++, port_text(port),
+           size_text(port.in_flight_bytes), size_text(port.lookahead_bytes),
+           assembly::kPolicyNames.at(static_cast<std::size_t>(port.policy)));
+    }
+    for (int index = 0; const PortCapacity& port : all.store_ports) {
+      line(".port s{}, {}", index++, port_text(port));
+    }
+    for (int index = 0; const std::int32_t bytes : all.local_bytes) {
+      line(".local l{}, {}", index++, size_text(bytes));
+    }
+    line(".reserve scalars={}, code={}", all.scalar_depth, size_text(all.code_bytes));
+  }
+
+  void stream(const Stream& stream) {
+    std::set<std::int64_t> targets;
+    for (const Instruction& instruction : stream.instructions) {
+      for (const Operand& operand : instruction.operands) {
+        if (operand.kind == Operand::Kind::label) targets.insert(operand.value);
+      }
+    }
+    std::int32_t current = kNone;
+    for (std::size_t pc = 0; pc < stream.instructions.size(); ++pc) {
+      if (targets.contains(static_cast<std::int64_t>(pc))) line("L{}:", pc);
+      const auto origin = pc < stream.origins.size() ? stream.origins[pc].operator_index : kNone;
+      if (origin != current) line("  .operator{}", origin == kNone ? "" : " " + operators_[origin]);
+      current = origin;
+      line("    {}", instruction_text(stream.instructions[pc]));
+    }
+  }
+
+  [[nodiscard]] std::string operand_text(Operand operand) const {
+    switch (operand.kind) {
+      case Operand::Kind::number: return number_text(operand);
+      case Operand::Kind::real: return fmt::format("{}", operand.real());
+      case Operand::Kind::label: return fmt::format("L{}", operand.value);
+      case Operand::Kind::tensor: return tensors_[operand.id] + index_text(operand);
+      case Operand::Kind::counter: return counters_[operand.id] + index_text(operand);
+      case Operand::Kind::load_port: return fmt::format("p{}", operand.id);
+      case Operand::Kind::kept: return fmt::format("p{}.keep", operand.id);
+      case Operand::Kind::store_port: return fmt::format("s{}", operand.id);
+      case Operand::Kind::local: return fmt::format("l{}", operand.id);
+      default: return "<no operand>";
+    }
+  }
+
+  const Program* program_;
+  Handles tensors_;
+  Handles counters_;
+  Handles operators_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string disassemble(const Program& program) { return Writer(program).whole(); }
+
+std::string disassemble(const Program& program, const Instruction& instruction) {
+  return Writer(program).instruction_text(instruction);
+}
+
+}  // namespace vdc
