@@ -3,11 +3,15 @@ find_package(doctest REQUIRED)
 add_library(vdc_test_main STATIC main.cpp)
 target_link_libraries(vdc_test_main PUBLIC doctest::doctest)
 target_include_directories(vdc_test_main PUBLIC .)
+target_compile_options(vdc_test_main PRIVATE -O0)
 target_compile_definitions(vdc_test_main PUBLIC
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS VDC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)
-  add_subdirectory(${folder})
+  # The tests of a folder that is left out of the build are left out with it.
+  if(TARGET vdc_${folder} OR NOT folder MATCHES "^(sim|gpu)$")
+    add_subdirectory(${folder})
+  endif()
 endforeach()

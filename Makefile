@@ -1,0 +1,56 @@
+# The everyday commands. Each first installs what it needs. CMake does the building.
+PRESET ?= default
+JOBS ?= $(shell nproc)
+
+VENV := build/venv
+# Files under version control or about to be, less those that were deleted.
+sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+CXX_FILES = $(call sources,'*.cpp' '*.hpp' '*.cu' '*.cuh')
+PYTHON_FILES = $(call sources,'*.py')
+TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
+
+.PHONY: build run test configure lint lint-cxx lint-python format lint-tools
+.NOTPARALLEL:
+
+build: configure
+	cmake --build --preset $(PRESET) --parallel $(JOBS)
+
+run: override PRESET = default
+run: configure
+	cmake --build --preset $(PRESET) --parallel $(JOBS) --target vdc
+	build/bin/vdc sim qwen3-8b
+
+test: build
+	ctest --preset $(PRESET) --parallel $(JOBS)
+
+configure:
+	@scripts/install-packages build
+	cmake --preset $(PRESET)
+
+lint: lint-cxx lint-python
+
+# clang-tidy takes its files from the build, so it skips the folders that are left out of it.
+lint-cxx: override PRESET = default
+lint-cxx: lint-tools configure
+	@echo clang-format
+	@clang-format --dry-run --Werror $(CXX_FILES)
+	run-clang-tidy -p build -quiet -j $(JOBS) '\.cpp$$'
+
+lint-python: lint-tools
+	$(if $(PYTHON_FILES),$(MAKE) $(VENV)/installed)
+	$(if $(PYTHON_FILES),$(VENV)/bin/ruff format --check $(PYTHON_FILES))
+	$(if $(PYTHON_FILES),$(VENV)/bin/ruff check $(PYTHON_FILES))
+	$(if $(TYPED_PYTHON_FILES),$(VENV)/bin/mypy $(TYPED_PYTHON_FILES))
+
+format: lint-tools
+	@clang-format -i $(CXX_FILES)
+	$(if $(PYTHON_FILES),$(MAKE) $(VENV)/installed)
+	$(if $(PYTHON_FILES),$(VENV)/bin/ruff format $(PYTHON_FILES))
+
+lint-tools:
+	@scripts/install-packages lint
+
+$(VENV)/installed: scripts/lint-requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement $<
+	touch $@
