@@ -1,0 +1,80 @@
+// Writes a draft and renames it, which either replaces the old file whole or leaves it alone.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include "vdc/support/error.hpp"
+#include "vdc/support/files.hpp"
+#include "vdc/support/names.hpp"
+
+namespace vdc {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void cannot_write(const fs::path& path, int error_number) {
+  throw InputError(
+      fmt::format("cannot write {}: {}", quote(path.string()), std::strerror(error_number)));
+}
+
+/// Unlike `fs::canonical`, this also follows a link to a file that does not exist yet.
+fs::path follow_links(fs::path path) {
+  constexpr int kMostLinks = 40;
+  for (int links = 0; links < kMostLinks; ++links) {
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return path;
+    path = path.parent_path() / target;
+  }
+  cannot_write(path, ELOOP);
+}
+
+/// Without this, a power cut could leave the new name on a file whose data never reached the disk.
+void flush_to_disk(const fs::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  ::fsync(descriptor);
+  ::close(descriptor);
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const fs::path& path) : path_(path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (path.has_filename() && (!exists(status) || is_regular_file(status))) {
+    if (exists(status) && ::access(path.c_str(), W_OK) != 0) cannot_write(path, errno);
+    path_ = follow_links(path);
+    draft_ =
+        path_.parent_path() / fmt::format(".vdc-{}-{:08x}", ::getpid(), std::random_device()());
+  }
+  stream_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
+  if (!stream_) cannot_write(path, errno);
+  if (is_regular_file(status)) fs::permissions(draft_, status.permissions(), error);
+}
+
+OutputFile::~OutputFile() {
+  std::error_code ignored;
+  if (!draft_.empty()) fs::remove(draft_, ignored);
+}
+
+void OutputFile::commit() {
+  stream_.close();
+  if (!stream_) cannot_write(path_, errno);
+  if (draft_.empty()) return;
+  flush_to_disk(draft_);
+  if (std::rename(draft_.c_str(), path_.c_str()) != 0) cannot_write(path_, errno);
+  draft_.clear();
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.stream() << bytes;
+  file.commit();
+}
+
+}  // namespace vdc
