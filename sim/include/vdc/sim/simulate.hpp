@@ -1,0 +1,50 @@
+// Times a program on a machine. A process may run any number of simulations, but one at a time.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "vdc/isa/executor.hpp"
+#include "vdc/isa/statistics.hpp"
+#include "vdc/isa/trace.hpp"
+#include "vdc/sim/machine.hpp"
+
+namespace vdc::sim {
+
+struct Progress {
+  int steps_done = 0;
+  double simulated_us = 0;
+  double fraction = 0;  ///< An estimate, from 0 to 1.
+};
+
+struct Options {
+  int first_step = 0;
+  int steps = 1;
+  std::vector<Listener*> listeners{};
+  std::function<void(const Progress&)> progress{};  ///< Called every 100 simulated microseconds.
+  /// A seed for random delays in every unit. They may change the time, but no value.
+  std::optional<std::uint64_t> perturbation{};
+};
+
+/// Of the mean step.
+struct Result {
+  double time_us = 0;
+  double floor_us = 0;
+  std::int64_t hbm_bytes = 0;  ///< Read and written.
+  Statistics statistics;
+};
+
+/// One launch, with L2 empty at first. No tensor is allocated: an i32 tensor reads as its fill.
+/// Throws InputError if the program does not fit, and ProgramError on a fault or a deadlock.
+[[nodiscard]] Result simulate(const Program& program, const Machine& machine,
+                              const Options& options = {});
+
+/// The same model, carrying values.
+[[nodiscard]] std::unique_ptr<Executor> make_simulator_executor(
+    Program program, Machine machine, std::uint64_t seed,
+    std::optional<std::uint64_t> perturbation = {});
+
+}  // namespace vdc::sim
