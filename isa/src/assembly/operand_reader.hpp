@@ -1,0 +1,60 @@
+// Reads an operand of each type, and keeps the names that operands may use.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "assembly/scanner.hpp"
+#include "vdc/isa/opcode_info.hpp"
+
+namespace vdc::assembly {
+
+/// The names of one kind of thing, and the operand that each stands for.
+class Symbols {
+ public:
+  Symbols(Scanner& scanner, std::string_view kind) : scanner_(&scanner), kind_(kind) {}
+
+  /// `where` is where an error is placed.
+  void define(const std::string& name, Operand meaning, Position where);
+  [[nodiscard]] Operand find(const std::string& name, Position where) const;
+  [[nodiscard]] bool contains(const std::string& name) const { return meanings_.contains(name); }
+
+  /// Reads a name and finds it.
+  Operand read();
+
+ private:
+  Scanner* scanner_;
+  std::string_view kind_;
+  std::map<std::string, Operand> meanings_;
+};
+
+struct OperandReader {
+  explicit OperandReader(Scanner& text);
+
+  /// Any type but a label, which may be defined later in the stream.
+  Operand read(OperandType type);
+
+  /// A sum of whole numbers and defined names, with at most one register.
+  Operand number();
+  /// Such a sum without a register.
+  std::int32_t constant(std::int32_t least, std::int32_t most = INT32_MAX);
+
+  Scanner* scanner;
+  Symbols numbers;  ///< The registers, and what `.define` adds.
+  Symbols tensors;
+  Symbols counters;
+  Symbols load_ports;
+  Symbols store_ports;
+  Symbols ports;  ///< Of either kind.
+  Symbols locals;
+  Symbols buffers;
+  Symbols results;
+
+ private:
+  Operand indexed(Symbols& symbols);
+  Operand target();
+};
+
+}  // namespace vdc::assembly
