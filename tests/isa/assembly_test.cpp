@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 #include <string>
@@ -26,13 +27,14 @@ class RandomPrograms {
     Program program;
     program.sms = 9;
     program.steps = 1 + below(5);
-    program.name = name();
+    std::shuffle(names_.begin(), names_.end(), random_);
+    program.name = names_.back();
     program.demand = {(std::int64_t{1} << 40) + below(2), below(9), INT64_MAX, 3, 2048, below(2)};
     for (int i = 0; i < kEntries; ++i) {
       const TensorShape shape{type(), 1 + below(2), 1 + below(4), 1 + below(99), 1 + below(4)};
-      program.tensors.push_back({name(), shape, MemorySpace::device, fill(), below(2) == 0});
-      program.counters.push_back({name(), 1 + below(9), below(9)});
-      program.operators.push_back(name());
+      program.tensors.push_back({names_[i], shape, MemorySpace::device, fill(), below(2) == 0});
+      program.counters.push_back({names_[i], 1 + below(9), below(9)});
+      program.operators.push_back(names_[i]);
     }
     program.groups = {group(1, 1), group(3, 5)};
     return program;
@@ -44,12 +46,6 @@ class RandomPrograms {
   int below(int count) { return static_cast<int>(random_() % count); }
   DType type() { return static_cast<DType>(below(3)); }
   float any_real() { return std::ldexp(static_cast<float>(below(2001) - 1000), below(250) - 150); }
-
-  std::string name() {
-    const std::array names{"x",   "x.2",       "",         "r0",  "two words", "a\"b\\x41",
-                           "7up", "new\nline", "größe #1", "a=b", "\t\r\x7f",  "layers.0.q"};
-    return names[below(names.size())];
-  }
 
   Fill fill() {
     switch (below(4)) {
@@ -117,6 +113,8 @@ class RandomPrograms {
   }
 
   std::mt19937 random_{1};
+  std::vector<std::string> names_{"x",         "",         "r0",  "two words", "a\"b\\x41", "7up",
+                                  "new\nline", "größe #1", "a=b", "\t\r\x7f",  "layers.0.q"};
 };
 
 std::vector<int> operators_of(const Program& program) {

@@ -108,18 +108,13 @@ class Assembler {
     return name;
   }
 
-  Argument renaming(std::string& name) {
-    return {"name", [this, &name] { name = scanner_.name("a name"); }};
-  }
-
   void tensor() {
     Tensor tensor;
     tensor.name = declare(operands_.tensors, Operand::Kind::tensor, program_.tensors.size());
     std::optional<std::int32_t> panel_rows;
     scanner_.arguments(".tensor", {{"shape", [&] { tensor.shape = shape(); }, false},
                                    {"panel_rows", [&] { panel_rows = operands_.constant(1); }},
-                                   {"fill", [&] { tensor.fill = fill(); }},
-                                   renaming(tensor.name)});
+                                   {"fill", [&] { tensor.fill = fill(); }}});
     tensor.shape.panel_rows = panel_rows.value_or(tensor.shape.rows);
     program_.tensors.push_back(std::move(tensor));
   }
@@ -168,8 +163,7 @@ class Assembler {
     Counter counter;
     counter.name = declare(operands_.counters, Operand::Kind::counter, program_.counters.size());
     scanner_.arguments(".counter", {{"count", [&] { counter.count = operands_.constant(1); }},
-                                    {"signals", [&] { counter.signals = operands_.constant(0); }},
-                                    renaming(counter.name)});
+                                    {"signals", [&] { counter.signals = operands_.constant(0); }}});
     program_.counters.push_back(std::move(counter));
   }
 
@@ -181,8 +175,6 @@ class Assembler {
           operators_.try_emplace(scanner_.name("a name"), program_.operators.size());
       if (added) program_.operators.push_back(entry->first);
       index = entry->second;
-      scanner_.accept_comma();
-      scanner_.arguments(".operator", {renaming(program_.operators[index])});
     }
     if (group_ != nullptr) group_->set_operator(index);
   }

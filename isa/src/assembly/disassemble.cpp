@@ -2,9 +2,7 @@
 // spelling for operands that are malformed.
 #include <fmt/format.h>
 
-#include <functional>
 #include <iterator>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -17,30 +15,10 @@ namespace {
 
 using assembly::spell_name;
 
-/// What the text calls each entry of a table: its name, or where that is taken, a variant of it.
-class Handles {
- public:
-  template <class Entry, class Name>
-  Handles(const std::vector<Entry>& entries, Name name_of) {
-    std::map<std::string, int> uses;
-    for (const Entry& entry : entries) {
-      const std::string& name = std::invoke(name_of, entry);
-      std::string handle = name;
-      while (!uses.try_emplace(handle, 1).second) handle = fmt::format("{}.{}", name, ++uses[name]);
-      handles_.push_back(std::move(handle));
-    }
-  }
-
-  [[nodiscard]] std::string operator[](std::size_t id) const {
-    return id < handles_.size() ? spell_name(handles_[id]) : fmt::format("<undeclared {}>", id);
-  }
-  [[nodiscard]] std::string declaration(std::size_t id, const std::string& name) const {
-    return handles_[id] == name ? (*this)[id] : (*this)[id] + ", name=" + spell_name(name);
-  }
-
- private:
-  std::vector<std::string> handles_;
-};
+template <class Entry>
+std::string name_text(const std::vector<Entry>& entries, std::size_t id) {
+  return id < entries.size() ? spell_name(entries[id].name) : fmt::format("<undeclared {}>", id);
+}
 
 std::string_view type_name(DType type) {
   const auto index = static_cast<std::size_t>(type);
@@ -98,11 +76,7 @@ bool reads_better_named(const OperandInfo& operand) {
 
 class Writer {
  public:
-  explicit Writer(const Program& program)
-      : program_(&program),
-        tensors_(program.tensors, &Tensor::name),
-        counters_(program.counters, &Counter::name),
-        operators_(program.operators, std::identity{}) {}
+  explicit Writer(const Program& program) : program_(&program) {}
 
   std::string whole() {
     header();
@@ -160,22 +134,20 @@ class Writer {
 
   void declarations() {
     text_ += '\n';
-    for (std::size_t id = 0; const Tensor& tensor : program_->tensors) {
+    for (const Tensor& tensor : program_->tensors) {
       const TensorShape& shape = tensor.shape;
-      line(".tensor {}, {}[{}{}, {}]{}{}", tensors_.declaration(id, tensor.name),
-           type_name(shape.type), shape.planes == 1 ? "" : fmt::format("{}, ", shape.planes),
-           shape.rows, shape.columns,
+      line(".tensor {}, {}[{}{}, {}]{}{}", spell_name(tensor.name), type_name(shape.type),
+           shape.planes == 1 ? "" : fmt::format("{}, ", shape.planes), shape.rows, shape.columns,
            shape.panel_rows == shape.rows ? "" : fmt::format(", panel_rows={}", shape.panel_rows),
            fill_text(tensor.fill));
-      if (tensor.output) line(".output {}", tensors_[id]);
-      ++id;
+      if (tensor.output) line(".output {}", spell_name(tensor.name));
     }
-    for (std::size_t id = 0; const Counter& counter : program_->counters) {
-      line(".counter {}, count={}, signals={}", counters_.declaration(id++, counter.name),
-           counter.count, counter.signals);
+    for (const Counter& counter : program_->counters) {
+      line(".counter {}, count={}, signals={}", spell_name(counter.name), counter.count,
+           counter.signals);
     }
-    for (std::size_t id = 0; const std::string& name : program_->operators) {
-      line(".operator {}", operators_.declaration(id++, name));
+    for (const std::string& name : program_->operators) {
+      line(".operator {}", spell_name(name));
     }
   }
 
@@ -205,7 +177,10 @@ class Writer {
     for (std::size_t pc = 0; pc < stream.instructions.size(); ++pc) {
       if (targets.contains(static_cast<std::int64_t>(pc))) line("L{}:", pc);
       const auto origin = pc < stream.origins.size() ? stream.origins[pc].operator_index : kNone;
-      if (origin != current) line("  .operator{}", origin == kNone ? "" : " " + operators_[origin]);
+      if (origin != current) {
+        line("  .operator{}",
+             origin == kNone ? "" : " " + spell_name(program_->operators.at(origin)));
+      }
       current = origin;
       line("    {}", instruction_text(stream.instructions[pc]));
     }
@@ -216,8 +191,10 @@ class Writer {
       case Operand::Kind::number: return number_text(operand);
       case Operand::Kind::real: return fmt::format("{}", operand.real());
       case Operand::Kind::label: return fmt::format("L{}", operand.value);
-      case Operand::Kind::tensor: return tensors_[operand.id] + index_text(operand);
-      case Operand::Kind::counter: return counters_[operand.id] + index_text(operand);
+      case Operand::Kind::tensor:
+        return name_text(program_->tensors, operand.id) + index_text(operand);
+      case Operand::Kind::counter:
+        return name_text(program_->counters, operand.id) + index_text(operand);
       case Operand::Kind::load_port: return fmt::format("p{}", operand.id);
       case Operand::Kind::kept: return fmt::format("p{}.keep", operand.id);
       case Operand::Kind::store_port: return fmt::format("s{}", operand.id);
@@ -227,9 +204,6 @@ class Writer {
   }
 
   const Program* program_;
-  Handles tensors_;
-  Handles counters_;
-  Handles operators_;
   std::string text_;
 };
 
