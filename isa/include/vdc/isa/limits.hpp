@@ -12,6 +12,15 @@ constexpr int kMaxQueueDepth = 256;
 constexpr int kMaxOperands = 10;
 constexpr int kGeneralRegisters = 16;
 
+// Far above real use, and low enough that no size, offset or count overflows.
+constexpr int kMaxSms = 1024;
+constexpr int kMaxDeclarations = 65535;  ///< Tensors, and likewise counter arrays.
+constexpr int kMaxDimension = 1 << 30;   ///< Planes, rows or columns of a tensor; steps.
+constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 42;
+constexpr int kMaxCounterSlots = 1 << 24;  ///< In all of a program's arrays.
+constexpr int kMaxSignals = 1 << 24;       ///< For one slot in one step.
+constexpr int kMaxBufferBytes = 1 << 24;   ///< A ring or a local buffer.
+
 /// A stream that executes more instructions than this in one step counts as an endless loop.
 constexpr std::int32_t kInstructionLimit = 1 << 24;
 

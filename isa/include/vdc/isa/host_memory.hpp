@@ -1,0 +1,51 @@
+// A program's tensors in the host's memory, and the copies between them and buffers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "vdc/isa/compute_process.hpp"
+#include "vdc/isa/program.hpp"
+#include "vdc/isa/tile_run.hpp"
+
+namespace vdc {
+
+class HostMemory {
+ public:
+  /// Every tensor starts from its fill. Zeros take no memory until they are written. Throws
+  /// InputError if the host has no room.
+  HostMemory(const Program& program, std::uint64_t seed);
+
+  /// One element of an i32 tensor.
+  [[nodiscard]] std::int32_t integer(int tensor, int plane, int row, int column) const;
+
+  /// Copies a tile into a buffer of its shape.
+  void load(int tensor, const Extent& extent, const Buffer& tile) const;
+
+  /// Writes one tile of a `store`, or adds one of an `accumulate`. The tile is those rows of
+  /// `result` that start at `first_row`.
+  void store(const Command& command, const Extent& extent, const Buffer& result, int first_row);
+
+  /// As in Executor. Both throw InputError for bytes outside the tensor.
+  void read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const;
+  void write_bytes(int tensor, std::int64_t offset, std::span<const std::byte> in);
+
+ private:
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(std::byte* data) const;
+  };
+  struct Stored {
+    TensorShape shape;
+    std::unique_ptr<std::byte, Unmap> data;
+  };
+
+  [[nodiscard]] std::byte* checked(int tensor, std::int64_t offset, std::size_t bytes) const;
+
+  std::vector<Stored> tensors_;
+};
+
+}  // namespace vdc

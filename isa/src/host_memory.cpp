@@ -1,0 +1,113 @@
+// Maps tensors into lazily committed memory, and copies tiles in and out.
+#include "vdc/isa/host_memory.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "vdc/isa/tensor_io.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc {
+namespace {
+
+double gibibytes(std::int64_t bytes) { return static_cast<double>(bytes) / (1 << 30); }
+
+bool starts_as_zeros(const Tensor& tensor) { return std::holds_alternative<ZeroFill>(tensor.fill); }
+
+/// The kernel would grant the mappings, and kill the process once the fills had used up the memory.
+void check_fills_fit(const Program& program) {
+  std::int64_t filled = 0;
+  for (const Tensor& tensor : program.tensors) {
+    if (!starts_as_zeros(tensor)) filled += tensor.shape.bytes();
+  }
+  const std::int64_t installed = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  if (filled > installed) {
+    throw InputError(fmt::format("the tensors need {:.1f} GiB of memory; this host has {:.1f} GiB",
+                                 gibibytes(filled), gibibytes(installed)));
+  }
+}
+
+void add_floats(std::byte* sums, const std::byte* terms, std::int64_t bytes) {
+  for (std::int64_t at = 0; at < bytes; at += sizeof(float)) {
+    float sum = 0;
+    float term = 0;
+    std::memcpy(&sum, sums + at, sizeof sum);
+    std::memcpy(&term, terms + at, sizeof term);
+    sum += term;
+    std::memcpy(sums + at, &sum, sizeof sum);
+  }
+}
+
+}  // namespace
+
+void HostMemory::Unmap::operator()(std::byte* data) const { munmap(data, bytes); }
+
+HostMemory::HostMemory(const Program& program, std::uint64_t seed) {
+  check_fills_fit(program);
+  for (const Tensor& tensor : program.tensors) {
+    const auto bytes = static_cast<std::size_t>(tensor.shape.bytes());
+    void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapped == MAP_FAILED) {
+      throw InputError(fmt::format("this host cannot allocate {:.1f} GiB for tensor '{}'",
+                                   gibibytes(tensor.shape.bytes()), tensor.name));
+    }
+    auto* data = static_cast<std::byte*>(mapped);
+    tensors_.push_back({tensor.shape, {data, Unmap{bytes}}});
+    if (!starts_as_zeros(tensor)) materialise(tensor, seed, {data, bytes});
+  }
+}
+
+std::int32_t HostMemory::integer(int tensor, int plane, int row, int column) const {
+  const Stored& stored = tensors_[tensor];
+  std::int32_t value = 0;
+  std::memcpy(&value, stored.data.get() + stored.shape.offset(plane, row, column), sizeof value);
+  return value;
+}
+
+void HostMemory::load(int tensor, const Extent& extent, const Buffer& tile) const {
+  const std::byte* source = tensors_[tensor].data.get() + extent.offset;
+  if (extent.contiguous()) {
+    std::memcpy(tile.data, source, extent.bytes());
+    return;
+  }
+  for (int piece = 0; piece < extent.pieces; ++piece) {
+    std::memcpy(tile.data + piece * extent.piece_bytes, source + piece * extent.stride,
+                extent.piece_bytes);
+  }
+}
+
+void HostMemory::store(const Command& command, const Extent& extent, const Buffer& result,
+                       int first_row) {
+  for (int piece = 0; piece < extent.pieces; ++piece) {
+    std::byte* target = tensors_[command.tensor].data.get() + extent.offset + piece * extent.stride;
+    const std::byte* source = result.data + result.shape.index(first_row, piece * kGroupColumns) *
+                                                element_bytes(result.shape.type);
+    if (command.opcode == Opcode::accumulate) {
+      add_floats(target, source, extent.piece_bytes);
+    } else {
+      std::memcpy(target, source, extent.piece_bytes);
+    }
+  }
+}
+
+void HostMemory::read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const {
+  std::copy_n(checked(tensor, offset, out.size()), out.size(), out.begin());
+}
+
+void HostMemory::write_bytes(int tensor, std::int64_t offset, std::span<const std::byte> in) {
+  std::copy(in.begin(), in.end(), checked(tensor, offset, in.size()));
+}
+
+std::byte* HostMemory::checked(int tensor, std::int64_t offset, std::size_t bytes) const {
+  if (tensor < 0 || tensor >= std::ssize(tensors_) || offset < 0 ||
+      offset > tensors_[tensor].shape.bytes() - static_cast<std::int64_t>(bytes)) {
+    throw InputError(fmt::format("tensor {} has no {} bytes at offset {}", tensor, bytes, offset));
+  }
+  return tensors_[tensor].data.get() + offset;
+}
+
+}  // namespace vdc

@@ -1,0 +1,81 @@
+// What each compute instruction computes. Operands have passed `compute_rules.hpp`.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "vdc/isa/compute_process.hpp"
+
+namespace vdc::arithmetic {
+
+/// A buffer as a matrix of FP32 numbers. Setting an element rounds it to the buffer's type.
+class Matrix {
+ public:
+  explicit Matrix(const Buffer& buffer) : buffer_(buffer) {}
+
+  [[nodiscard]] int rows() const { return buffer_.shape.rows; }
+  [[nodiscard]] int columns() const { return buffer_.shape.columns; }
+  [[nodiscard]] DType type() const { return buffer_.shape.type; }
+
+  [[nodiscard]] float operator()(int row, int column) const;
+  void set(int row, int column, float value) const;
+  void set_integer(int row, int column, std::int32_t value) const;
+
+ private:
+  [[nodiscard]] std::byte* element(int row, int column) const;
+
+  Buffer buffer_;
+};
+
+// `out` starts as zeros, and an operand that is left out has no rows.
+void norm(const Matrix& out, const Matrix& x, const Matrix& weight, float eps);
+void rope(const Matrix& out, const Matrix& x, const Matrix& angles);
+void add(const Matrix& out, const Matrix& a, const Matrix& b);
+void silu_mul(const Matrix& out, const Matrix& gate, const Matrix& up);
+void merge(const Matrix& out, const Matrix& partials, int head_dim, int slices);
+void argmax(const Matrix& out, const Matrix& values, int first, const Matrix& rivals);
+
+/// The accumulators of `matmul`.
+class Product {
+ public:
+  void start(int tokens, int rows);
+  /// Adds a tile of weights times the columns of `x` from `first_column` on.
+  void add(const Buffer& x, int first_column, const Buffer& weights);
+  void finish(const Matrix& out) const;
+
+ private:
+  /// A sum for each column of a group. That vectorises, and no bit depends on the tiling.
+  std::vector<std::array<float, kGroupColumns>> sums_;
+};
+
+/// The running softmax of `attend`. Scores are base-2 logarithms.
+class Attention {
+ public:
+  void start(const Matrix& q, int head_dim, int position, int window);
+  void add_keys(const Matrix& keys);
+  void add_values(const Matrix& values);
+  void finish(const Matrix& out) const;
+
+ private:
+  /// One head of one row of `q`.
+  struct Query {
+    int row = 0;
+    int head = 0;
+    std::vector<float> q{};
+    std::vector<float> scores{};  ///< Of the last tile of keys.
+    std::vector<float> weighted_values{};
+    float largest = 0;
+    float denominator = 0;
+  };
+
+  [[nodiscard]] bool sees(const Query& query, std::int64_t key) const;
+
+  std::vector<Query> queries_;
+  int head_dim_ = 0;
+  int position_ = 0;
+  int window_ = 0;
+  std::int64_t keys_seen_ = 0;
+};
+
+}  // namespace vdc::arithmetic

@@ -1,0 +1,287 @@
+// The queue effects of the compute instructions: what each takes, releases and publishes, and when.
+#include "vdc/isa/compute_process.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "reference/arithmetic.hpp"
+#include "reference/routine.hpp"
+#include "vdc/isa/compute_rules.hpp"
+#include "vdc/isa/diagnosis.hpp"
+#include "vdc/isa/opcode_info.hpp"
+#include "vdc/isa/stepper.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc {
+namespace {
+
+using arithmetic::Matrix;
+using Kind = ComputeRequest::Kind;
+using Phase = Work::Phase;
+
+/// An operand's buffer, and what is needed to release it.
+struct Held : Buffer {
+  int port = kNone;  ///< None for a local buffer or a kept tile.
+  std::int64_t ticket = 0;
+};
+
+/// The buffers of an instruction that holds its operands.
+using Operands = std::array<Held, 2>;
+
+bool streams(const Operand& operand) { return operand.kind == Operand::Kind::load_port; }
+
+}  // namespace
+
+struct ComputeProcess::State : RoutineOwner {
+  State(const Program& program, int sm, int step, bool carry_values)
+      : program(program),
+        group(*program.group_of(sm)),
+        sm(sm),
+        carry_values(carry_values),
+        number(group.compute.instructions.data(), sm, step) {
+    if (!carry_values) return;
+    for (const int bytes : group.capacities.local_bytes) local_storage.emplace_back(bytes);
+    for (std::size_t i = 0; i < local_storage.size(); ++i) locals[i].data = local_storage[i].data();
+  }
+
+  void fetch() {
+    const int before = number.executed();
+    instruction = number.next();
+    require(instruction != nullptr, number.fault());
+    request.pc = number.pc();
+    request.scalar_instructions = number.executed() - before - 1;
+    request.kind = Kind::begin;
+    switch (instruction->opcode) {
+      case Opcode::end: request.kind = Kind::end; break;
+      case Opcode::receive: request.kind = Kind::receive; break;
+      case Opcode::matmul: routine = matmul(); break;
+      case Opcode::attend: routine = attend(); break;
+      default: routine = hold_operands();
+    }
+  }
+
+  Routine hold_operands() {
+    Operands held;
+    std::size_t count = 0;
+    const std::vector<OperandInfo>& operands = info(instruction->opcode).operands;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].type != OperandType::buffer) continue;
+      const Held buffer = co_await take(instruction->operands[i]);
+      held.at(count++) = buffer;
+    }
+    const Held out = co_await reserve(result_shape(held[0].shape, held[1].shape));
+    if (carry_values) evaluate(cleared(out), Matrix(held[0]), Matrix(held[1]));
+    co_await work(Phase::finish, held[rules::valid(held[0].shape) ? 0 : 1].shape, out.shape);
+    co_await publish();
+    for (const Held& buffer : held) co_await release(buffer);
+  }
+
+  Routine matmul() {
+    const auto& op = instruction->as<op::Matmul>();
+    const int depth = number(op.depth);
+    require(depth > 0);
+    BufferShape shape;
+    BufferShape first_operand;
+    for (int done = 0; done < depth;) {
+      const Held x = co_await take(op.x);
+      require(rules::matmul_chunk(x.shape, done == 0 ? x.shape.rows : shape.rows, depth - done));
+      require(streams(op.x) || x.shape.columns == depth);
+      for (int used = 0; used < x.shape.columns;) {
+        const Held weights = co_await take(op.weights);
+        if (done + used == 0) {
+          first_operand = x.shape;
+          shape = rules::matmul(op.out.result_type(), x.shape, weights.shape);
+          require(rules::valid(shape));
+          if (carry_values) product.start(shape.rows, shape.columns);
+        }
+        require(rules::matmul_chunk(weights.shape, shape.columns, x.shape.columns - used));
+        require(streams(op.weights) || weights.shape.columns == depth);
+        if (carry_values) product.add(x, used, weights);
+        co_await work(Phase::chunk, weights.shape, shape);
+        co_await release(weights);
+        used += weights.shape.columns;
+      }
+      co_await release(x);
+      done += x.shape.columns;
+    }
+    const Held out = co_await reserve(shape);
+    if (carry_values) product.finish(cleared(out));
+    co_await work(Phase::finish, first_operand, shape);
+    co_await publish();
+  }
+
+  Routine attend() {
+    const auto& op = instruction->as<op::Attend>();
+    const int head_dim = number(op.head_dim);
+    const std::array slices{Slice{op.cache, op.cache, number(op.cached)},
+                            Slice{op.k, op.v, number(op.fresh)}};
+    require(slices[0].valid() && slices[1].valid() && (!op.cache.given() || streams(op.cache)));
+    const Held q = co_await take(op.q);
+    const BufferShape shape = rules::attend(op.out.result_type(), q.shape, head_dim);
+    require(rules::valid(shape));
+    if (carry_values) attention.start(Matrix(q), head_dim, number(op.position), number(op.window));
+    co_await release(q);
+    for (const Slice& slice : slices) {
+      for (int left = slice.positions; left > 0;) {
+        const Held keys = co_await take(slice.keys);
+        require(rules::attend_keys(keys.shape, head_dim, left));
+        require((streams(slice.keys) && streams(slice.values)) || keys.shape.rows == left);
+        if (carry_values) attention.add_keys(Matrix(keys));
+        co_await work(Phase::chunk, keys.shape, shape);
+        co_await release(keys);
+        const Held values = co_await take(slice.values);
+        require(values.shape == keys.shape);
+        if (carry_values) attention.add_values(Matrix(values));
+        co_await work(Phase::chunk, values.shape, shape);
+        co_await release(values);
+        left -= keys.shape.rows;
+      }
+    }
+    const Held out = co_await reserve(shape);
+    if (carry_values) attention.finish(cleared(out));
+    co_await work(Phase::finish, q.shape, shape);
+    co_await publish();
+  }
+
+  struct Slice {
+    Operand keys;
+    Operand values;
+    int positions = 0;
+
+    [[nodiscard]] bool valid() const {
+      return positions == 0 || (positions > 0 && keys.given() && values.given());
+    }
+  };
+
+  [[nodiscard]] BufferShape result_shape(const BufferShape& a, const BufferShape& b) const {
+    const DType type = result().result_type();
+    switch (instruction->opcode) {
+      case Opcode::norm: return rules::norm(type, a, b);
+      case Opcode::rope: return rules::rope(type, a, b);
+      case Opcode::add: return rules::add(type, a, b);
+      case Opcode::silu_mul: return rules::silu_mul(type, a, b);
+      case Opcode::argmax: return rules::argmax(type, a, b);
+      case Opcode::merge: {
+        const auto& op = instruction->as<op::Merge>();
+        return rules::merge(type, a, number(op.head_dim), number(op.slices));
+      }
+      default: return {};
+    }
+  }
+
+  void evaluate(const Matrix& out, const Matrix& a, const Matrix& b) const {
+    switch (instruction->opcode) {
+      case Opcode::norm: return arithmetic::norm(out, a, b, instruction->as<op::Norm>().eps.real());
+      case Opcode::rope: return arithmetic::rope(out, a, b);
+      case Opcode::add: return arithmetic::add(out, a, b);
+      case Opcode::silu_mul: return arithmetic::silu_mul(out, a, b);
+      case Opcode::argmax:
+        return arithmetic::argmax(out, a, number(instruction->as<op::Argmax>().first), b);
+      case Opcode::merge: {
+        const auto& op = instruction->as<op::Merge>();
+        return arithmetic::merge(out, a, number(op.head_dim), number(op.slices));
+      }
+      default: return;
+    }
+  }
+
+  Pause<Held> take(const Operand& operand) {
+    given = {};
+    if (!operand.given()) return {false, &given};
+    if (operand.kind == Operand::Kind::local) {
+      require(rules::valid(locals[operand.id].shape));
+      return {false, &locals[operand.id]};
+    }
+    request.port = operand.id;
+    request.ticket = next_ticket[operand.id];
+    if (streams(operand)) given = {{}, operand.id, next_ticket[operand.id]++};
+    return ask(Kind::take);
+  }
+
+  Pause<Held> release(const Held& held) {
+    request.port = held.port;
+    request.ticket = held.ticket;
+    return ask(Kind::release, held.port != kNone);
+  }
+
+  Pause<Held> reserve(const BufferShape& shape) {
+    require(rules::valid(shape));
+    const int id = result().id;
+    if (result().kind == Operand::Kind::local) {
+      require(shape.bytes() <= group.capacities.local_bytes[id], Fault::capacity);
+      locals[id].shape = shape;
+      return {false, &locals[id]};
+    }
+    require(shape.bytes() <= group.capacities.store_ports[id].ring_bytes, Fault::capacity);
+    request.port = id;
+    request.shape = shape;
+    return ask(Kind::reserve);
+  }
+
+  Pause<Held> publish() {
+    request.port = result().id;
+    return ask(Kind::publish, result().kind == Operand::Kind::store_port);
+  }
+
+  Pause<Held> work(Phase phase, const BufferShape& input, const BufferShape& out) {
+    request.work = {instruction->opcode, phase, input, out};
+    return ask(Kind::work);
+  }
+
+  Pause<Held> ask(Kind kind, bool needed = true) {
+    request.kind = kind;
+    request.scalar_instructions = 0;
+    return {needed, &given};
+  }
+
+  [[nodiscard]] const Operand& result() const { return instruction->operands[0]; }
+
+  /// Padding columns, and whatever else an instruction does not set, are zero.
+  static Matrix cleared(const Buffer& out) {
+    std::fill_n(out.data, out.shape.bytes(), std::byte{});
+    return Matrix(out);
+  }
+
+  void require(bool holds, Fault fault = Fault::shape) const {
+    if (!holds) throw ProgramError(describe_fault(program, sm, Unit::compute, number.pc(), fault));
+  }
+
+  const Program& program;
+  const Group& group;
+  int sm;
+  bool carry_values;
+  Stepper<> number;
+  const Instruction* instruction = nullptr;
+  Routine routine;
+  ComputeRequest request;
+  Held given;
+  std::array<std::int64_t, kMaxLoadPorts> next_ticket{};
+  std::array<Held, kMaxLocals> locals{};
+  std::vector<std::vector<std::byte>> local_storage;
+  arithmetic::Product product;
+  arithmetic::Attention attention;
+};
+
+ComputeProcess::ComputeProcess(const Program& program, int sm, int step, bool carry_values)
+    : state_(std::make_unique<State>(program, sm, step, carry_values)) {}
+ComputeProcess::ComputeProcess(ComputeProcess&&) noexcept = default;
+ComputeProcess& ComputeProcess::operator=(ComputeProcess&&) noexcept = default;
+ComputeProcess::~ComputeProcess() = default;
+
+const ComputeRequest& ComputeProcess::next() {
+  State& state = *state_;
+  const bool ended = state.instruction != nullptr && state.instruction->opcode == Opcode::end;
+  if (!ended && !state.routine.resume()) state.fetch();
+  return state.request;
+}
+
+void ComputeProcess::give(const Buffer& buffer) {
+  state_->given.shape = buffer.shape;
+  state_->given.data = buffer.data;
+}
+
+void ComputeProcess::give(std::int32_t scalar) {
+  state_->number.write(state_->instruction->as<op::Receive>().to, scalar);
+}
+
+}  // namespace vdc

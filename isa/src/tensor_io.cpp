@@ -1,0 +1,207 @@
+// Converts between a tensor's stored layout and rows of plain numbers.
+#include "vdc/isa/tensor_io.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <thread>
+
+#include "vdc/support/error.hpp"
+#include "vdc/support/hash.hpp"
+
+namespace vdc {
+namespace {
+
+/// Calls `visit(column, offset)` for each element of a row, with its offset in the tensor.
+template <class Visit>
+void for_each_element(const TensorShape& shape, int plane, int row, Visit visit) {
+  const std::int64_t first = shape.offset(plane, row, 0);
+  const std::int64_t stride =
+      std::int64_t{shape.panel_height(row / shape.panel_rows)} * group_bytes(shape.type);
+  const int size = element_bytes(shape.type);
+  for (int column = 0; column < shape.columns; ++column) {
+    visit(column, first + column / kGroupColumns * stride + column % kGroupColumns * size);
+  }
+}
+
+template <class Value>
+Value get(DType type, const std::byte* element) {
+  if constexpr (std::is_same_v<Value, float>) {
+    if (type == DType::bf16) return from_bf16(get<std::uint16_t>(type, element));
+  }
+  Value value{};
+  std::memcpy(&value, element, sizeof value);
+  return value;
+}
+
+template <class Value>
+void put(DType type, std::byte* element, Value value) {
+  if constexpr (std::is_same_v<Value, float>) {
+    if (type == DType::bf16) return put(type, element, to_bf16(value));
+  }
+  std::memcpy(element, &value, sizeof value);
+}
+
+/// A copy of the whole panels that hold a range of rows.
+template <class Value>
+class Panels {
+ public:
+  Panels(const Executor& executor, int tensor, RowRange range) : tensor_(tensor), range_(range) {
+    const std::vector<Tensor>& tensors = executor.program().tensors;
+    if (tensor < 0 || tensor >= std::ssize(tensors)) {
+      throw InputError(fmt::format("the program has no tensor {}", tensor));
+    }
+    shape_ = tensors[tensor].shape;
+    check(tensors[tensor].name);
+    if (range.rows == 0) return;
+    const int last = (range.row + range.rows - 1) / shape_.panel_rows;
+    offset_ = shape_.panel_offset(range.plane, range.row / shape_.panel_rows);
+    bytes_.resize(shape_.panel_offset(range.plane, last) +
+                  shape_.panel_height(last) * shape_.row_bytes() - offset_);
+    executor.read_bytes(tensor, offset_, bytes_);
+  }
+
+  std::vector<Value> read() {
+    std::vector<Value> values(size());
+    each([&](std::size_t index, std::byte* at) { values[index] = get<Value>(shape_.type, at); });
+    return values;
+  }
+
+  void write(Executor& executor, std::span<const Value> values) {
+    if (values.size() != size()) {
+      throw InputError(fmt::format("{} rows of tensor '{}' take {} values, not {}", range_.rows,
+                                   executor.program().tensors[tensor_].name, size(),
+                                   values.size()));
+    }
+    each([&](std::size_t index, std::byte* at) { put(shape_.type, at, values[index]); });
+    executor.write_bytes(tensor_, offset_, bytes_);
+  }
+
+ private:
+  void check(const std::string& name) const {
+    const bool integers = shape_.type == DType::i32;
+    if (integers != std::is_integral_v<Value>) {
+      throw InputError(
+          fmt::format("tensor '{}' holds {}", name, integers ? "integers" : "real numbers"));
+    }
+    if (!detail::inside(range_.plane, 1, shape_.planes) ||
+        !detail::inside(range_.row, range_.rows, shape_.rows)) {
+      throw InputError(fmt::format("tensor '{}' has no {} rows from row {} of plane {}", name,
+                                   range_.rows, range_.row, range_.plane));
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return std::size_t{1} * range_.rows * shape_.columns; }
+
+  template <class Visit>
+  void each(Visit visit) {
+    std::size_t index = 0;
+    for (int row = range_.row; row < range_.row + range_.rows; ++row) {
+      for_each_element(shape_, range_.plane, row, [&](int /*column*/, std::int64_t offset) {
+        visit(index++, &bytes_[offset - offset_]);
+      });
+    }
+  }
+
+  int tensor_;
+  RowRange range_;
+  TensorShape shape_;
+  std::int64_t offset_ = 0;
+  std::vector<std::byte> bytes_;
+};
+
+/// Rows `first` to `last - 1`, counted through all planes.
+void materialise_rows(const FillSource& source, const TensorShape& shape, std::int64_t first,
+                      std::int64_t last, std::byte* out) {
+  std::vector<float> values(shape.columns);
+  for (std::int64_t index = first; index < last; ++index) {
+    const auto plane = static_cast<int>(index / shape.rows);
+    const auto row = static_cast<int>(index % shape.rows);
+    if (shape.type == DType::i32) {
+      for_each_element(shape, plane, row, [&](int column, std::int64_t offset) {
+        put(shape.type, out + offset, source.integer(plane, row, column));
+      });
+    } else {
+      source.row(plane, row, values);
+      for_each_element(shape, plane, row, [&](int column, std::int64_t offset) {
+        put(shape.type, out + offset, values[column]);
+      });
+    }
+  }
+}
+
+template <class Value>
+void add_values(Hash& hash, const std::vector<Value>& values) {
+  hash.add(std::as_bytes(std::span(values)));
+}
+
+}  // namespace
+
+int find_tensor(const Program& program, std::string_view name) {
+  const auto found = std::find_if(program.tensors.begin(), program.tensors.end(),
+                                  [&](const Tensor& tensor) { return tensor.name == name; });
+  if (found == program.tensors.end()) {
+    throw InputError(fmt::format("the program has no tensor '{}'", name));
+  }
+  return static_cast<int>(found - program.tensors.begin());
+}
+
+std::vector<float> read_reals(const Executor& executor, int tensor, RowRange range) {
+  return Panels<float>(executor, tensor, range).read();
+}
+
+std::vector<std::int32_t> read_integers(const Executor& executor, int tensor, RowRange range) {
+  return Panels<std::int32_t>(executor, tensor, range).read();
+}
+
+void write_reals(Executor& executor, int tensor, RowRange range, std::span<const float> values) {
+  Panels<float>(executor, tensor, range).write(executor, values);
+}
+
+void write_integers(Executor& executor, int tensor, RowRange range,
+                    std::span<const std::int32_t> values) {
+  Panels<std::int32_t>(executor, tensor, range).write(executor, values);
+}
+
+void materialise(const Tensor& tensor, std::uint64_t seed, std::span<std::byte> out) {
+  constexpr std::int64_t kBytesWorthAThread = 1 << 20;
+  const TensorShape& shape = tensor.shape;
+  const bool zeros = std::holds_alternative<ZeroFill>(tensor.fill);
+  if (zeros || shape.columns % kGroupColumns != 0) std::fill(out.begin(), out.end(), std::byte{});
+  if (zeros) return;
+
+  const FillSource source(tensor.fill, shape, tensor.name, seed);
+  const std::int64_t rows = std::int64_t{shape.planes} * shape.rows;
+  const std::int64_t threads = std::clamp<std::int64_t>(std::thread::hardware_concurrency(), 1,
+                                                        shape.bytes() / kBytesWorthAThread + 1);
+  const auto share = [&](std::int64_t thread) {
+    materialise_rows(source, shape, rows * thread / threads, rows * (thread + 1) / threads,
+                     out.data());
+  };
+  std::vector<std::future<void>> others;
+  for (int thread = 1; thread < threads; ++thread) others.push_back(std::async(share, thread));
+  share(0);
+  for (std::future<void>& other : others) other.get();
+}
+
+std::string output_hash(const Executor& executor) {
+  Hash hash;
+  const std::vector<Tensor>& tensors = executor.program().tensors;
+  for (int tensor = 0; tensor < std::ssize(tensors); ++tensor) {
+    if (!tensors[tensor].output) continue;
+    const TensorShape& shape = tensors[tensor].shape;
+    for (int plane = 0; plane < shape.planes; ++plane) {
+      const RowRange all{plane, 0, shape.rows};
+      if (shape.type == DType::i32) {
+        add_values(hash, read_integers(executor, tensor, all));
+      } else {
+        add_values(hash, read_reals(executor, tensor, all));
+      }
+    }
+  }
+  return hash.hex();
+}
+
+}  // namespace vdc

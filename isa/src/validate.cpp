@@ -1,0 +1,302 @@
+// Checks a program's declarations, capacities and instructions against the opcode table.
+#include "vdc/isa/validate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "vdc/isa/opcode_info.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc {
+namespace {
+
+using Kind = Operand::Kind;
+
+/// The part of a program that is being checked, as a message names it.
+struct Subject {
+  std::string name;
+
+  void require(bool holds, std::string_view problem) const {
+    if (!holds) throw ProgramError(fmt::format("{}: {}", name, problem));
+  }
+  void range(std::string_view what, std::int64_t value, std::int64_t low, std::int64_t high) const {
+    if (value >= low && value <= high) return;
+    require(false, fmt::format("{} is {}; expected {} to {}", what, value, low, high));
+  }
+  void buffer_bytes(std::string_view what, std::int32_t bytes) const {
+    range(what, bytes, 0, kMaxBufferBytes);
+    require(bytes % kBufferAlignment == 0,
+            fmt::format("{} is {}; expected a multiple of {}", what, bytes, kBufferAlignment));
+  }
+};
+
+void check_fill(const Subject& subject, const Fill& fill, const TensorShape& shape) {
+  const bool integers = shape.type == DType::i32;
+  if (const auto* random = std::get_if<RandomFill>(&fill)) {
+    subject.require(!integers, "an i32 tensor cannot have a random fill");
+    subject.require(random->spread > 0 && std::isfinite(random->spread) &&
+                        std::isfinite(random->center / random->spread),
+                    "a random fill needs a finite center and a finite, positive spread");
+  } else if (const auto* list = std::get_if<ListFill>(&fill)) {
+    subject.range("the number of listed values", std::ssize(list->values), 0,
+                  std::int64_t{shape.planes} * shape.rows * shape.columns);
+    const auto is_i32 = [](double value) {
+      return value >= INT32_MIN && value <= INT32_MAX && value == std::trunc(value);
+    };
+    subject.require(!integers || std::all_of(list->values.begin(), list->values.end(), is_i32),
+                    "the values of an i32 tensor must be 32-bit integers");
+  } else if (const auto* rotary = std::get_if<RotaryFill>(&fill)) {
+    subject.require(!integers, "an i32 tensor cannot have a rotary fill");
+    subject.require(2 * std::ssize(rotary->frequencies) == shape.columns,
+                    "a rotary fill needs one frequency for every two columns");
+  }
+}
+
+void check_tensors(const Program& program) {
+  std::set<std::string_view> names;
+  for (const Tensor& tensor : program.tensors) {
+    const Subject subject{fmt::format("tensor '{}'", tensor.name)};
+    const TensorShape& shape = tensor.shape;
+    subject.require(names.insert(tensor.name).second, "declared twice");
+    subject.require(shape.type <= DType::i32, "unknown element type");
+    subject.range("planes", shape.planes, 1, kMaxDimension);
+    subject.range("rows", shape.rows, 1, kMaxDimension);
+    subject.range("columns", shape.columns, 1, kMaxDimension);
+    subject.range("panel_rows", shape.panel_rows, 1, kMaxDimension);
+    subject.require(shape.plane_bytes() <= kMaxTensorBytes / shape.planes,
+                    fmt::format("larger than the limit of {} TiB", kMaxTensorBytes >> 40));
+    check_fill(subject, tensor.fill, shape);
+  }
+}
+
+void check_counters(const Program& program) {
+  std::set<std::string_view> names;
+  std::int64_t slots = 0;
+  for (const Counter& counter : program.counters) {
+    const Subject subject{fmt::format("counter '{}'", counter.name)};
+    subject.require(names.insert(counter.name).second, "declared twice");
+    subject.range("count", counter.count, 1, kMaxCounterSlots);
+    subject.range("signals", counter.signals, 0, kMaxSignals);
+    slots += counter.count;
+  }
+  Subject{"the program"}.range("the number of counters", slots, 0, kMaxCounterSlots);
+}
+
+void check_port(const Subject& subject, const PortCapacity& port) {
+  subject.buffer_bytes("ring_bytes", port.ring_bytes);
+  subject.range("queue_depth", port.queue_depth, 1, kMaxQueueDepth);
+  subject.range("command_depth", port.command_depth, 1, kMaxQueueDepth);
+}
+
+void check_capacities(const Subject& group, const Capacities& all) {
+  group.range("the number of load ports", std::ssize(all.load_ports), 0, kMaxLoadPorts);
+  group.range("the number of store ports", std::ssize(all.store_ports), 0, kMaxStorePorts);
+  group.range("the number of local buffers", std::ssize(all.local_bytes), 0, kMaxLocals);
+  group.range("scalar_depth", all.scalar_depth, 1, kMaxQueueDepth);
+  group.range("code_bytes", all.code_bytes, 0, kMaxBufferBytes);
+  for (std::size_t index = 0; index < all.load_ports.size(); ++index) {
+    const Subject subject{fmt::format("{}, load port {}", group.name, index)};
+    const LoadPortCapacity& port = all.load_ports[index];
+    check_port(subject, port);
+    subject.range("in_flight_bytes", port.in_flight_bytes, 0, kMaxDimension);
+    subject.range("lookahead_bytes", port.lookahead_bytes, 0, kMaxDimension);
+    subject.require(port.policy <= CachePolicy::evict_first, "unknown cache policy");
+  }
+  for (std::size_t index = 0; index < all.store_ports.size(); ++index) {
+    check_port({fmt::format("{}, store port {}", group.name, index)}, all.store_ports[index]);
+  }
+  for (const int bytes : all.local_bytes) group.buffer_bytes("a local buffer's size", bytes);
+}
+
+/// Checks the instructions of one stream. Each check returns the problem, or nothing.
+class StreamChecker {
+ public:
+  StreamChecker(const Program& program, const Group& group, StreamKind kind)
+      : program_(program),
+        capacities_(group.capacities),
+        kind_(kind),
+        stream_(kind == StreamKind::memory ? group.memory : group.compute) {}
+
+  void check(const Subject& group) const {
+    const Subject subject{fmt::format("{}, {} stream", group.name,
+                                      kind_ == StreamKind::memory ? "memory" : "compute")};
+    const std::vector<Instruction>& instructions = stream_.instructions;
+    subject.require(!instructions.empty() && instructions.back().opcode == Opcode::end,
+                    "the last instruction must be 'end'");
+    subject.range("the number of instructions", std::ssize(instructions), 1, kInstructionLimit);
+    subject.require(stream_.origins.size() == instructions.size(),
+                    "each instruction needs an origin");
+    for (std::size_t pc = 0; pc < instructions.size(); ++pc) {
+      const Origin& origin = stream_.origins[pc];
+      const std::string problem = instruction_problem(instructions[pc], origin);
+      if (problem.empty()) continue;
+      const std::string line =
+          origin.line > 0 ? fmt::format("{}:{}: ", program_.source, origin.line) : "";
+      throw ProgramError(fmt::format("{}{}, instruction {}: {}", line, subject.name, pc, problem));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string instruction_problem(const Instruction& instruction,
+                                                const Origin& origin) const {
+    if (static_cast<std::size_t>(instruction.opcode) >= opcode_table().size()) {
+      return "unknown opcode";
+    }
+    if (origin.operator_index < kNone || origin.operator_index >= std::ssize(program_.operators)) {
+      return "its origin names no operator";
+    }
+    const OpcodeInfo& opcode = info(instruction.opcode);
+    if (opcode.stream != StreamKind::both && opcode.stream != kind_) {
+      return fmt::format("'{}' belongs in the other stream", opcode.mnemonic);
+    }
+    for (std::size_t index = 0; index < instruction.operands.size(); ++index) {
+      const Operand& operand = instruction.operands[index];
+      if (index >= opcode.operands.size()) {
+        if (operand == Operand{}) continue;
+        return fmt::format("'{}' has only {} operands", opcode.mnemonic, opcode.operands.size());
+      }
+      std::string_view problem = operand_problem(operand, opcode.operands[index]);
+      if (problem.empty()) problem = context_problem(instruction, index);
+      if (problem.empty()) continue;
+      return fmt::format("'{}' of '{}' {}", opcode.operands[index].name, opcode.mnemonic, problem);
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string_view operand_problem(const Operand& operand,
+                                                 const OperandInfo& expected) const {
+    if (operand == Operand{}) return expected.optional ? "" : "is missing";
+    if (static_cast<int>(operand.reg) >= kRegisters) return "names no register";
+    const auto is = [&](auto... kinds) { return ((operand.kind == kinds) || ...); };
+    const auto must_be = [&](bool holds, std::string_view problem) {
+      return holds ? name_problem(operand) : problem;
+    };
+    const bool constant = operand.reg == Register::zero;
+    const bool plain = constant && operand.value == 0;
+    switch (expected.type) {
+      case OperandType::target:
+        return must_be(is(Kind::number) && operand.reg >= Register::r0 && operand.value == 0,
+                       "must be a general register");
+      case OperandType::number: return must_be(is(Kind::number), "must be a number");
+      case OperandType::real: return must_be(is(Kind::real) && constant, "must be a real constant");
+      case OperandType::label:
+        return must_be(is(Kind::label) && constant && operand.value >= 0 &&
+                           operand.value < std::ssize(stream_.instructions),
+                       "must be an instruction of this stream");
+      case OperandType::tensor:
+      case OperandType::table: return must_be(is(Kind::tensor), "must be a tensor");
+      case OperandType::counter: return must_be(is(Kind::counter), "must be a counter");
+      case OperandType::load_port:
+        return must_be(is(Kind::load_port) && plain, "must be a load port");
+      case OperandType::store_port:
+        return must_be(is(Kind::store_port) && plain, "must be a store port");
+      case OperandType::buffer:
+        return must_be(is(Kind::load_port, Kind::kept, Kind::local) && plain,
+                       "must be a load port or a local buffer");
+      case OperandType::result:
+        return must_be(is(Kind::store_port, Kind::local) && constant && operand.value >= 0 &&
+                           operand.value <= static_cast<int>(DType::i32),
+                       "must be a store port or a local buffer, with an element type");
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string_view name_problem(const Operand& operand) const {
+    const auto among = [&](const auto& declared, std::string_view problem) {
+      return operand.id < declared.size() ? "" : problem;
+    };
+    switch (operand.kind) {
+      case Kind::tensor: return among(program_.tensors, "names no declared tensor");
+      case Kind::counter: return among(program_.counters, "names no declared counter");
+      case Kind::load_port:
+      case Kind::kept: return among(capacities_.load_ports, "names no declared load port");
+      case Kind::store_port: return among(capacities_.store_ports, "names no declared store port");
+      case Kind::local: return among(capacities_.local_bytes, "names no declared local buffer");
+      default: return operand.id == 0 ? "" : "has a stray id";
+    }
+  }
+
+  /// What is wrong with a well-formed operand, given its opcode and the operands before it.
+  [[nodiscard]] std::string_view context_problem(const Instruction& instruction,
+                                                 std::size_t index) const {
+    const Operand& operand = instruction.operands[index];
+    if (operand.kind == Kind::tensor) {
+      const DType type = program_.tensors[operand.id].shape.type;
+      if (info(instruction.opcode).operands[index].type == OperandType::table ||
+          instruction.opcode == Opcode::read) {
+        return type == DType::i32 ? "" : "must be an i32 tensor";
+      }
+      if (instruction.opcode == Opcode::accumulate && type != DType::f32) {
+        return "must be an f32 tensor";
+      }
+    }
+    for (const Operand& earlier : std::span(instruction.operands).first(index)) {
+      if (earlier.kind == Kind::kept && earlier.id == operand.id &&
+          (operand.kind == Kind::load_port || operand.kind == Kind::kept)) {
+        return "names a port whose tile an earlier operand keeps";
+      }
+    }
+    const Operand& result = instruction.operands[0];
+    const bool overwritten = index > 0 && operand.kind == Kind::local &&
+                             result.kind == Kind::local && result.id == operand.id;
+    return overwritten ? "is the local buffer that takes the result" : "";
+  }
+
+  const Program& program_;
+  const Capacities& capacities_;
+  StreamKind kind_;
+  const Stream& stream_;
+};
+
+std::string group_name(const Group& group) {
+  if (group.sms == 1) return fmt::format("SM {}", group.first_sm);
+  return fmt::format("SMs {} to {}", group.first_sm, std::int64_t{group.first_sm} + group.sms - 1);
+}
+
+}  // namespace
+
+void validate(const Program& program) {
+  const Subject whole{"the program"};
+  whole.range("sms", program.sms, 1, kMaxSms);
+  whole.range("steps", program.steps, 1, kMaxDimension);
+  whole.range("the number of tensors", std::ssize(program.tensors), 0, kMaxDeclarations);
+  whole.range("the number of counter arrays", std::ssize(program.counters), 0, kMaxDeclarations);
+  check_tensors(program);
+  check_counters(program);
+  int next_sm = 0;
+  for (const Group& group : program.groups) {
+    const Subject subject{group_name(group)};
+    subject.require(group.first_sm >= next_sm, "groups must be in SM order, without overlap");
+    subject.require(group.sms > 0 && detail::inside(group.first_sm, group.sms, program.sms),
+                    fmt::format("the program's SMs are 0 to {}", program.sms - 1));
+    next_sm = group.first_sm + group.sms;
+    check_capacities(subject, group.capacities);
+    StreamChecker(program, group, StreamKind::memory).check(subject);
+    StreamChecker(program, group, StreamKind::compute).check(subject);
+  }
+}
+
+void check_fits(const Program& program, const MachineLimits& machine) {
+  if (program.sms > machine.sms) {
+    throw InputError(
+        fmt::format("the program needs {} SMs; the machine has {}", program.sms, machine.sms));
+  }
+  for (const Group& group : program.groups) {
+    const std::int64_t bytes = shared_memory_bytes(group.capacities);
+    if (bytes <= machine.shared_memory) continue;
+    throw InputError(
+        fmt::format("{}: the program needs {} bytes of shared memory; the machine has {}",
+                    group_name(group), bytes, machine.shared_memory));
+  }
+}
+
+void check_steps(const Program& program, int first_step, int steps) {
+  if (steps > 0 && detail::inside(first_step, steps, program.steps)) return;
+  throw InputError(fmt::format("cannot run {} steps from step {}: the program has room for {}",
+                               steps, first_step, program.steps));
+}
+
+}  // namespace vdc
