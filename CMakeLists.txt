@@ -7,9 +7,6 @@ include(cmake/Targets.cmake)
 
 # In dependency order. A folder may use only those that it links.
 set(folders support isa compiler workloads sim gpu analysis cli)
-if(NOT VDC_SIM)
-  list(REMOVE_ITEM folders sim)
-endif()
 if(NOT VDC_HAVE_CUDA)
   list(REMOVE_ITEM folders gpu)
 endif()
