@@ -1,1 +1,3 @@
-vdc_library(compiler PUBLIC vdc::isa)
+find_package(Boost CONFIG REQUIRED)  # Boost.Graph, of which only the headers are used
+
+vdc_library(compiler PUBLIC vdc::isa PRIVATE Boost::headers)

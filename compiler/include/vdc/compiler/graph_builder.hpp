@@ -1,0 +1,121 @@
+// Builds a Graph from named tensors and operators, given in any order and for one sequence:
+//
+//   GraphBuilder builder("projection", {.contexts = {65, 300}});
+//   builder.input({.name = "x", .shape = {1, 64}});
+//   builder.input({.name = "w", .shape = {32, 64}});
+//   builder.output(builder.node({.out = "y", .op = Operator::linear, .in = {"x", "w"}}));
+//   const Graph graph = builder.build();  // y is [2, 32]
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vdc/compiler/graph.hpp"
+#include "vdc/support/names.hpp"
+
+namespace vdc {
+
+constexpr int kMaxDimension = 1 << 24;
+constexpr std::int64_t kMaxValueBytes = std::int64_t{1} << 40;  ///< With all its layers or steps.
+constexpr int kMaxNodes = 4096;
+constexpr int kMaxRepeats = 4096;
+constexpr int kMaxSequences = 1024;
+constexpr int kMaxPositions = 1 << 22;  ///< Of one sequence, after the last step.
+constexpr int kMaxPageTableEntries = 1 << 22;
+
+/// In the order of the enums.
+[[nodiscard]] const Names& operator_names();
+[[nodiscard]] const Names& type_names();
+
+/// What a graph runs on.
+struct Batch {
+  /// For each sequence, the positions attended to in the first step, the new ones included.
+  std::vector<int> contexts{1024};
+  int steps = 1;
+  std::uint64_t seed = 0;  ///< Of the token ids that are not given.
+};
+
+/// A tensor that no node computes. Unless it is a weight, each sequence adds its rows once more.
+struct InputSpec {
+  std::string name{};
+  std::vector<int> shape{};     ///< Rows and columns. One number is a row, or for ids a column.
+  std::optional<DType> type{};  ///< By default bf16, and i32 for ids.
+  std::optional<Fill> fill{};   ///< By default random, and scaled to suit its use.
+  std::string where{};          ///< For messages: the file and line.
+};
+
+/// `in` is as in graph.hpp, but without the angles and the cache, which the builder adds.
+struct NodeSpec {
+  std::string out{};
+  Operator op = Operator::add;
+  Names in{};
+  std::optional<DType> type{};         ///< By default bf16, and i32 for argmax.
+  float eps = 1e-6F;                   ///< rms_norm
+  int head_dim = 0;                    ///< rope, attention
+  int window = 0;                      ///< attention
+  double theta = 10'000;               ///< rope
+  std::optional<RotaryFill> angles{};  ///< rope, in place of `theta`
+  std::string where{};
+};
+
+/// The frequencies theta^(-2i / head_dim), rounded as transformers rounds them.
+[[nodiscard]] RotaryFill rotary_angles(int head_dim, double theta);
+
+/// Every mistake is an InputError, at the latest from `build`.
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(std::string name, Batch batch = {});
+
+  /// These two return the name, for use in `NodeSpec::in`.
+  std::string input(InputSpec input);
+  std::string node(NodeSpec node);
+
+  /// The nodes added until `end_repeat` run `count` times, and each pass has its own copy of the
+  /// inputs added meanwhile. See Repeat.
+  void begin_repeat(int count, std::string initial);
+  void end_repeat(std::string result);
+
+  /// The output `from` is the next step's input `to`.
+  void feedback(std::string from, std::string to);
+  void output(std::string name, std::string where = {});
+  /// Makes `Graph::demand` also state the parameters, the weight bytes and the cache bytes.
+  void mark_as_model() { is_model_ = true; }
+
+  /// Leaves out what no output needs, and keeps the nodes' order wherever that is valid.
+  [[nodiscard]] Graph build() const;
+
+ private:
+  friend class GraphAssembly;
+
+  enum class Part : std::uint8_t { before, repeated, after };
+  struct Definition {
+    bool is_node = false;
+    int index = 0;  ///< In `nodes_` or `inputs_`.
+    Part part = Part::before;
+  };
+  struct Reference {
+    std::string name;
+    std::string where;
+  };
+
+  void define(const std::string& name, const std::string& where, bool is_node, std::size_t index);
+
+  std::string name_;
+  Batch batch_;
+  std::vector<InputSpec> inputs_;
+  std::vector<NodeSpec> nodes_;
+  std::vector<Reference> outputs_;
+  std::map<std::string, Definition> definitions_;
+  Part part_ = Part::before;
+  int repeats_ = 1;
+  std::string initial_;
+  std::string result_;
+  std::string feedback_from_;
+  std::string feedback_to_;
+  bool is_model_ = false;
+};
+
+}  // namespace vdc

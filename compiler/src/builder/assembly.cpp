@@ -1,0 +1,283 @@
+// Puts what a GraphBuilder collected together, and checks each invariant of graph.hpp on the way.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "builder/stages.hpp"
+#include "vdc/support/units.hpp"
+
+namespace vdc {
+
+using builder::fail;
+using builder::Role;
+
+class GraphAssembly {
+ public:
+  explicit GraphAssembly(const GraphBuilder& spec) : spec_(&spec) {}
+
+  Graph assemble() {
+    graph_.name = spec_->name_;
+    graph_.steps = spec_->batch_.steps;
+    if (spec_->part_ == Part::repeated) fail(graph_.name, "the repeat has no end");
+    if (spec_->outputs_.empty()) fail(graph_.name, "a graph needs at least one output");
+
+    for (const int node : node_order()) add_node(spec_->nodes_[node]);
+    for (const auto& output : spec_->outputs_) graph_.outputs.push_back(ids_.at(output.name));
+    if (spec_->part_ == Part::after) close_repeat();
+    if (!spec_->feedback_from_.empty()) close_feedback();
+
+    builder::choose_fills(graph_, spec_->batch_.seed);
+    for (const InputSpec& input : spec_->inputs_) {
+      if (input.fill && ids_.contains(input.name)) give_fill(input, *input.fill);
+    }
+    graph_.demand = builder::demand_of(graph_, spec_->batch_, spec_->is_model_);
+    return std::move(graph_);
+  }
+
+ private:
+  using Definition = GraphBuilder::Definition;
+  using Part = GraphBuilder::Part;
+
+  [[nodiscard]] int sequences() const { return static_cast<int>(spec_->batch_.contexts.size()); }
+
+  [[nodiscard]] Definition definition(const std::string& name, const std::string& where) const {
+    const auto found = spec_->definitions_.find(name);
+    if (found != spec_->definitions_.end()) return found->second;
+    Names names;
+    for (const auto& known : spec_->definitions_) names.push_back(known.first);
+    fail(where, unknown_name("tensor", name, names));
+  }
+
+  /// Refuses a use that crosses the ends of the repeat.
+  [[nodiscard]] Definition visible(const std::string& name, Part user,
+                                   const std::string& where) const {
+    const Definition used = definition(name, where);
+    const bool leaves =
+        used.part == Part::repeated && user == Part::after && name != spec_->result_;
+    const bool early = used.part > user && (used.is_node || used.part == Part::repeated);
+    if (leaves || early || (name == spec_->initial_ && user != Part::repeated)) {
+      fail(where, fmt::format("{} cannot be used on this side of the repeat", quote(name)));
+    }
+    return used;
+  }
+
+  /// Parts were added in order and none uses a later one, so they stay in order.
+  [[nodiscard]] std::vector<int> node_order() const {
+    std::vector<std::vector<int>> uses;
+    for (const NodeSpec& node : spec_->nodes_) {
+      uses.emplace_back();
+      for (const std::string& name : node.in) {
+        const Definition used = visible(name, definition(node.out, node.where).part, node.where);
+        if (used.is_node) uses.back().push_back(used.index);
+      }
+    }
+    std::vector<int> outputs;
+    for (const auto& output : spec_->outputs_) {
+      const Definition used = visible(output.name, spec_->part_, output.where);
+      if (!used.is_node) {
+        fail(output.where, fmt::format("no operator computes the output {}", quote(output.name)));
+      }
+      outputs.push_back(used.index);
+    }
+    return builder::needed_in_order(spec_->nodes_, uses, outputs);
+  }
+
+  [[nodiscard]] Scope scope_of(const std::string& name) const {
+    if (name == spec_->feedback_from_ || name == spec_->feedback_to_) return Scope::step;
+    return spec_->definitions_.at(name).part == Part::repeated ? Scope::layer : Scope::once;
+  }
+
+  ValueId add_value(Value value, const std::string& where) {
+    double bytes = 1.0 * value.rows * value.columns * element_bytes(value.type);
+    if (value.scope == Scope::layer) bytes *= spec_->repeats_;
+    if (value.scope == Scope::step) bytes *= graph_.steps + 1;
+    if (bytes > kMaxValueBytes) {
+      fail(where, fmt::format("{} would take {}; the limit for a tensor is {}", quote(value.name),
+                              format_rounded(bytes, Unit::bytes),
+                              format_rounded(kMaxValueBytes, Unit::bytes)));
+    }
+    const auto id = static_cast<ValueId>(graph_.values.size());
+    ids_[value.name] = id;
+    graph_.values.push_back(std::move(value));
+    return id;
+  }
+
+  /// Adds a value that the user did not name, under a name that is still free.
+  ValueId add_implied(Value value, const std::string& where) {
+    while (spec_->definitions_.contains(value.name) || ids_.contains(value.name)) value.name += '_';
+    return add_value(std::move(value), where);
+  }
+
+  void add_input(const InputSpec& input, Role role, bool stacked) {
+    const bool is_ids = role == Role::ids;
+    std::vector<int> shape = input.shape;
+    if (shape.size() == 1) shape.insert(is_ids ? shape.end() : shape.begin(), 1);
+    const std::int64_t rows = std::int64_t{shape[0]} * (stacked ? sequences() : 1);
+    if (rows > kMaxDimension) {
+      fail(input.where, fmt::format("in this batch {} would have {} rows; the limit is {}",
+                                    quote(input.name), rows, kMaxDimension));
+    }
+    if (stacked) stacked_.insert(input.name);
+    add_value({input.name,
+               input.type.value_or(is_ids ? DType::i32 : DType::bf16),
+               static_cast<int>(rows),
+               shape[1],
+               scope_of(input.name),
+               {}},
+              input.where);
+  }
+
+  ValueId operand(const NodeSpec& node, std::size_t index) {
+    const std::string& name = node.in[index];
+    const Definition used = spec_->definitions_.at(name);
+    const Role role = builder::role_of(node.op, index);
+    const bool stacked = role == Role::activation || role == Role::ids;
+    if (used.is_node && !stacked) {
+      fail(node, fmt::format("its weight {} must be a declared tensor, not a result", quote(name)));
+    }
+    if (!ids_.contains(name)) add_input(spec_->inputs_[used.index], role, stacked);
+    if (!used.is_node && stacked != stacked_.contains(name)) {
+      fail(node, fmt::format("{} cannot be both a weight and an activation", quote(name)));
+    }
+    return ids_.at(name);
+  }
+
+  void add_node(const NodeSpec& spec) {
+    Node node;
+    node.op = spec.op;
+    std::vector<Value> operands;
+    for (std::size_t index = 0; index < spec.in.size(); ++index) {
+      node.in.push_back(operand(spec, index));
+      operands.push_back(graph_.values[node.in.back()]);
+    }
+    Value result = builder::infer_result(spec, operands);
+    result.scope = scope_of(spec.out);
+
+    if (spec.op == Operator::rms_norm) node.eps = spec.eps;
+    if (spec.op == Operator::embedding) check_computed_ids(spec, node.in[0], operands[1].rows);
+    if (spec.op == Operator::rope || spec.op == Operator::attention) place_rows(spec, result.rows);
+    if (spec.op == Operator::rope) node.in.push_back(angles(spec));
+    if (spec.op == Operator::attention) {
+      node.head_dim = spec.head_dim;
+      node.window = spec.window;
+      node.in.push_back(add_implied({spec.out + ".cache",
+                                     DType::bf16,
+                                     pages_.pages * kPageRows,
+                                     2 * operands[1].columns,
+                                     result.scope,
+                                     {}},
+                                    spec.where));
+    }
+    node.out = add_value(std::move(result), spec.where);
+    graph_.nodes.push_back(std::move(node));
+  }
+
+  /// Ids that an argmax computes must all lie in the table.
+  void check_computed_ids(const NodeSpec& user, ValueId ids, int vocabulary) const {
+    const auto source = std::ranges::find(graph_.nodes, ids, &Node::out);
+    if (source == graph_.nodes.end()) return;
+    const int choices = graph_.values[source->in[0]].columns;
+    if (choices > vocabulary) {
+      fail(user, fmt::format("{} picks among {} ids, but the table has only {} rows",
+                             quote(graph_.values[ids].name), choices, vocabulary));
+    }
+  }
+
+  /// The first node whose rows have positions fixes the tokens of a step.
+  void place_rows(const NodeSpec& node, int rows) {
+    const int tokens = rows / sequences();
+    if (graph_.sequences) {
+      if (tokens == graph_.sequences->tokens) return;
+      fail(node,
+           fmt::format("it has {} rows for each sequence, but an earlier rope or attention has {}",
+                       tokens, graph_.sequences->tokens));
+    }
+    pages_ = builder::allocate_pages(spec_->batch_, tokens, node.where);
+    ListFill lengths;
+    for (const int context : spec_->batch_.contexts) lengths.values.push_back(context - tokens);
+    graph_.sequences = Sequences{
+        sequences(), tokens,
+        add_implied({"lengths", DType::i32, sequences(), 1, Scope::once, lengths}, node.where),
+        add_implied(
+            {"pages", DType::i32, sequences(), pages_.most_pages, Scope::once, pages_.entries},
+            node.where)};
+  }
+
+  /// Nodes that rotate alike share a table.
+  ValueId angles(const NodeSpec& node) {
+    const Fill fill = node.angles ? *node.angles : rotary_angles(node.head_dim, node.theta);
+    const auto found = std::ranges::find(graph_.values, fill, &Value::fill);
+    if (found != graph_.values.end()) return static_cast<ValueId>(found - graph_.values.begin());
+    return add_implied(
+        {"angles", DType::f32, pages_.most_positions, node.head_dim, Scope::once, fill},
+        node.where);
+  }
+
+  /// The value of this name, which must be in use, in this part, and a result or an input.
+  [[nodiscard]] ValueId expect(const std::string& name, bool is_node, bool repeated) const {
+    const Definition found = definition(name, graph_.name);
+    if (!ids_.contains(name) || found.is_node != is_node ||
+        (found.part == Part::repeated) != repeated) {
+      fail(graph_.name,
+           fmt::format("expected {} to be {} {} the repeat that an output needs", quote(name),
+                       is_node ? "a result" : "an input", repeated ? "inside" : "outside"));
+    }
+    return ids_.at(name);
+  }
+
+  void expect_alike(ValueId first, ValueId second) const {
+    const Value& a = graph_.values[first];
+    const Value& b = graph_.values[second];
+    if (a.type != b.type || a.rows != b.rows || a.columns != b.columns) {
+      fail(graph_.name, fmt::format("{} takes the place of {}, so it needs the same type and shape",
+                                    quote(a.name), quote(b.name)));
+    }
+  }
+
+  void close_repeat() {
+    const auto nodes_before = [&](Part part) {
+      return static_cast<int>(std::ranges::count_if(graph_.nodes, [&](const Node& node) {
+        return spec_->definitions_.at(graph_.values[node.out].name).part < part;
+      }));
+    };
+    const Repeat repeat{nodes_before(Part::repeated), nodes_before(Part::after), spec_->repeats_,
+                        expect(spec_->initial_, true, false), expect(spec_->result_, true, true)};
+    expect_alike(repeat.result, repeat.initial);
+    graph_.repeat = repeat;
+  }
+
+  void close_feedback() {
+    const Feedback feedback{expect(spec_->feedback_from_, true, false),
+                            expect(spec_->feedback_to_, false, false)};
+    expect_alike(feedback.from, feedback.to);
+    if (const int vocabulary = builder::vocabulary_of(graph_, feedback.to); vocabulary > 0) {
+      const Definition from = spec_->definitions_.at(spec_->feedback_from_);
+      check_computed_ids(spec_->nodes_[from.index], feedback.from, vocabulary);
+    }
+    graph_.feedback = feedback;
+  }
+
+  void give_fill(const InputSpec& input, const Fill& fill) {
+    const ValueId id = ids_.at(input.name);
+    graph_.values[id].fill = fill;
+    const int vocabulary = builder::vocabulary_of(graph_, id);
+    const auto* list = std::get_if<ListFill>(&fill);
+    if (vocabulary == 0 || list == nullptr) return;
+    for (const double token : list->values) {
+      if (token >= 0 && token < vocabulary) continue;
+      fail(input.where, fmt::format("the token id {} is outside the vocabulary: expected 0 to {}",
+                                    token, vocabulary - 1));
+    }
+  }
+
+  const GraphBuilder* spec_;
+  Graph graph_;
+  std::map<std::string, ValueId> ids_;
+  std::set<std::string> stacked_;
+  builder::PageTable pages_;
+};
+
+Graph GraphBuilder::build() const { return GraphAssembly(*this).assemble(); }
+
+}  // namespace vdc

@@ -1,0 +1,120 @@
+// What a step cannot do without: the bytes that it must read, and its tensor-core arithmetic.
+#include <algorithm>
+
+#include "builder/stages.hpp"
+
+namespace vdc::builder {
+namespace {
+
+/// Sums are kept in doubles, which are exact far past any real model and cannot wrap.
+std::int64_t whole(double sum, const Graph& graph) {
+  if (sum >= 0x1p63) fail(graph.name, "a step's bytes or operations do not fit in 64 bits");
+  return static_cast<std::int64_t>(sum);
+}
+
+double row_bytes(const Value& value) { return 1.0 * value.columns * element_bytes(value.type); }
+
+/// The positions that any of a sequence's new tokens sees.
+double positions_read(int context, int tokens, int window) {
+  return window > 0 ? std::min<double>(context, window + tokens - 1.0) : context;
+}
+
+/// Summed over a sequence's new tokens.
+double keys_seen(int context, int tokens, int window) {
+  double keys = 0;
+  for (int seen = context - tokens + 1; seen <= context; ++seen) {
+    keys += window > 0 ? std::min(seen, window) : seen;
+  }
+  return keys;
+}
+
+class Tally {
+ public:
+  Tally(const Graph& graph, const Batch& batch)
+      : graph_(&graph), batch_(&batch), read_(graph.values.size()), owned_(graph.values.size()) {
+    for (const Node& node : graph.nodes) read_[node.out] = true;  // never from memory, if fused
+    for (int index = 0; index < std::ssize(graph.nodes); ++index) {
+      const auto& repeat = graph.repeat;
+      const bool repeated = repeat && index >= repeat->first_node && index < repeat->end_node;
+      add_node(graph.nodes[index], repeated ? repeat->count : 1);
+    }
+  }
+
+  [[nodiscard]] Demand demand(bool is_model) const {
+    const auto exact = [&](double sum) { return whole(sum, *graph_); };
+    Demand demand{exact(input_bytes_ + weight_bytes_ + further_row_bytes_ + cache_bytes_),
+                  exact(cache_growth_), exact(flops_)};
+    if (is_model) {
+      demand.parameters = exact(parameters_);
+      demand.weight_bytes = exact(weight_bytes_);
+      demand.kv_bytes = exact(cache_bytes_);
+    }
+    return demand;
+  }
+
+ private:
+  void add_node(const Node& node, double passes) {
+    const Value& out = graph_->values[node.out];
+    for (std::size_t operand = 0; operand < node.in.size(); ++operand) {
+      const Role role = role_of(node.op, operand);
+      const Value& value = graph_->values[node.in[operand]];
+      add_operand(node.in[operand], role);
+      if (role == Role::cache) add_attention(node, passes);
+      if (role == Role::table) {  // a model's weight bytes count one row, whatever the batch
+        weight_bytes_ += passes * row_bytes(value);
+        further_row_bytes_ += passes * row_bytes(value) * (std::min(out.rows, value.rows) - 1);
+      }
+    }
+    if (node.op == Operator::linear) {
+      flops_ += passes * 2 * out.rows * out.columns * graph_->values[node.in[0]].columns;
+    }
+  }
+
+  /// Counts an input once, however many nodes use it.
+  void add_operand(ValueId id, Role role) {
+    const Value& value = graph_->values[id];
+    const bool layered = graph_->repeat && value.scope == Scope::layer;
+    const double rows = (layered ? graph_->repeat->count : 1.0) * value.rows;
+    if ((role == Role::weight || role == Role::table) && !owned_[id]) {
+      owned_[id] = true;
+      parameters_ += rows * value.columns;
+    }
+    if ((role == Role::weight || role == Role::activation) && !read_[id]) {
+      read_[id] = true;
+      (role == Role::weight ? weight_bytes_ : input_bytes_) += rows * row_bytes(value);
+    }
+  }
+
+  void add_attention(const Node& node, double passes) {
+    const Value& q = graph_->values[node.in[0]];
+    const int tokens = q.rows / static_cast<int>(batch_->contexts.size());
+    const double position_bytes = passes * row_bytes(graph_->values[node.in[3]]);
+    for (const int context : batch_->contexts) {
+      const double now = positions_read(context, tokens, node.window);
+      cache_bytes_ += position_bytes * now;
+      cache_growth_ +=
+          position_bytes * (positions_read(context + tokens, tokens, node.window) - now);
+      flops_ += passes * 4 * q.columns * keys_seen(context, tokens, node.window);
+    }
+  }
+
+  const Graph* graph_;
+  const Batch* batch_;
+  std::vector<bool> read_;
+  std::vector<bool> owned_;
+  double parameters_ = 0;
+  double weight_bytes_ = 0;
+  double further_row_bytes_ = 0;
+  double input_bytes_ = 0;
+  double cache_bytes_ = 0;
+  double cache_growth_ = 0;
+  double flops_ = 0;
+};
+
+}  // namespace
+
+Demand demand_of(const Graph& graph, const Batch& batch, bool is_model) {
+  return Tally(graph, batch).demand(is_model);
+}
+
+}  // namespace vdc::builder

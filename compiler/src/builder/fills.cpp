@@ -1,0 +1,91 @@
+// Random inputs on which a check means something: activations stay near 1 through every layer, and
+// attention favours some positions clearly. A size here is a root mean square.
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "builder/stages.hpp"
+#include "vdc/isa/random.hpp"
+
+namespace vdc::builder {
+namespace {
+
+/// Of queries, keys and values. Scores then deviate by 2, so a few positions hold most of the
+/// weight.
+constexpr float kAttentionSize = std::numbers::sqrt2_v<float>;
+constexpr float kBiasSize = 0.25F;
+constexpr float kNormSpread = 0.25F;
+
+RandomFill of_size(float size) { return {0, size * std::numbers::sqrt3_v<float>}; }
+
+ListFill random_ids(const Value& ids, int vocabulary, std::uint64_t seed) {
+  const auto key = static_cast<std::uint32_t>(random_key(seed, ids.name));
+  ListFill fill;
+  for (int row = 0; row < ids.rows; ++row) {
+    fill.values.push_back(mix_bits(mix_bits(key) + row) % vocabulary);
+  }
+  return fill;
+}
+
+/// The size that each value should have: 1 unless its consumer wants another.
+std::vector<float> wanted_sizes(const Graph& graph) {
+  std::vector<float> sizes(graph.values.size(), 1);
+  for (int index = static_cast<int>(graph.nodes.size()) - 1; index >= 0; --index) {
+    const Node& node = graph.nodes[index];
+    const auto& repeat = graph.repeat;
+    for (const ValueId in : node.in) {
+      if (node.op == Operator::attention) sizes[in] = kAttentionSize;
+      if (node.op == Operator::rope) sizes[in] = sizes[node.out];
+      // What every pass adds to the running sum must shrink with the number of passes.
+      if (node.op == Operator::add && repeat && index >= repeat->first_node &&
+          index < repeat->end_node && in != repeat->initial) {
+        sizes[in] = std::min(1.0F, 2 / std::sqrt(static_cast<float>(repeat->count)));
+      }
+    }
+  }
+  return sizes;
+}
+
+/// For operand 1 or 2 of a linear or a norm whose result should have `size`.
+RandomFill weight_fill(const Node& node, std::size_t operand, const Value& weight, float size) {
+  if (node.op == Operator::rms_norm) return {size, size * kNormSpread};
+  if (operand == 2) return of_size(size * kBiasSize);
+  return of_size(size / std::sqrt(static_cast<float>(weight.columns)));
+}
+
+}  // namespace
+
+int vocabulary_of(const Graph& graph, ValueId ids) {
+  int vocabulary = 0;
+  for (const Node& node : graph.nodes) {
+    if (node.op != Operator::embedding || node.in[0] != ids) continue;
+    const int rows = graph.values[node.in[1]].rows;
+    vocabulary = vocabulary == 0 ? rows : std::min(vocabulary, rows);
+  }
+  return vocabulary;
+}
+
+void choose_fills(Graph& graph, std::uint64_t seed) {
+  const std::vector<float> sizes = wanted_sizes(graph);
+  std::vector<bool> computed(graph.values.size());
+  for (const Node& node : graph.nodes) computed[node.out] = true;
+
+  // The last use decides, so a tied embedding table is scaled as the weight of the logits.
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    for (std::size_t operand = 0; operand < node->in.size(); ++operand) {
+      const ValueId id = node->in[operand];
+      Value& value = graph.values[id];
+      if (computed[id] || !std::holds_alternative<ZeroFill>(value.fill)) continue;
+      const Role role = role_of(node->op, operand);
+      if (role == Role::ids) {
+        value.fill = random_ids(value, vocabulary_of(graph, id), seed);
+      } else if (role == Role::weight) {
+        value.fill = weight_fill(*node, operand, value, sizes[node->out]);
+      } else {
+        value.fill = of_size(sizes[role == Role::table ? node->out : id]);
+      }
+    }
+  }
+}
+
+}  // namespace vdc::builder

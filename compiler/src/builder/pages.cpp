@@ -1,0 +1,47 @@
+// Gives each sequence its pages of the cache.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "builder/stages.hpp"
+
+namespace vdc::builder {
+
+PageTable allocate_pages(const Batch& batch, int tokens, const std::string& where) {
+  PageTable table;
+  std::vector<int> counts;
+  for (const int context : batch.contexts) {
+    if (context < tokens) {
+      fail(where, fmt::format("a context of {} is too short: it includes the step's {} new tokens",
+                              context, tokens));
+    }
+    const std::int64_t positions = context + std::int64_t{batch.steps - 1} * tokens;
+    if (positions > kMaxPositions) {
+      fail(where, fmt::format("context and steps take a sequence to {} positions; the limit is {}",
+                              positions, kMaxPositions));
+    }
+    counts.push_back(ceil_div(static_cast<int>(positions), kPageRows));
+    table.pages += counts.back();
+    table.most_pages = std::max(table.most_pages, counts.back());
+    table.most_positions = std::max(table.most_positions, static_cast<int>(positions));
+  }
+  const std::size_t entries = counts.size() * table.most_pages;
+  if (entries > kMaxPageTableEntries) {
+    fail(where, fmt::format("batch and context need a page table of {} entries; the limit is {}",
+                            entries, kMaxPageTableEntries));
+  }
+
+  // Sequences take turns, from the last page down, so that an executor which ignored the table
+  // would read the wrong positions even for a single sequence.
+  table.entries.values.resize(entries);
+  int next = table.pages;
+  for (int page = 0; page < table.most_pages; ++page) {
+    for (std::size_t sequence = 0; sequence < counts.size(); ++sequence) {
+      if (page < counts[sequence])
+        table.entries.values[sequence * table.most_pages + page] = --next;
+    }
+  }
+  return table;
+}
+
+}  // namespace vdc::builder
