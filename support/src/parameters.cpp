@@ -22,12 +22,12 @@ void assign(std::string& member, const Parameter& /*parameter*/, const YamlNode&
 }
 
 void assign(double& member, const Parameter& parameter, const YamlNode& node) {
-  member = node.number(parameter.range, parameter.unit);
+  member = node.number(parameter.range, parameter.measure);
 }
 
 template <std::signed_integral Integer>
 void assign(Integer& member, const Parameter& parameter, const YamlNode& node) {
-  member = static_cast<Integer>(node.integer(parameter.range, parameter.unit));
+  member = static_cast<Integer>(node.integer(parameter.range, parameter.measure));
 }
 
 /// The items of a list, or of a scalar such as `1,2` or the `[1, 2]` of a command line.
@@ -56,23 +56,27 @@ void assign(std::vector<int>& member, const Parameter& parameter, const YamlNode
   for (const YamlNode& item : list_items(node)) assign(member.emplace_back(), parameter, item);
 }
 
-YamlNode value_of(bool member, Unit /*unit*/) { return YamlNode::plain(member ? "true" : "false"); }
+YamlNode value_of(bool member, Measure /*measure*/) {
+  return YamlNode::plain(member ? "true" : "false");
+}
 
-YamlNode value_of(const std::string& member, Unit /*unit*/) { return YamlNode::string(member); }
+YamlNode value_of(const std::string& member, Measure /*measure*/) {
+  return YamlNode::string(member);
+}
 
-YamlNode value_of(double member, Unit unit) {
-  return YamlNode::plain(format_quantity(member, unit));
+YamlNode value_of(double member, Measure measure) {
+  return YamlNode::plain(format_quantity(member, measure));
 }
 
 template <std::signed_integral Integer>
-YamlNode value_of(Integer member, Unit unit) {
-  if (unit == Unit::none) return YamlNode::plain(std::to_string(member));
-  return value_of(static_cast<double>(member), unit);
+YamlNode value_of(Integer member, Measure measure) {
+  if (measure == Measure::none) return YamlNode::plain(std::to_string(member));
+  return value_of(static_cast<double>(member), measure);
 }
 
-YamlNode value_of(const std::vector<int>& member, Unit unit) {
+YamlNode value_of(const std::vector<int>& member, Measure measure) {
   YamlNode list = YamlNode::list();
-  for (const int item : member) list.append(value_of(item, unit));
+  for (const int item : member) list.append(value_of(item, measure));
   return list;
 }
 
@@ -81,7 +85,7 @@ void read_value(const Parameter& parameter, const YamlNode& node) {
 }
 
 YamlNode write_value(const Parameter& parameter) {
-  return std::visit([&](const auto* member) { return value_of(*member, parameter.unit); },
+  return std::visit([&](const auto* member) { return value_of(*member, parameter.measure); },
                     parameter.member);
 }
 
@@ -90,8 +94,8 @@ std::string valid_values(const Parameter& parameter) {
   if (std::holds_alternative<std::string*>(parameter.member)) return "text";
   const bool is_list = std::holds_alternative<std::vector<int>*>(parameter.member);
   return fmt::format("{}{} to {}", is_list ? "a list of " : "",
-                     format_quantity(parameter.range.least, parameter.unit),
-                     format_quantity(parameter.range.most, parameter.unit));
+                     format_quantity(parameter.range.least, parameter.measure),
+                     format_quantity(parameter.range.most, parameter.measure));
 }
 
 /// Reads nested mappings, and remembers the keys seen: `a: {b: 1}` and `a.b: 1` are the same one.

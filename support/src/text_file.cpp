@@ -102,8 +102,9 @@ TextFile read_text_file(const std::filesystem::path& path, std::int64_t max_byte
     stream.read(block.data(), std::ssize(block));
     bytes.append(block.data(), stream.gcount());
     if (std::ssize(bytes) > max_bytes) {
-      throw InputError(fmt::format("{}: larger than the limit of {} for a text file", path.string(),
-                                   format_quantity(static_cast<double>(max_bytes), Unit::bytes)));
+      throw InputError(
+          fmt::format("{}: larger than the limit of {} for a text file", path.string(),
+                      format_quantity(static_cast<double>(max_bytes), Measure::bytes)));
     }
   }
   if (!stream.eof()) {

@@ -25,20 +25,20 @@ struct Prefix {
   [[nodiscard]] double factor() const { return std::ldexp(std::pow(10.0, decimal), binary); }
 };
 
-struct UnitInfo {
+struct Units {
   std::string_view example;
   Names symbols;                 ///< The first is printed; the others are in lower case.
   std::vector<Prefix> printed;   ///< Largest first.
   std::vector<Prefix> accepted;  ///< Beside those.
 };
 
-const UnitInfo& info(Unit unit) {
+const Units& info(Measure measure) {
   static const std::vector<Prefix> decimal = {{"P", 15}, {"T", 12}, {"G", 9},
                                               {"M", 6},  {"k", 3},  {"", 0}};
   static const std::vector<Prefix> binary = {{"Pi", 0, 50}, {"Ti", 0, 40}, {"Gi", 0, 30},
                                              {"Mi", 0, 20}, {"Ki", 0, 10}, {"", 0}};
   static const std::vector<Prefix> small = {{"", 0}, {"m", -3}, {"u", -6}, {"n", -9}, {"p", -12}};
-  static const std::array<UnitInfo, 6> units = {{
+  static const std::array<Units, 6> units = {{
       {"a number", {""}, {{"", 0}}, {}},
       {"a size such as 48KiB", {"B", "byte", "bytes"}, binary, decimal},
       {"a rate such as 3.2TB/s", {"B/s", "b/sec", "bps", "byte/s", "bytes/s"}, decimal, binary},
@@ -46,17 +46,17 @@ const UnitInfo& info(Unit unit) {
       {"a frequency such as 1.98GHz", {"Hz"}, decimal, {}},
       {"a rate such as 989TFLOP/s", {"FLOP/s", "flops", "flops/s"}, decimal, {}},
   }};
-  return units.at(static_cast<std::size_t>(unit));
+  return units.at(static_cast<std::size_t>(measure));
 }
 
-[[noreturn]] void refuse(std::string_view text, Unit unit, std::string_view reason = {}) {
-  throw InputError(fmt::format("expected {}, found {}{}{}", info(unit).example, quote(text),
+[[noreturn]] void refuse(std::string_view text, Measure measure, std::string_view reason = {}) {
+  throw InputError(fmt::format("expected {}, found {}{}{}", info(measure).example, quote(text),
                                reason.empty() ? "" : ": ", reason));
 }
 
 /// Why these letters, which name a unit if their case is ignored, could mean two things.
-std::optional<std::string_view> ambiguity(std::string_view suffix, Unit unit) {
-  if (unit != Unit::bytes && unit != Unit::bytes_per_second) return std::nullopt;
+std::optional<std::string_view> ambiguity(std::string_view suffix, Measure measure) {
+  if (measure != Measure::bytes && measure != Measure::bytes_per_second) return std::nullopt;
   const std::string lower = lower_case(suffix);
   if (lower.find("byte") != std::string::npos) return std::nullopt;
   if (suffix.find('b') != std::string_view::npos && (suffix != lower || lower.ends_with("bps"))) {
@@ -66,11 +66,11 @@ std::optional<std::string_view> ambiguity(std::string_view suffix, Unit unit) {
   return std::nullopt;
 }
 
-std::optional<Prefix> find_prefix(std::string_view suffix, const UnitInfo& unit) {
+std::optional<Prefix> find_prefix(std::string_view suffix, const Units& units) {
   const std::string wanted = lower_case(suffix);
-  for (const auto* prefixes : {&unit.printed, &unit.accepted}) {
+  for (const auto* prefixes : {&units.printed, &units.accepted}) {
     for (const Prefix& prefix : *prefixes) {
-      for (const std::string& symbol : unit.symbols) {
+      for (const std::string& symbol : units.symbols) {
         if (wanted == lower_case(std::string(prefix.text) + symbol)) return prefix;
       }
     }
@@ -121,58 +121,58 @@ double scale(double value, const Prefix& prefix, int direction) {
 
 }  // namespace
 
-double parse_quantity(std::string_view text, Unit unit) {
+double parse_quantity(std::string_view text, Measure measure) {
   constexpr std::size_t kLongest = 400;
-  if (text.size() > kLongest) refuse(text, unit);
+  if (text.size() > kLongest) refuse(text, measure);
   const std::string bare = bare_number(text);
   double value = 0;
   const auto [end, error] = std::from_chars(bare.data(), bare.data() + bare.size(), value);
-  if (error != std::errc() || !std::isfinite(value)) refuse(text, unit);
+  if (error != std::errc() || !std::isfinite(value)) refuse(text, measure);
 
   const std::string suffix = without_spaces(std::string_view(bare).substr(end - bare.data()));
-  if (suffix.empty() && (value == 0 || unit == Unit::none)) return value;
-  if (suffix.empty()) refuse(text, unit, "the unit is missing");
-  const std::optional<Prefix> prefix = find_prefix(suffix, info(unit));
-  if (!prefix) refuse(text, unit);
-  if (const auto reason = ambiguity(suffix, unit)) refuse(text, unit, *reason);
+  if (suffix.empty() && (value == 0 || measure == Measure::none)) return value;
+  if (suffix.empty()) refuse(text, measure, "the unit is missing");
+  const std::optional<Prefix> prefix = find_prefix(suffix, info(measure));
+  if (!prefix) refuse(text, measure);
+  if (const auto reason = ambiguity(suffix, measure)) refuse(text, measure, *reason);
 
   value = scale(value, *prefix, 1);
-  if (!std::isfinite(value)) refuse(text, unit, "it is out of range");
+  if (!std::isfinite(value)) refuse(text, measure, "it is out of range");
   return value;
 }
 
-std::int64_t parse_integer(std::string_view text, Unit unit) {
-  if (unit == Unit::none && text.size() < 32) {  // exact even where a double is not
+std::int64_t parse_integer(std::string_view text, Measure measure) {
+  if (measure == Measure::none && text.size() < 32) {  // exact even where a double is not
     const std::string bare = bare_number(text);
     std::int64_t whole = 0;
     const auto [end, error] = std::from_chars(bare.data(), bare.data() + bare.size(), whole);
     if (error == std::errc() && end == bare.data() + bare.size()) return whole;
   }
-  const double value = parse_quantity(text, unit);
+  const double value = parse_quantity(text, measure);
   if (std::abs(value) > 0x1p53) throw InputError(fmt::format("{} is too large", quote(text)));
   if (value != std::floor(value)) {
     throw InputError(fmt::format("expected a whole number{}, found {}",
-                                 unit == Unit::bytes ? " of bytes" : "", quote(text)));
+                                 measure == Measure::bytes ? " of bytes" : "", quote(text)));
   }
   return static_cast<std::int64_t>(value);
 }
 
-std::string format_quantity(double value, Unit unit) {
+std::string format_quantity(double value, Measure measure) {
   if (value == 0) return "0";
-  std::string best = fmt::format("{}{}", value, info(unit).symbols.front());
-  if (unit == Unit::none || !std::isfinite(value)) return best;
-  for (const Prefix& prefix : info(unit).printed) {
+  std::string best = fmt::format("{}{}", value, info(measure).symbols.front());
+  if (measure == Measure::none || !std::isfinite(value)) return best;
+  for (const Prefix& prefix : info(measure).printed) {
     const double scaled = scale(value, prefix, -1);
     const bool tidy = prefix.binary == 0 || 4 * scaled == std::floor(4 * scaled);
     if (std::abs(scaled) >= 1 && tidy && scale(scaled, prefix, 1) == value) {
-      return fmt::format("{}{}{}", scaled, prefix.text, info(unit).symbols.front());
+      return fmt::format("{}{}{}", scaled, prefix.text, info(measure).symbols.front());
     }
   }
   return best;
 }
 
-std::string format_rounded(double value, Unit unit) {
-  const std::vector<Prefix>& prefixes = info(unit).printed;
+std::string format_rounded(double value, Measure measure) {
+  const std::vector<Prefix>& prefixes = info(measure).printed;
   const double size = value == 0 ? 1 : std::abs(value);
   // From 0.9995 of a prefix on, the next smaller one would print as 1000.
   const Prefix& prefix = *std::find_if(prefixes.begin(), prefixes.end() - 1, [&](const Prefix& p) {
@@ -181,8 +181,8 @@ std::string format_rounded(double value, Unit unit) {
   const double scaled = value / prefix.factor();
   const std::string number =
       std::abs(scaled) < 999.5 ? fmt::format("{:.3g}", scaled) : fmt::format("{:.0f}", scaled);
-  if (unit == Unit::none) return number;
-  return fmt::format("{} {}{}", number, prefix.text, info(unit).symbols.front());
+  if (measure == Measure::none) return number;
+  return fmt::format("{} {}{}", number, prefix.text, info(measure).symbols.front());
 }
 
 }  // namespace vdc

@@ -11,17 +11,17 @@ namespace {
 
 /// Parses a scalar, and puts its place in front of any complaint.
 template <class Parse>
-auto parse_in_range(const YamlNode& node, Range range, Unit unit, Parse parse) {
+auto parse_in_range(const YamlNode& node, Range range, Measure measure, Parse parse) {
   const std::string& text = node.text();
-  decltype(parse(text, unit)) value = 0;
+  decltype(parse(text, measure)) value = 0;
   try {
-    value = parse(text, unit);
+    value = parse(text, measure);
   } catch (const InputError& error) {
     node.fail(error.what());
   }
   if (static_cast<double>(value) < range.least || static_cast<double>(value) > range.most) {
-    node.fail(fmt::format("expected {} to {}, found {}", format_quantity(range.least, unit),
-                          format_quantity(range.most, unit), quote(text)));
+    node.fail(fmt::format("expected {} to {}, found {}", format_quantity(range.least, measure),
+                          format_quantity(range.most, measure), quote(text)));
   }
   return value;
 }
@@ -85,12 +85,12 @@ bool YamlNode::boolean() const {
   fail(fmt::format("expected true or false, found {}", quote(text_)));
 }
 
-std::int64_t YamlNode::integer(Range range, Unit unit) const {
-  return parse_in_range(*this, range, unit, parse_integer);
+std::int64_t YamlNode::integer(Range range, Measure measure) const {
+  return parse_in_range(*this, range, measure, parse_integer);
 }
 
-double YamlNode::number(Range range, Unit unit) const {
-  return parse_in_range(*this, range, unit, parse_quantity);
+double YamlNode::number(Range range, Measure measure) const {
+  return parse_in_range(*this, range, measure, parse_quantity);
 }
 
 int YamlNode::choice(std::string_view what, const Names& choices) const {

@@ -74,7 +74,7 @@ class YamlReader final : public YAML::EventHandler {
     text_bytes_ += std::ssize(node.text_) + std::ssize(node.key_);
     if (++nodes_ > kMaxYamlNodes || text_bytes_ > 8 * kMaxYamlBytes) {
       fail(mark, fmt::format("over the limit of {} values or {} of text, with aliases expanded",
-                             kMaxYamlNodes, format_quantity(8.0 * kMaxYamlBytes, Unit::bytes)));
+                             kMaxYamlNodes, format_quantity(8.0 * kMaxYamlBytes, Measure::bytes)));
     }
     for (const YamlNode& child : node.children_) count(child, depth + 1, mark);
   }
@@ -145,7 +145,7 @@ class YamlReader final : public YAML::EventHandler {
 YamlNode parse_yaml(const TextFile& file) {
   if (std::ssize(file.text) > kMaxYamlBytes) {
     throw InputError(fmt::format("{}: larger than the limit of {} for YAML or JSON", file.name,
-                                 format_quantity(kMaxYamlBytes, Unit::bytes)));
+                                 format_quantity(kMaxYamlBytes, Measure::bytes)));
   }
   std::istringstream stream(file.text);
   YamlReader reader(file.name);

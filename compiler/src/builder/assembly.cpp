@@ -94,8 +94,8 @@ class GraphAssembly {
     if (value.scope == Scope::step) bytes *= graph_.steps + 1;
     if (bytes > kMaxValueBytes) {
       fail(where, fmt::format("{} would take {}; the limit for a tensor is {}", quote(value.name),
-                              format_rounded(bytes, Unit::bytes),
-                              format_rounded(kMaxValueBytes, Unit::bytes)));
+                              format_rounded(bytes, Measure::bytes),
+                              format_rounded(kMaxValueBytes, Measure::bytes)));
     }
     const auto id = static_cast<ValueId>(graph_.values.size());
     ids_[value.name] = id;

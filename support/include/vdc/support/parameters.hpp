@@ -3,8 +3,8 @@
 //
 //   Parameters parameters(Machine& machine) {
 //     return {"machine", {
-//         {"sms", &machine.sms, Unit::none, {1, 1024}, "Streaming multiprocessors"},
-//         {"hbm.latency", &machine.hbm.latency, Unit::seconds, {0, 1e-3}, "Of an idle read"},
+//         {"sms", &machine.sms, Measure::none, {1, 1024}, "Streaming multiprocessors"},
+//         {"hbm.latency", &machine.hbm.latency, Measure::seconds, {0, 1e-3}, "Of an idle read"},
 //     }};
 //   }
 #pragma once
@@ -37,7 +37,7 @@ struct Parameter {
 
   std::string name;  ///< Dots stand for nested mappings.
   Member member;
-  Unit unit = Unit::none;
+  Measure measure = Measure::none;
   Range range;  ///< Of a number, or of each in a list.
   std::string help;
 };

@@ -47,8 +47,8 @@ class YamlNode {
 
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] bool boolean() const;
-  [[nodiscard]] std::int64_t integer(Range range, Unit unit = Unit::none) const;
-  [[nodiscard]] double number(Range range, Unit unit = Unit::none) const;
+  [[nodiscard]] std::int64_t integer(Range range, Measure measure = Measure::none) const;
+  [[nodiscard]] double number(Range range, Measure measure = Measure::none) const;
   /// The index of this node's text among `choices`, in any letter case. `what` names their kind.
   [[nodiscard]] int choice(std::string_view what, const Names& choices) const;
 
