@@ -1,6 +1,7 @@
 // Words for what went wrong in a run. Every executor reports through these.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,18 @@ std::string unit_name(Unit unit);
 
 /// "dependency", "ring full", ...
 std::string_view wait_name(Wait cause);
+
+/// "ready[3]", or "ready" if the array has one counter.
+std::string counter_name(const Program& program, int slot);
+
+/// "SM 3, load port 0, `load ...` (mlp.vdc:12)". A `pc` of -1 leaves the instruction out.
+std::string describe_place(const Program& program, int sm, Unit unit, int pc);
+
+/// A counter that ended a step without exactly its declared signals.
+std::string describe_signal_count(const Program& program, int slot, std::int64_t arrived);
+
+/// What a step left in the queue of a port, or in the control unit's queue of scalars.
+std::string describe_leftover(int sm, Unit unit, std::int64_t count);
 
 /// The fault, with its SM, unit, instruction and source line.
 std::string describe_fault(const Program& program, int sm, Unit unit, int pc, Fault fault);

@@ -1,0 +1,55 @@
+// The reference executor: the untimed machine, with tensors in the host's memory.
+#include "vdc/isa/reference.hpp"
+
+#include "reference/untimed_machine.hpp"
+#include "vdc/isa/host_memory.hpp"
+#include "vdc/isa/validate.hpp"
+
+namespace vdc {
+namespace {
+
+class ReferenceExecutor final : public Executor, private Observer {
+ public:
+  ReferenceExecutor(Program program, std::uint64_t seed)
+      : program_(std::move(program)), memory_(program_, seed) {}
+
+  [[nodiscard]] const Program& program() const override { return program_; }
+
+  void run(int first_step, int steps) override {
+    check_steps(program_, first_step, steps);
+    for (int step = first_step; step < first_step + steps; ++step) {
+      run_untimed(program_, step, true, *this);
+    }
+  }
+
+  void read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const override {
+    memory_.read_bytes(tensor, offset, out);
+  }
+  void write_bytes(int tensor, std::int64_t offset, std::span<const std::byte> in) override {
+    memory_.write_bytes(tensor, offset, in);
+  }
+
+ private:
+  std::int32_t read(int /*sm*/, const Command& /*command*/, const Element& at) override {
+    return memory_.integer(at.tensor, at.plane, at.row, at.column);
+  }
+  void load(int /*sm*/, const Command& command, const Tile& tile, const Buffer& buffer) override {
+    memory_.load(command.tensor, tile.extent(), buffer);
+  }
+  void store(int /*sm*/, const Command& command, const Tile& tile, const Buffer& result,
+             int first_row) override {
+    memory_.store(command, tile.extent(), result, first_row);
+  }
+
+  Program program_;
+  HostMemory memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_reference_executor(Program program, std::uint64_t seed) {
+  validate(program);
+  return std::make_unique<ReferenceExecutor>(std::move(program), seed);
+}
+
+}  // namespace vdc

@@ -1,0 +1,325 @@
+// The units of an SM as resumable loops, and the step that runs them until none can move.
+#include "reference/untimed_machine.hpp"
+
+#include <deque>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "vdc/isa/buffer_queue.hpp"
+#include "vdc/isa/diagnosis.hpp"
+#include "vdc/isa/stepper.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc {
+namespace {
+
+/// What all SMs share in a step.
+struct Shared {
+  const Program& program;
+  ProgramTables tables;
+  Observer& observer;
+  std::vector<std::int64_t> arrived;  ///< Signals, for each counter slot.
+  std::int64_t moves = 0;             ///< Grows whenever any unit gets further.
+};
+
+/// Why a unit stopped; nothing if it has ended the step.
+using Stop = std::optional<Blocked>;
+
+struct Port {
+  Port(const PortCapacity& capacity, bool carry_values)
+      : buffers(capacity, carry_values), command_depth(capacity.command_depth) {}
+
+  BufferQueue buffers;
+  std::deque<Command> commands;
+  std::size_t command_depth;
+  bool started = false;  ///< On the first command. A store has then been written.
+};
+
+struct LoadPort : Port {
+  using Port::Port;
+  TileRun run;
+  int slot = kNone;          ///< That the next tile has yet to wait for.
+  int stored_panel = kNone;  ///< Of the next tile, once it is known.
+};
+
+struct StorePort : Port {
+  using Port::Port;
+  std::int64_t published = 0;
+};
+
+class Sm {
+ public:
+  Sm(Shared& shared, int sm, int step, bool carry_values)
+      : shared_(shared),
+        observer_(shared.observer),
+        sm_(sm),
+        group_(*shared.program.group_of(sm)),
+        number_(group_.memory.instructions.data(), sm, step),
+        compute_(shared.program, sm, step, carry_values) {
+    for (const auto& port : group_.capacities.load_ports) loads_.emplace_back(port, carry_values);
+    for (const auto& port : group_.capacities.store_ports) stores_.emplace_back(port, carry_values);
+  }
+
+  /// Runs until no unit can move, and adds those that have not ended to `blocked`.
+  void run(std::vector<Blocked>& blocked) {
+    const std::size_t others = blocked.size();
+    const auto note = [&](const Stop& stop) {
+      if (stop) blocked.push_back(*stop);
+    };
+    for (std::int64_t before = -1; before != shared_.moves;) {
+      before = shared_.moves;
+      blocked.resize(others);
+      note(run_control());
+      for (int port = 0; port < std::ssize(loads_); ++port) note(run_load_port(port));
+      note(run_compute());
+      for (int port = 0; port < std::ssize(stores_); ++port) note(run_store_port(port));
+    }
+  }
+
+  void check_drained() const {
+    const auto check = [&](Unit unit, std::int64_t left) {
+      if (left > 0) throw ProgramError(describe_leftover(sm_, unit, left));
+    };
+    check(Unit::control, std::ssize(scalars_));
+    for (int p = 0; p < std::ssize(loads_); ++p) check(load_unit(p), loads_[p].buffers.size());
+    for (int p = 0; p < std::ssize(stores_); ++p) check(store_unit(p), stores_[p].buffers.size());
+  }
+
+ private:
+  Stop run_control() {
+    for (;; instruction_ = nullptr, ++shared_.moves) {
+      if (instruction_ == nullptr) fetch();
+      if (instruction_->opcode == Opcode::end) return std::nullopt;
+      const Stop stop = instruction_->opcode == Opcode::send   ? send()
+                        : instruction_->opcode == Opcode::read ? read()
+                                                               : issue();
+      if (stop) return stop;
+    }
+  }
+
+  void fetch() {
+    instruction_ = number_.next();
+    if (instruction_ == nullptr) fail(Unit::control, number_.pc(), number_.fault());
+    if (instruction_->opcode == Opcode::end || instruction_->opcode == Opcode::send) return;
+    const Fault fault = decode(*instruction_, number_, shared_.tables.view(), command_);
+    if (fault != Fault::none) fail(Unit::control, number_.pc(), fault);
+  }
+
+  Stop send() {
+    if (std::ssize(scalars_) == group_.capacities.scalar_depth) {
+      return Blocked{sm_, Unit::control, Wait::queue_full, Unit::compute, number_.pc()};
+    }
+    scalars_.push_back(number_(instruction_->as<op::Send>().a));
+    observer_.sent(sm_);
+    return std::nullopt;
+  }
+
+  Stop read() {
+    if (const Stop stop = await(command_, command_.counter)) return stop;
+    const Region& at = command_.region;
+    number_.write(instruction_->as<op::Read>().to,
+                  observer_.read(sm_, command_, {command_.tensor, at.plane, at.row, at.column}));
+    return std::nullopt;
+  }
+
+  Stop issue() {
+    const bool loads = command_.opcode == Opcode::load;
+    Port& port = loads ? static_cast<Port&>(loads_[command_.port]) : stores_[command_.port];
+    if (port.commands.size() == port.command_depth) {
+      return Blocked{sm_, Unit::control, Wait::queue_full, unit_of(command_), command_.pc};
+    }
+    port.commands.push_back(command_);
+    if (!loads) retirement_order_.push_back(command_.port);
+    observer_.issued(sm_, command_);
+    return std::nullopt;
+  }
+
+  Stop run_load_port(int index) {
+    LoadPort& port = loads_[index];
+    for (; !port.commands.empty(); finish_command(port)) {
+      const Command& command = port.commands.front();
+      if (!std::exchange(port.started, true)) {
+        observer_.started(sm_, command);
+        port.run = TileRun(command, shared_.tables.tensors[command.tensor]);
+        port.slot = port.run.done() && command.counter_step > 0 ? kNone : command.counter;
+      }
+      if (const Stop stop = load_tiles(port, command)) return stop;
+    }
+    return idle(load_unit(index));
+  }
+
+  Stop load_tiles(LoadPort& port, const Command& command) {
+    do {
+      if (port.stored_panel == kNone) {
+        if (const Stop stop = await(command, port.slot)) return stop;
+        if (port.run.done()) break;
+        port.stored_panel = stored_panel(command, port.run);
+      }
+      const BufferShape shape = port.run.shape();
+      if (!port.buffers.holds(shape)) fail(unit_of(command), command.pc, Fault::capacity);
+      if (const std::optional<Wait> cause = port.buffers.obstacle(shape)) {
+        return Blocked{sm_, unit_of(command), *cause, Unit::compute, command.pc};
+      }
+      const Buffer& buffer = port.buffers[port.buffers.push(shape)];
+      observer_.load(sm_, command, {port.run, std::exchange(port.stored_panel, kNone)}, buffer);
+      ++shared_.moves;
+      port.run.advance();
+      const bool steps = port.slot != kNone && command.counter_step > 0 && !port.run.done();
+      port.slot = steps ? port.slot + command.counter_step : kNone;
+    } while (!port.run.done());
+    return std::nullopt;
+  }
+
+  Stop run_compute() {
+    for (;; request_ = nullptr, ++shared_.moves) {
+      if (request_ == nullptr) request_ = &compute_.next();
+      if (request_->kind == ComputeRequest::Kind::end) return std::nullopt;
+      if (const Stop stop = serve(*request_)) return stop;
+    }
+  }
+
+  Stop serve(const ComputeRequest& request) {
+    using Kind = ComputeRequest::Kind;
+    const auto stop = [&](Wait cause, Unit peer) {
+      return Blocked{sm_, Unit::compute, cause, peer, request.pc};
+    };
+    if (request.kind == Kind::receive) {
+      if (scalars_.empty()) return stop(Wait::operand, Unit::control);
+      compute_.give(scalars_.front());
+      scalars_.pop_front();
+    } else if (request.kind == Kind::take) {
+      const BufferQueue& tiles = loads_[request.port].buffers;
+      if (request.ticket >= tiles.pushed()) return stop(Wait::operand, load_unit(request.port));
+      compute_.give(tiles[request.ticket]);
+    } else if (request.kind == Kind::release) {
+      loads_[request.port].buffers.release(request.ticket);
+    } else if (request.kind == Kind::reserve) {
+      BufferQueue& results = stores_[request.port].buffers;
+      const std::optional<Wait> cause = results.obstacle(request.shape);
+      if (cause) return stop(*cause, store_unit(request.port));
+      compute_.give(results[results.push(request.shape)]);
+    } else if (request.kind == Kind::publish) {
+      ++stores_[request.port].published;
+    }
+    observer_.served(sm_, request);
+    return std::nullopt;
+  }
+
+  Stop run_store_port(int index) {
+    StorePort& port = stores_[index];
+    const Unit unit = store_unit(index);
+    for (; !port.commands.empty(); finish_command(port)) {
+      const Command& command = port.commands.front();
+      const bool has_result = command.opcode != Opcode::signal;
+      if (!port.started) {
+        if (has_result && port.published == port.buffers.returned()) {
+          return Blocked{sm_, unit, Wait::operand, Unit::compute, command.pc};
+        }
+        port.started = true;
+        observer_.started(sm_, command);
+        if (has_result) write(command, port.buffers);
+      }
+      if (retirement_order_.front() != index) {
+        return Blocked{sm_, unit, Wait::order, store_unit(retirement_order_.front()), command.pc};
+      }
+      retirement_order_.pop_front();
+      if (command.counter != kNone) shared_.arrived[command.counter] += command.signals;
+      observer_.retired(sm_, command);
+    }
+    return idle(unit);
+  }
+
+  void write(const Command& command, BufferQueue& results) {
+    const TensorShape& shape = shared_.tables.tensors[command.tensor];
+    const Buffer& result = results[results.returned()];
+    if (result.shape != BufferShape{shape.type, command.region.rows, command.region.columns}) {
+      fail(unit_of(command), command.pc, Fault::shape);
+    }
+    int first_row = 0;
+    for (TileRun run(command, shape); !run.done(); first_row += run.shape().rows, run.advance()) {
+      observer_.store(sm_, command, {run, stored_panel(command, run)}, result, first_row);
+    }
+    results.release(results.returned());
+    ++shared_.moves;
+  }
+
+  /// Passes the wait for `slot`, if there is one, or stops at it.
+  Stop await(const Command& command, int slot) {
+    if (slot == kNone) return std::nullopt;
+    if (shared_.arrived[slot] < command.signals) {
+      const auto arrived = static_cast<std::int32_t>(shared_.arrived[slot]);
+      return Blocked{sm_, unit_of(command), Wait::dependency, {}, command.pc, slot, arrived};
+    }
+    observer_.waited(sm_, command, slot);
+    return std::nullopt;
+  }
+
+  int stored_panel(const Command& command, const TileRun& run) {
+    if (command.pages == kNone) return run.panel();
+    const int page =
+        observer_.read(sm_, command, {command.pages, 0, command.pages_row, run.panel()});
+    if (!run.valid_page(page)) fail(unit_of(command), command.pc, Fault::page);
+    return page;
+  }
+
+  void finish_command(Port& port) {
+    port.commands.pop_front();
+    port.started = false;
+    ++shared_.moves;
+  }
+
+  [[nodiscard]] Stop idle(Unit port) const {
+    if (instruction_->opcode == Opcode::end) return std::nullopt;
+    return Blocked{sm_, port, Wait::command, Unit::control};
+  }
+
+  [[noreturn]] void fail(Unit unit, int pc, Fault fault) const {
+    throw ProgramError(describe_fault(shared_.program, sm_, unit, pc, fault));
+  }
+
+  Shared& shared_;
+  Observer& observer_;
+  int sm_;
+  const Group& group_;
+  Stepper<> number_;
+  const Instruction* instruction_ = nullptr;  ///< That the control unit is at, ...
+  Command command_;                           ///< ... and its decoding.
+  ComputeProcess compute_;
+  const ComputeRequest* request_ = nullptr;  ///< That the compute core is at.
+  std::vector<LoadPort> loads_;
+  std::vector<StorePort> stores_;
+  std::deque<std::int32_t> scalars_;
+  std::deque<int> retirement_order_;  ///< The port of each store-port command that is under way.
+};
+
+void check_signal_counts(const Shared& shared) {
+  for (const CounterShape& array : shared.tables.counters) {
+    for (int slot = array.first_slot; slot < array.first_slot + array.count; ++slot) {
+      if (shared.arrived[slot] == array.signals) continue;
+      throw ProgramError(describe_signal_count(shared.program, slot, shared.arrived[slot]));
+    }
+  }
+}
+
+}  // namespace
+
+void run_untimed(const Program& program, int step, bool carry_values, Observer& observer) {
+  Shared shared{program, ProgramTables(program), observer, {}};
+  shared.arrived.resize(shared.tables.counter_slots);
+  std::deque<Sm> sms;
+  for (int sm = 0; sm < program.sms; ++sm) {
+    if (program.group_of(sm) != nullptr) sms.emplace_back(shared, sm, step, carry_values);
+  }
+  std::vector<Blocked> blocked;
+  for (std::int64_t before = -1; before != shared.moves;) {
+    before = shared.moves;
+    blocked.clear();
+    for (Sm& sm : sms) sm.run(blocked);
+  }
+  if (!blocked.empty()) throw ProgramError(describe_deadlock(program, blocked));
+  check_signal_counts(shared);
+  for (const Sm& sm : sms) sm.check_drained();
+}
+
+}  // namespace vdc

@@ -1,0 +1,68 @@
+// The machine without time: every unit runs until it must wait. It holds no tensors. The reference
+// executor observes it to move values, and the verifier to track what is ordered after what.
+#pragma once
+
+#include <cstdint>
+
+#include "vdc/isa/compute_process.hpp"
+#include "vdc/isa/program.hpp"
+#include "vdc/isa/tile_run.hpp"
+
+namespace vdc {
+
+/// An element of an i32 tensor.
+struct Element {
+  int tensor = 0;
+  int plane = 0;
+  int row = 0;
+  int column = 0;
+};
+
+/// The current tile of a run, and the panel in which it is stored.
+struct Tile {
+  const TileRun& run;
+  int stored_panel;
+
+  [[nodiscard]] Extent extent() const { return run.extent(stored_panel); }
+};
+
+/// The unit that carries out a command.
+inline Unit unit_of(const Command& command) {
+  if (command.opcode == Opcode::read) return Unit::control;
+  return command.opcode == Opcode::load ? load_unit(command.port) : store_unit(command.port);
+}
+
+/// Hears each event after all that the event had to wait for.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer(Observer&&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  Observer& operator=(Observer&&) = delete;
+  virtual ~Observer() = default;
+
+  /// What a `read` reads, or a page table's entry for the command's next tile.
+  virtual std::int32_t read(int sm, const Command& command, const Element& element) = 0;
+  virtual void load(int sm, const Command& command, const Tile& tile, const Buffer& buffer) = 0;
+  /// The tile is those rows of `result` that start at `first_row`.
+  virtual void store(int sm, const Command& command, const Tile& tile, const Buffer& result,
+                     int first_row) = 0;
+
+  /// The control unit hands a command to its port, ...
+  virtual void issued(int /*sm*/, const Command& /*command*/) {}
+  /// ... which starts on it: a store, once it has its result.
+  virtual void started(int /*sm*/, const Command& /*command*/) {}
+  virtual void waited(int /*sm*/, const Command& /*command*/, int /*slot*/) {}
+  /// A store-port command retires, and signals if it has a counter.
+  virtual void retired(int /*sm*/, const Command& /*command*/) {}
+  virtual void sent(int /*sm*/) {}
+  /// The compute core has been given what it asked for.
+  virtual void served(int /*sm*/, const ComputeRequest& /*request*/) {}
+};
+
+/// Runs one step of a well-formed program. Buffers have bytes only if `carry_values`. Throws
+/// ProgramError on a fault, a deadlock, a wrong count of signals or a queue that is not left empty.
+void run_untimed(const Program& program, int step, bool carry_values, Observer& observer);
+
+}  // namespace vdc
