@@ -1,2 +1,101 @@
 // The compiler's passes, in order.
 #include "vdc/compiler/compile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "task.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc {
+namespace {
+
+using namespace compiler;
+
+/// The shared memory that would hold all that an SM fetches.
+std::int64_t code_bytes(const Program& program) {
+  std::size_t instructions = 0;
+  for (const Group& group : program.groups) {
+    instructions = std::max(instructions,
+                            group.memory.instructions.size() + group.compute.instructions.size());
+  }
+  const std::size_t declarations = program.tensors.size() + program.counters.size();
+  return static_cast<std::int64_t>(instructions * sizeof(Instruction) +
+                                   declarations * kDeclarationBytes);
+}
+
+/// The result may need more shared memory than the machine has.
+Compiled compile_within(const Inputs& inputs) {
+  const Graph& graph = inputs.graph;
+  const Fusion fusion(inputs);
+  const std::vector<Stage> stages = find_stages(graph, fusion);
+  Storage storage = assign_storage(inputs, fusion, stages);
+  Lowered lowered = lower(inputs, fusion, stages, storage);
+
+  Program program;
+  program.sms = inputs.machine.sms;
+  program.steps = graph.steps;
+  program.counters = derive_dependencies(inputs, storage, lowered.tasks);
+  program.tensors = std::move(storage.tensors);
+  program.groups = emit_groups(inputs, lowered.tasks);
+  constexpr std::size_t kMostDeclarations = std::numeric_limits<std::uint16_t>::max();
+  if (std::max(program.tensors.size(), program.counters.size()) > kMostDeclarations) {
+    throw InputError(
+        fmt::format("'{}' needs more than {} tensors or counters", graph.name, kMostDeclarations));
+  }
+  const Capacities capacities = divide_shared_memory(inputs, lowered.needs, code_bytes(program));
+  for (Group& group : program.groups) group.capacities = capacities;
+
+  program.name = graph.name;
+  program.demand = graph.demand;
+  for (const Node& node : graph.nodes) program.operators.push_back(graph.values[node.out].name);
+  return {std::move(program), std::move(storage.homes)};
+}
+
+std::string describe(const Capacities& capacities) {
+  std::int64_t loads = 0;
+  std::int64_t stores = 0;
+  std::int64_t locals = 0;
+  for (const PortCapacity& port : capacities.load_ports) loads += port.ring_bytes;
+  for (const PortCapacity& port : capacities.store_ports) stores += port.ring_bytes;
+  for (const std::int32_t bytes : capacities.local_bytes) locals += bytes;
+  const std::int64_t total = shared_memory_bytes(capacities);
+  return fmt::format(
+      "{} bytes ({} for load rings, {} for store rings, {} for local buffers, {} for queues and "
+      "scratch)",
+      total, loads, stores, locals, total - loads - stores - locals);
+}
+
+}  // namespace
+
+Compiled compile(const Graph& graph, const Schedule& schedule, const MachineLimits& machine) {
+  if (graph.nodes.empty()) throw InputError(fmt::format("'{}' computes nothing", graph.name));
+
+  // Smaller blocks leave more for the weights' ring, and cost more instructions and hops.
+  constexpr int kHalvings = 5;
+  const std::int64_t good_ring = machine.shared_memory / 3;
+  Budget budget{.tile_bytes = std::min(schedule.tile_bytes, good_ring)};
+  std::optional<Compiled> first_fitting;
+  Capacities smallest;
+  for (int halvings = 0; halvings <= kHalvings; ++halvings) {
+    Compiled compiled = compile_within({graph, schedule, machine, budget});
+    smallest = compiled.program.groups.front().capacities;
+    if (shared_memory_bytes(smallest) <= machine.shared_memory) {
+      if (smallest.load_ports.front().ring_bytes >= good_ring) return compiled;
+      if (!first_fitting) first_fitting = std::move(compiled);
+    } else if (halvings > 1) {
+      budget.tile_bytes /= 2;
+    }
+    budget.block_bytes /= 2;
+    budget.product_bytes /= 2;
+    if (halvings > 0) budget.token_block /= 2;
+  }
+  if (first_fitting) return std::move(*first_fitting);
+  throw InputError(fmt::format(
+      "'{}' does not fit in shared memory: it needs {}, and machine.shared_memory is {} bytes",
+      graph.name, describe(smallest), machine.shared_memory));
+}
+
+}  // namespace vdc

@@ -9,7 +9,7 @@ struct Schedule {
   std::int64_t in_flight = std::int64_t{48} * 1024;      ///< Bytes under way on each load port.
   std::int64_t l2_lookahead = std::int64_t{192} * 1024;  ///< Bytes prefetched past a full ring.
   std::int64_t tile_bytes = std::int64_t{16} * 1024;     ///< The size that weight tiles aim for.
-  int queue_depth = 16;      ///< Buffers between each port and the compute core: 1 to 256.
+  int queue_depth = 24;      ///< Buffers between each port and the compute core: 1 to 256.
   int command_depth = 16;    ///< Commands between the control unit and each port: 1 to 256.
   int load_ports = 2;        ///< 1 to kMaxLoadPorts.
   int store_ports = 1;       ///< 1 to kMaxStorePorts.

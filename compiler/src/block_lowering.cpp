@@ -1,0 +1,135 @@
+// Lowers a block by walking its tree of fused nodes from the leaves.
+#include "block_lowering.hpp"
+
+#include <algorithm>
+
+namespace vdc::compiler {
+
+using operand::number;
+
+BlockLowering::BlockLowering(const Inputs& inputs, const Fusion& fusion, Storage& storage)
+    : inputs_(&inputs), fusion_(&fusion), storage_(&storage), writer_(inputs, storage.tensors) {}
+
+void BlockLowering::begin_task(const Node& node) {
+  writer_.begin_task();
+  serve(node);
+  past_of_ = kNone;
+}
+
+Operand BlockLowering::tensor(ValueId value) const {
+  const Home home = *storage_->homes[value];
+  const std::optional<Repeat>& repeat = graph().repeat;
+  const Scope scope = graph().values[value].scope;
+  const bool layered = repeat && (scope == Scope::layer || value == repeat->initial);
+  Operand plane = number(home.first_plane);
+  if (scope == Scope::step) plane.reg = Register::step;
+  if (layered && writer_.part() == Part::body) plane.reg = kLayerRegister;
+  if (layered && writer_.part() == Part::epilogue) plane.value += repeat->count - 1;
+  return operand::tensor(home.tensor, plane);
+}
+
+Operand BlockLowering::add_partials(const Node& node, TensorShape shape) {
+  std::vector<Tensor>& tensors = storage_->tensors;
+  const bool layered = writer_.part() == Part::body;
+  shape.planes = layered ? graph().repeat->count : 1;
+  tensors.push_back({.name = unused_name(tensors, graph().values[node.out].name + ".partials"),
+                     .shape = shape,
+                     .fill = {}});
+  return operand::tensor(static_cast<int>(tensors.size()) - 1,
+                         layered ? number(kLayerRegister) : number(0));
+}
+
+Source BlockLowering::source(ValueId value, const Block& block) {
+  if (!fusion_->fused(value)) return Transfer{tensor(value), block};
+  const BufferShape shape{graph().values[value].type, block.rows, block.columns};
+  return compute(graph().nodes[fusion_->producer(value)], block, {shape});
+}
+
+Source BlockLowering::shared_source(ValueId value, const Block& block) {
+  if (const std::optional<Local> local = writer_.recall(value, block)) return *local;
+  const Source result = source(value, block);
+  const auto* local = std::get_if<Local>(&result);
+  return local != nullptr ? writer_.remember(value, block, *local) : result;
+}
+
+Target BlockLowering::stored(ValueId value, const Block& block) const {
+  return {{graph().values[value].type, block.rows, block.columns}, Transfer{tensor(value), block}};
+}
+
+void BlockLowering::store(const Node& node, const Block& block) {
+  compute(node, block, stored(node.out, block));
+}
+
+Register BlockLowering::past(int sequence) {
+  constexpr Register kPast = general_register(1);
+  if (past_of_ == sequence) return kPast;
+  past_of_ = sequence;
+  const Sequences& sequences = *graph().sequences;
+  writer_.read(number(kPast), tensor(sequences.lengths), sequence);
+  Operand since = number(Register::step);
+  if (sequences.tokens > 1) {
+    since = number(general_register(2));
+    writer_.control(op::IMul{since, number(Register::step), number(sequences.tokens)});
+  }
+  writer_.control(op::IAdd{number(kPast), number(kPast), since});
+  return kPast;
+}
+
+Source BlockLowering::second_input(const Node& node, const Block& block) {
+  const ValueId value = node.in[1];
+  const int width = graph().values[value].columns;
+  if (node.op == Operator::rms_norm) {
+    return Transfer{tensor(value), {0, 1, 0, width}, Traffic::constant};
+  }
+  if (node.op == Operator::rope) {
+    const int tokens = graph().sequences->tokens;
+    serve(node);
+    return Transfer{.tensor = tensor(value),
+                    .block = {0, block.rows, 0, width},
+                    .traffic = Traffic::constant,
+                    .row = number(past(block.row / tokens), block.row % tokens)};
+  }
+  return source(value, block);
+}
+
+Local BlockLowering::compute(const Node& node, const Block& block, const Target& target) {
+  if (node.op == Operator::linear) return product(node, block, target);
+  const Source first = source(node.in[0], block);
+  const Source second = second_input(node, block);
+  serve(node);
+  const std::vector<Operand> in = writer_.hold({first, second});
+  switch (node.op) {
+    case Operator::rms_norm:
+      return writer_.compute(op::Norm{.x = in[0], .weight = in[1], .eps = operand::real(node.eps)},
+                             target);
+    case Operator::rope: return writer_.compute(op::Rope{.x = in[0], .angles = in[1]}, target);
+    case Operator::silu_mul:
+      return writer_.compute(op::SiluMul{.gate = in[0], .up = in[1]}, target);
+    default: return writer_.compute(op::Add{.a = in[0], .b = in[1]}, target);
+  }
+}
+
+Local BlockLowering::product(const Node& node, const Block& block, const Target& target) {
+  const int depth = graph().values[node.in[1]].columns;
+  const Source x = shared_source(node.in[0], {block.row, block.rows, 0, depth});
+  serve(node);
+  const auto [x_operand, weights] = writer_.stream_product(
+      x, {tensor(node.in[1]), {block.column, block.columns, 0, depth}, Traffic::weights});
+  const op::Matmul matmul{.x = x_operand, .weights = weights, .depth = number(depth)};
+  if (node.in.size() < 3) return writer_.compute(matmul, target);
+
+  const Local sum = writer_.compute(matmul, {{DType::f32, block.rows, block.columns}});
+  const Transfer bias{tensor(node.in[2]), {0, 1, block.column, block.columns}, Traffic::constant};
+  const std::vector<Operand> in = writer_.hold({sum, bias});
+  return writer_.compute(op::Add{.a = in[0], .b = in[1]}, target);
+}
+
+std::vector<Block> cut_rows(int first, int rows, int most, int panel_rows) {
+  std::vector<Block> blocks;
+  for (int row = first; row < first + rows; row += blocks.back().rows) {
+    blocks.push_back({row, std::min({most, first + rows - row, panel_rows - row % panel_rows})});
+  }
+  return blocks;
+}
+
+}  // namespace vdc::compiler

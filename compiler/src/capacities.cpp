@@ -1,0 +1,69 @@
+// Divides an SM's shared memory. Whatever nothing else needs goes to the weights' ring, where it
+// keeps HBM busy while the compute core waits for a dependency.
+#include <algorithm>
+
+#include "task.hpp"
+#include "vdc/isa/ring.hpp"
+
+namespace vdc::compiler {
+namespace {
+
+/// Activations come from L2, so their ring need only cover its latency.
+constexpr std::int64_t kLargestActivationRing = 64 << 10;
+
+std::int32_t narrow(std::int64_t bytes) {
+  return static_cast<std::int32_t>(std::min<std::int64_t>(bytes, 1 << 30));
+}
+
+/// The least with which the program runs.
+Capacities least_capacities(const Schedule& schedule, const Needs& needs) {
+  const auto port = [&](std::int64_t ring_bytes) {
+    return PortCapacity{narrow(std::max<std::int64_t>(ring_bytes, kBufferAlignment)),
+                        schedule.queue_depth, schedule.command_depth};
+  };
+  Capacities capacities;
+  for (const std::int64_t bytes : needs.load_ring_bytes) {
+    capacities.load_ports.push_back({port(bytes), narrow(schedule.in_flight)});
+  }
+  for (const Traffic traffic : {Traffic::weights, Traffic::cache}) {
+    LoadPortCapacity& streaming = capacities.load_ports[port_for(traffic, schedule)];
+    streaming.lookahead_bytes = schedule.prefetch ? narrow(schedule.l2_lookahead) : 0;
+    streaming.policy = needs.weights_reused ? CachePolicy::normal : CachePolicy::evict_first;
+  }
+  capacities.store_ports.assign(schedule.store_ports, port(needs.result_bytes));
+  capacities.local_bytes = needs.local_bytes;
+  capacities.scalar_depth = schedule.command_depth;
+  return capacities;
+}
+
+}  // namespace
+
+Capacities divide_shared_memory(const Inputs& inputs, const Needs& needs, std::int64_t code_bytes) {
+  const Schedule& schedule = inputs.schedule;
+  Capacities capacities = least_capacities(schedule, needs);
+  const auto spare = [&] {
+    const std::int64_t bytes = inputs.machine.shared_memory - shared_memory_bytes(capacities);
+    return std::max<std::int64_t>(bytes, 0);
+  };
+  // Grows a part towards the size wanted, by at most a share of what is spare.
+  const auto grow = [&](std::int32_t& part, std::int64_t wanted, int divisor) {
+    const std::int64_t most = spare() / divisor / kBufferAlignment * kBufferAlignment;
+    part += narrow(std::clamp<std::int64_t>(aligned_bytes(wanted) - part, 0, most));
+  };
+  const auto ring = [&](Traffic traffic) -> std::int32_t& {
+    return capacities.load_ports[port_for(traffic, schedule)].ring_bytes;
+  };
+
+  grow(capacities.code_bytes, code_bytes, 6);
+  const auto share = static_cast<std::int64_t>(needs.chunk_share * static_cast<double>(spare()));
+  grow(ring(Traffic::activation),
+       std::max(2 * needs.chunk_bytes, std::min(share, kLargestActivationRing)), 2);
+  for (PortCapacity& port : capacities.store_ports)
+    grow(port.ring_bytes, 2 * needs.result_bytes, 32);
+  grow(ring(Traffic::constant), 2 * std::int64_t{ring(Traffic::constant)}, 16);
+  grow(ring(Traffic::cache), inputs.machine.shared_memory, 3);
+  grow(ring(Traffic::weights), inputs.machine.shared_memory, 1);
+  return capacities;
+}
+
+}  // namespace vdc::compiler

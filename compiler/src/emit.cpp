@@ -1,0 +1,113 @@
+// Joins each SM's tasks into its two streams, with the layers as a loop.
+#include <algorithm>
+
+#include "task.hpp"
+#include "vdc/isa/operands.hpp"
+
+namespace vdc::compiler {
+namespace {
+
+using operand::number;
+
+class StreamWriter {
+ public:
+  explicit StreamWriter(int layers) : layers_(layers) {}
+
+  void add(Part part, const std::vector<Step>& steps) {
+    enter(part);
+    std::vector<int> place;  // of each step's first instruction
+    for (const Step& step : steps) {
+      place.push_back(size());
+      node_ = step.node;
+      Instruction instruction = step.instruction;
+      for (Operand& operand : instruction.operands) {
+        if (operand.kind == Operand::Kind::label) operand.value = place[operand.value];
+      }
+      if (!step.waits.empty()) {
+        add_waiting(instruction, step.waits);
+      } else if (!step.signals.empty()) {
+        add_signalling(instruction.as<op::Store>(), step.signals);
+      } else {
+        push(instruction);
+      }
+    }
+  }
+
+  Stream finish() {
+    enter(Part::epilogue);
+    node_ = kNone;
+    push(Instruction::from(op::End{}));
+    return std::move(stream_);
+  }
+
+ private:
+  [[nodiscard]] int size() const { return static_cast<int>(stream_.instructions.size()); }
+
+  void push(const Instruction& instruction) {
+    stream_.instructions.push_back(instruction);
+    stream_.origins.push_back({.operator_index = node_});
+  }
+
+  void enter(Part part) {
+    if (part == part_) return;
+    if (part_ == Part::body) {
+      node_ = kNone;
+      push(Instruction::from(
+          op::Loop{number(kLayerRegister), number(layers_), operand::label(loop_top_)}));
+    }
+    loop_top_ = size();
+    part_ = part;
+  }
+
+  /// An instruction has room for one wait. A load of no rows carries each further one.
+  void add_waiting(const Instruction& instruction, const std::vector<Operand>& waits) {
+    for (const Operand& wait : waits) {
+      if (instruction.opcode == Opcode::read) {
+        auto read = instruction.as<op::Read>();
+        read.wait = wait;
+        push(Instruction::from(read));
+        continue;
+      }
+      auto load = instruction.as<op::Load>();
+      load.wait = wait;
+      if (&wait != &waits.back()) load.rows = number(0);
+      push(Instruction::from(load));
+    }
+  }
+
+  void add_signalling(op::Store store, const std::vector<Signal>& signals) {
+    for (const Signal& signal : signals) {
+      store.signal = signal.counter;
+      store.amount = signal.amount == 1 ? Operand{} : number(signal.amount);
+      push(&signal == &signals.front()
+               ? Instruction::from(store)
+               : Instruction::from(op::Signal{store.port, store.signal, store.amount}));
+    }
+  }
+
+  int layers_;
+  Stream stream_;
+  Part part_ = Part::prologue;
+  int loop_top_ = 0;
+  int node_ = kNone;
+};
+
+}  // namespace
+
+std::vector<Group> emit_groups(const Inputs& inputs, const std::vector<Task>& tasks) {
+  int sms = 0;
+  for (const Task& task : tasks) sms = std::max(sms, task.sm + 1);
+  const StreamWriter empty(inputs.graph.repeat ? inputs.graph.repeat->count : 1);
+  std::vector<StreamWriter> memory(sms, empty);
+  std::vector<StreamWriter> compute(sms, empty);
+  for (const Task& task : tasks) {
+    memory[task.sm].add(task.part, task.memory);
+    compute[task.sm].add(task.part, task.compute);
+  }
+  std::vector<Group> groups(sms);
+  for (int sm = 0; sm < sms; ++sm)
+    groups[sm] = {sm, 1, {}, memory[sm].finish(), compute[sm].finish()};
+  return groups;
+}
+
+}  // namespace vdc::compiler

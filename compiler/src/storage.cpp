@@ -1,0 +1,147 @@
+// Gives each stored value its tensor, and chooses the height of each tensor's panels.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "plan.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc::compiler {
+namespace {
+
+/// A stored value with the matrix products that are fused into it.
+struct Product {
+  const Value* result = nullptr;
+  std::vector<ValueId> weights;
+  std::int64_t depth = 0;  ///< Of all the products together.
+  int live_blocks = 1;     ///< Buffers as large as a block of the result that a task needs at once.
+};
+
+std::vector<Product> find_products(const Graph& graph, const Fusion& fusion, const Stage& stage) {
+  std::vector<Product> products;
+  for (const Node* root : stage.roots) {
+    Product product{.result = &graph.values[root->out], .weights = {}};
+    for (const Node* node : fusion.tree(*root)) {
+      if (node->op == Operator::add || node->op == Operator::silu_mul) product.live_blocks += 2;
+      if (node->op != Operator::linear) continue;
+      product.weights.push_back(node->in[1]);
+      product.depth += graph.values[node->in[1]].columns;
+      if (node->in.size() > 2) product.live_blocks += 2;  // the FP32 sum that takes the bias
+    }
+    if (!product.weights.empty()) products.push_back(product);
+  }
+  return products;
+}
+
+/// The panel height with which the busiest SM finishes a stage's products soonest.
+int choose_panel_rows(const Inputs& inputs, const std::vector<Product>& products) {
+  // What a task costs beside its weights, in rows of weights: its start and finish, and each
+  // token that it reads, which comes from L2 at about twice the rate.
+  constexpr double kTaskCost = 2;
+  constexpr double kTokenCost = 0.5;
+
+  int best = kGroupColumns;
+  double best_cost = std::numeric_limits<double>::max();
+  for (int rows = kGroupColumns; rows <= kMaxMatmulRows; rows += kGroupColumns) {
+    std::int64_t tasks = 0;
+    double longest = 0;
+    for (const Product& product : products) {
+      const Value& result = *product.result;
+      const int tokens = std::min(result.rows, inputs.budget.token_block);
+      const BufferShape block{result.type, tokens, rows};
+      if (block.bytes() * product.live_blocks > inputs.budget.product_bytes) return best;
+      tasks += std::int64_t{ceil_div(result.rows, tokens)} * ceil_div(result.columns, rows);
+      longest = std::max(
+          longest, static_cast<double>(product.depth) * (rows + kTaskCost + kTokenCost * tokens));
+    }
+    const auto rounds = ceil_div<std::int64_t>(tasks, inputs.machine.sms);
+    const double cost = static_cast<double>(rounds) * longest;
+    if (cost < best_cost) {
+      best = rows;
+      best_cost = cost;
+    }
+  }
+  return best;
+}
+
+/// Panel heights of weights, tables and caches. Activations are left at 0.
+std::vector<int> parameter_panels(const Inputs& inputs, const Fusion& fusion,
+                                  const std::vector<Stage>& stages) {
+  const Graph& graph = inputs.graph;
+  std::vector<int> panels(graph.values.size());
+  for (const Stage& stage : stages) {
+    const std::vector<Product> products = find_products(graph, fusion, stage);
+    const int rows = choose_panel_rows(inputs, products);
+    for (const Product& product : products) {
+      for (const ValueId weight : product.weights) {
+        if (panels[weight] == 0) panels[weight] = rows;
+      }
+    }
+  }
+  for (const Node& node : graph.nodes) {
+    if (node.op == Operator::embedding && panels[node.in[1]] == 0) panels[node.in[1]] = 1;
+    if (node.op == Operator::rope) panels[node.in[1]] = graph.values[node.in[1]].rows;
+    if (node.op == Operator::attention) panels[node.in[3]] = kPageRows;
+  }
+  if (graph.sequences) panels[graph.sequences->pages] = 1;
+  return panels;
+}
+
+/// Tasks take activations in blocks of tokens, and weights in blocks of outputs. No one layout
+/// serves both.
+void refuse_double_roles(const Graph& graph, const std::vector<int>& panels) {
+  for (const Node& node : graph.nodes) {
+    std::size_t activations = 1;
+    if (node.op == Operator::add || node.op == Operator::silu_mul) activations = 2;
+    if (node.op == Operator::attention) activations = 3;
+    for (std::size_t input = 0; input < activations; ++input) {
+      const Value& value = graph.values[node.in[input]];
+      if (panels[node.in[input]] != 0 && value.rows > 1) {
+        throw InputError(fmt::format(
+            "'{}' is both a weight and an activation of '{}'; declare a tensor for each use",
+            value.name, graph.values[node.out].name));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Storage assign_storage(const Inputs& inputs, const Fusion& fusion,
+                       const std::vector<Stage>& stages) {
+  const Graph& graph = inputs.graph;
+  const std::vector<int> panels = parameter_panels(inputs, fusion, stages);
+  refuse_double_roles(graph, panels);
+
+  // A value that becomes another in the next layer or step lies one plane further in its tensor.
+  std::vector<ValueId> becomes(graph.values.size(), kNone);
+  if (graph.repeat) becomes[graph.repeat->result] = graph.repeat->initial;
+  if (graph.feedback) becomes[graph.feedback->from] = graph.feedback->to;
+  const int layers = graph.repeat ? graph.repeat->count : 1;
+
+  Storage storage;
+  storage.homes.resize(graph.values.size());
+  const auto values = static_cast<ValueId>(graph.values.size());
+  for (ValueId id = 0; id < values; ++id) {
+    if (fusion.fused(id) || becomes[id] != kNone) continue;
+    const Value& value = graph.values[id];
+    int planes = 1;
+    if (value.scope == Scope::layer) planes = layers;
+    if (value.scope == Scope::step) planes = graph.steps + 1;
+    if (graph.repeat && id == graph.repeat->initial) planes = layers + 1;
+    const int panel_rows = panels[id] != 0 ? panels[id] : inputs.budget.token_block;
+    storage.homes[id] = Home{static_cast<int>(storage.tensors.size()), 0};
+    storage.tensors.push_back(
+        {.name = value.name,
+         .shape = {value.type, planes, value.rows, value.columns, std::min(panel_rows, value.rows)},
+         .fill = value.fill});
+  }
+  for (ValueId id = 0; id < values; ++id) {
+    if (becomes[id] != kNone) storage.homes[id] = Home{storage.homes[becomes[id]]->tensor, 1};
+  }
+  for (const ValueId id : graph.outputs) storage.tensors[storage.homes[id]->tensor].output = true;
+  return storage;
+}
+
+}  // namespace vdc::compiler

@@ -1,0 +1,94 @@
+// Tasks: the pieces of work that lowering makes, and that the later passes order and assemble.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "plan.hpp"
+#include "vdc/isa/instruction.hpp"
+
+namespace vdc::compiler {
+
+/// Counts the layers, in both streams.
+constexpr Register kLayerRegister = general_register(0);
+
+/// A rectangle of a matrix.
+struct Block {
+  int row = 0;
+  int rows = 0;
+  int column = 0;
+  int columns = 0;
+
+  [[nodiscard]] bool overlaps(const Block& other) const {
+    return row < other.row + other.rows && other.row < row + rows &&
+           column < other.column + other.columns && other.column < column + columns;
+  }
+  bool operator==(const Block&) const = default;
+};
+
+struct Signal {
+  Operand counter;
+  int amount = 1;
+};
+
+/// An instruction. Its label, if it has one, counts from the start of its task.
+struct Step {
+  Instruction instruction;
+  int node = 0;  ///< The graph's node that it serves.
+
+  // For a load, a read or a store.
+  int tensor = kNone;
+  Block touched{};  ///< Empty where the place is known only at run time: no task waits for those.
+  std::vector<Operand> waits{};
+  std::vector<Signal> signals{};
+};
+
+/// What one SM does for one block of one stored value. A task depends only on earlier phases, and
+/// every SM runs its tasks in phase order, so no order of waits can form a cycle.
+struct Task {
+  int sm = 0;
+  int phase = 0;
+  Part part = Part::prologue;
+  std::vector<Step> memory{};
+  std::vector<Step> compute{};
+};
+
+/// What the tasks ask of shared memory, on any SM.
+struct Needs {
+  std::vector<std::int64_t> load_ring_bytes;  ///< The least with which each port cannot deadlock.
+  std::int64_t result_bytes = 0;
+  std::vector<std::int32_t> local_bytes;
+  std::int64_t chunk_bytes = 0;  ///< The largest chunk of a product's streamed `x`, ...
+  double chunk_share = 0;        ///< ... and the most that `x` makes up of a product's bytes.
+  bool weights_reused = false;   ///< Whether several tasks read the same weights.
+};
+
+/// What a load carries decides its port, so that what can run ahead never queues behind a wait.
+enum class Traffic : std::uint8_t { weights, activation, constant, cache };
+
+/// The kinds of traffic get ports of their own in this order. The rest share the weights' port.
+inline int port_for(Traffic traffic, const Schedule& schedule) {
+  const int port = static_cast<int>(traffic);
+  return port < schedule.load_ports ? port : 0;
+}
+
+struct Lowered {
+  std::vector<Task> tasks;  ///< In phase order.
+  Needs needs;
+};
+
+/// Turns every stage into tasks. Adds the tensors that two-phase operators need to `storage`.
+Lowered lower(const Inputs& inputs, const Fusion& fusion, const std::vector<Stage>& stages,
+              Storage& storage);
+
+/// Adds the waits and signals that order the tasks, and returns their counters.
+std::vector<Counter> derive_dependencies(const Inputs& inputs, const Storage& storage,
+                                         std::vector<Task>& tasks);
+
+/// The two streams of each SM that has work, without capacities.
+std::vector<Group> emit_groups(const Inputs& inputs, const std::vector<Task>& tasks);
+
+/// Divides shared memory. If the needs exceed it, so does the result.
+Capacities divide_shared_memory(const Inputs& inputs, const Needs& needs, std::int64_t code_bytes);
+
+}  // namespace vdc::compiler

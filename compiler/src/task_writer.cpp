@@ -1,0 +1,254 @@
+// Loads, stores and local buffers of a task, and what they ask of shared memory.
+#include "task_writer.hpp"
+
+#include <algorithm>
+
+#include "vdc/isa/ring.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc::compiler {
+
+using operand::number;
+
+namespace {
+
+/// Steps through a product's columns where both its operands share a port.
+constexpr Register kColumnRegister = general_register(kGeneralRegisters - 1);
+
+/// Tiles are whole steps of the tensor cores.
+constexpr int kDepthStep = 16;
+
+}  // namespace
+
+TaskWriter::TaskWriter(const Inputs& inputs, const std::vector<Tensor>& tensors)
+    : inputs_(&inputs), tensors_(&tensors) {
+  lowered_.needs.load_ring_bytes.resize(inputs.schedule.load_ports);
+}
+
+void TaskWriter::begin_phase(Part part) {
+  part_ = part;
+  if (phase_ < 0 || tasks_in_phase_ > 0) ++phase_;
+  tasks_in_phase_ = 0;
+  remembered_.assign(inputs_->machine.sms, {});
+}
+
+void TaskWriter::begin_task() {
+  const int sm = tasks_in_phase_++ % inputs_->machine.sms;
+  lowered_.tasks.push_back({sm, phase_, part_});
+  local_in_use_.assign(kMaxLocals, false);
+  if (remembered_[sm].local != kNone) local_in_use_[remembered_[sm].local] = true;
+}
+
+void TaskWriter::read(Operand to, Operand tensor, int row) {
+  control(op::Read{.to = to, .tensor = tensor, .row = number(row), .column = number(0)});
+  task().memory.back().tensor = tensor.id;
+  task().memory.back().touched = {row, 1, 0, 1};
+}
+
+Operand TaskWriter::send(Operand value, Register to) {
+  control(op::Send{value});
+  task().compute.push_back({Instruction::from(op::Receive{number(to)}), node_});
+  return number(to);
+}
+
+int TaskWriter::port(const Transfer& transfer) const {
+  return port_for(transfer.traffic, inputs_->schedule);
+}
+
+BufferShape TaskWriter::tile_shape(const Transfer& transfer) const {
+  const int columns = transfer.block.columns;
+  return {(*tensors_)[transfer.tensor.id].shape.type, transfer.block.rows,
+          transfer.tile_columns > 0 ? std::min(transfer.tile_columns, columns) : columns};
+}
+
+template <class Op>
+Step TaskWriter::region_step(Op op, const Transfer& transfer) const {
+  const Block& block = transfer.block;
+  op.tensor = transfer.tensor;
+  op.row = transfer.row.given() ? transfer.row : number(block.row);
+  op.rows = transfer.rows.given() ? transfer.rows : number(block.rows);
+  op.column = number(block.column);
+  op.columns = number(block.columns);
+  op.pages = transfer.pages;
+  return {Instruction::from(op), node_, transfer.tensor.id, transfer.row.given() ? Block{} : block};
+}
+
+Operand TaskWriter::load(const Transfer& transfer) {
+  op::Load load{.port = operand::load_port(port(transfer))};
+  const int tile_columns = tile_shape(transfer).columns;
+  if (tile_columns < transfer.block.columns) load.tile = number(tile_columns);
+  task().memory.push_back(region_step(load, transfer));
+  need_ring({&transfer});
+  return load.port;
+}
+
+// Each tile after the first may have to skip the ring's end, which wastes less than its own size.
+void TaskWriter::need_ring(const std::vector<const Transfer*>& held) {
+  std::vector<std::int64_t>& needs = lowered_.needs.load_ring_bytes;
+  for (int ring = 0; ring < static_cast<int>(needs.size()); ++ring) {
+    std::int64_t bytes = 0;
+    std::int64_t skipped = 0;
+    for (const Transfer* transfer : held) {
+      if (port(*transfer) != ring) continue;
+      const std::int64_t tile = aligned_bytes(tile_shape(*transfer).bytes());
+      if (bytes > 0) skipped = std::max(skipped, tile);
+      bytes += tile;
+    }
+    needs[ring] = std::max(needs[ring], bytes + skipped);
+  }
+}
+
+Operand TaskWriter::take(const Source& source) {
+  if (const auto* transfer = std::get_if<Transfer>(&source)) return load(*transfer);
+  const auto& local = std::get<Local>(source);
+  if (!local.shared) taken_locals_.push_back(local.index);
+  return operand::local(local.index);
+}
+
+Local TaskWriter::to_local(const Transfer& transfer) {
+  return copy(transfer, {tile_shape(transfer)});
+}
+
+std::vector<Operand> TaskWriter::hold(std::vector<Source> sources) {
+  std::vector<int> tiles(inputs_->schedule.load_ports);
+  std::vector<const Transfer*> held;
+  for (Source& source : sources) {
+    const auto* transfer = std::get_if<Transfer>(&source);
+    if (transfer == nullptr) continue;
+    if (++tiles[port(*transfer)] > inputs_->schedule.queue_depth) {
+      source = to_local(*transfer);
+    } else {
+      held.push_back(transfer);
+    }
+  }
+  need_ring(held);
+  std::vector<Operand> operands(sources.size());
+  std::transform(sources.begin(), sources.end(), operands.begin(),
+                 [&](const Source& source) { return take(source); });
+  return operands;
+}
+
+std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weights) {
+  const Budget& budget = inputs_->budget;
+  const auto* streamed = std::get_if<Transfer>(&x);
+  const int tokens = streamed != nullptr ? streamed->block.rows : 0;
+  const std::int64_t step_bytes =
+      BufferShape{DType::bf16, std::max(weights.block.rows, tokens), kDepthStep}.bytes();
+  const auto steps = std::max<std::int64_t>(1, (budget.tile_bytes + step_bytes / 2) / step_bytes);
+  weights.tile_columns = static_cast<int>(steps) * kDepthStep;
+
+  if (streamed != nullptr && port(*streamed) == port(weights)) {
+    // A tile of x would pin the ring while the weights pass through it.
+    if (tile_shape(*streamed).bytes() > 2 * budget.block_bytes) {
+      interleave(*streamed, weights);
+      return {operand::load_port(port(weights)), operand::load_port(port(weights))};
+    }
+    x = to_local(*streamed);
+  }
+  if (auto* chunks = std::get_if<Transfer>(&x)) {
+    const std::int64_t per_tile = BufferShape{DType::bf16, tokens, weights.tile_columns}.bytes();
+    const auto tiles = std::max<std::int64_t>(1, budget.block_bytes / 2 / per_tile);
+    chunks->tile_columns = static_cast<int>(tiles) * weights.tile_columns;
+    Needs& needs = lowered_.needs;
+    needs.chunk_bytes = std::max(needs.chunk_bytes, aligned_bytes(tile_shape(*chunks).bytes()));
+    needs.chunk_share = std::max(needs.chunk_share, 1.0 * tokens / (tokens + weights.block.rows));
+    if (chunks->block.row > 0) needs.weights_reused = true;
+  }
+  const Operand x_operand = take(x);
+  return {x_operand, load(weights)};
+}
+
+// Loads a chunk of x and a tile of weights in turn: the first pair, a loop, and what is left over.
+void TaskWriter::interleave(const Transfer& x, const Transfer& weights) {
+  if (inputs_->schedule.queue_depth < 2) {
+    throw InputError(
+        "a matrix product with this many tokens holds two tiles at once: "
+        "schedule.load_ports or schedule.queue_depth must be at least 2");
+  }
+  const int depth = weights.block.columns;
+  const int tile = std::min(weights.tile_columns, depth);
+  const auto load_pair = [&](Operand column, int columns) {
+    std::array pair{x, weights};
+    for (Transfer& transfer : pair) {
+      const Block whole = transfer.block;
+      transfer.block.columns = columns;
+      load(transfer);
+      Step& step = task().memory.back();
+      auto patched = step.instruction.as<op::Load>();
+      patched.column = column;
+      step.instruction = Instruction::from(patched);
+      step.touched = whole;
+    }
+    need_ring({pair.data(), &pair[1]});
+  };
+
+  const int whole_tiles_end = depth / tile * tile;
+  load_pair(number(0), tile);
+  if (whole_tiles_end > tile) {
+    const Operand column = number(kColumnRegister);
+    control(op::Set{column, number(tile)});
+    const Operand top = operand::label(static_cast<int>(task().memory.size()));
+    load_pair(column, tile);
+    control(op::IAdd{column, column, number(tile)});
+    control(op::Branch{column, number(whole_tiles_end), top});
+  }
+  if (depth > whole_tiles_end) load_pair(number(whole_tiles_end), depth - whole_tiles_end);
+}
+
+// The smallest free buffer that is large enough; else the largest free one grows.
+Local TaskWriter::allocate(std::int64_t bytes) {
+  std::vector<std::int32_t>& sizes = lowered_.needs.local_bytes;
+  const auto wanted = static_cast<std::int32_t>(aligned_bytes(bytes));
+  const auto rank = [&](int index) {
+    return std::pair{sizes[index] < wanted, std::abs(sizes[index] - wanted)};
+  };
+  int best = kNone;
+  for (int index = 0; index < static_cast<int>(sizes.size()); ++index) {
+    if (!local_in_use_[index] && (best == kNone || rank(index) < rank(best))) best = index;
+  }
+  if (best == kNone) {
+    best = static_cast<int>(sizes.size());
+    sizes.push_back(0);
+  }
+  sizes[best] = std::max(sizes[best], wanted);
+  local_in_use_[best] = true;
+  return {best};
+}
+
+Local TaskWriter::compute(Instruction instruction, const Target& target) {
+  Local local;
+  Operand out;
+  if (target.store) {
+    out = operand::store_port((tasks_in_phase_ + phase_) % inputs_->schedule.store_ports);
+    task().memory.push_back(region_step(op::Store{.port = out}, *target.store));
+    Needs& needs = lowered_.needs;
+    needs.result_bytes = std::max(needs.result_bytes, aligned_bytes(target.shape.bytes()));
+  } else {
+    local = allocate(target.shape.bytes());
+    out = operand::local(local.index);
+  }
+  instruction.operands[0] = operand::result(out, target.shape.type);
+  task().compute.push_back({instruction, node_});
+  for (const int index : taken_locals_) local_in_use_[index] = false;
+  taken_locals_.clear();
+  return local;
+}
+
+Local TaskWriter::copy(const Source& source, const Target& target) {
+  return compute(op::Add{.a = take(source)}, target);
+}
+
+std::optional<Local> TaskWriter::recall(ValueId value, const Block& block) const {
+  const Remembered& last = remembered_[lowered_.tasks.back().sm];
+  if (last.value != value || last.block != block) return std::nullopt;
+  return Local{last.local, true};
+}
+
+Local TaskWriter::remember(ValueId value, const Block& block, Local local) {
+  Remembered& last = remembered_[task().sm];
+  if (last.local != kNone) local_in_use_[last.local] = false;
+  last = {value, block, local.index};
+  return {local.index, true};
+}
+
+}  // namespace vdc::compiler

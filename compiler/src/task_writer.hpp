@@ -1,0 +1,115 @@
+// Writes a task's two streams in step with each other.
+//
+// A port delivers tiles in the order of its loads. So a load is only described at first, as a
+// Source, and is written when the compute instruction that takes it is.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "task.hpp"
+#include "vdc/isa/operands.hpp"
+
+namespace vdc::compiler {
+
+/// A region of a tensor, to load or to store.
+struct Transfer {
+  Operand tensor;  ///< With its plane.
+  Block block;
+  Traffic traffic = Traffic::activation;
+  int tile_columns = 0;  ///< 0 for all.
+  Operand row{};         ///< If given, it replaces `block.row`, and likewise ...
+  Operand rows{};        ///< ... `block.rows`, which then bounds a tile's rows.
+  Operand pages{};
+};
+
+struct Local {
+  int index = 0;
+  bool shared = false;  ///< It outlives the instruction that takes it.
+};
+
+using Source = std::variant<Transfer, Local>;
+
+/// Where a result goes: to a tensor, or else to a local buffer.
+struct Target {
+  BufferShape shape;
+  std::optional<Transfer> store{};
+};
+
+class TaskWriter {
+ public:
+  TaskWriter(const Inputs& inputs, const std::vector<Tensor>& tensors);
+
+  void begin_phase(Part part);
+  /// Tasks are dealt to the SMs in turn.
+  void begin_task();
+  /// Instructions from here on count towards this node.
+  void serve(int node) { node_ = node; }
+  [[nodiscard]] Part part() const { return part_; }
+
+  template <class Op>
+  void control(const Op& op) {
+    task().memory.push_back({Instruction::from(op), node_});
+  }
+  void read(Operand to, Operand tensor, int row);
+  /// Hands a number to the compute core, and returns the register that holds it there.
+  Operand send(Operand value, Register to);
+
+  /// Writes a load, and returns the operand that takes its tiles.
+  Operand load(const Transfer& transfer);
+  /// The operand for a source that its instruction releases before it takes another.
+  Operand take(const Source& source);
+  /// The operands for sources that one instruction holds together, in operand order.
+  std::vector<Operand> hold(std::vector<Source> sources);
+  /// Writes the loads of a product, and returns the operands for its `x` and its weights.
+  std::pair<Operand, Operand> stream_product(Source x, Transfer weights);
+
+  /// Writes a compute instruction, whose `out` this fills in, and the store that follows it.
+  /// The local buffer that it returns is meaningful only for a target without a store.
+  template <class Op>
+  Local compute(const Op& op, const Target& target) {
+    return compute(Instruction::from(op), target);
+  }
+  Local copy(const Source& source, const Target& target);
+
+  /// The block of a fused value that this SM computed last, if `remember` was told of it.
+  [[nodiscard]] std::optional<Local> recall(ValueId value, const Block& block) const;
+  /// Keeps a local buffer until the next call on this SM, or the end of the phase.
+  Local remember(ValueId value, const Block& block, Local local);
+
+  Lowered finish() { return std::move(lowered_); }
+
+ private:
+  struct Remembered {
+    ValueId value = kNone;
+    Block block;
+    int local = kNone;
+  };
+
+  Task& task() { return lowered_.tasks.back(); }
+  Local compute(Instruction instruction, const Target& target);
+  Local allocate(std::int64_t bytes);
+  Local to_local(const Transfer& transfer);
+  void interleave(const Transfer& x, const Transfer& weights);
+  void need_ring(const std::vector<const Transfer*>& held);
+  [[nodiscard]] int port(const Transfer& transfer) const;
+  [[nodiscard]] BufferShape tile_shape(const Transfer& transfer) const;
+  template <class Op>
+  Step region_step(Op op, const Transfer& transfer) const;
+
+  const Inputs* inputs_;
+  const std::vector<Tensor>* tensors_;
+  Lowered lowered_;
+  Part part_ = Part::prologue;
+  int phase_ = -1;
+  int tasks_in_phase_ = 0;
+  int node_ = 0;
+  std::vector<bool> local_in_use_;      ///< In this task.
+  std::vector<int> taken_locals_;       ///< Free again after the next compute instruction.
+  std::vector<Remembered> remembered_;  ///< For each SM.
+};
+
+}  // namespace vdc::compiler
