@@ -185,11 +185,12 @@ class WaitGraph {
     switch (unit.cause) {
       case Wait::dependency: {
         const std::optional<Blocked> signal = sender(unit);
+        const std::string due =
+            signal ? fmt::format("; one is due from SM {} ({})", signal->sm,
+                                 describe_origin(program_, signal->sm, signal->unit, signal->pc))
+                   : "";
         return fmt::format("counter {}, which has {} of {} signals{}",
-                           counter_name(program_, unit.counter), unit.arrived, declared(unit),
-                           signal ? "; one is due from " + describe_place(program_, signal->sm,
-                                                                          signal->unit, signal->pc)
-                                  : "");
+                           counter_name(program_, unit.counter), unit.arrived, declared(unit), due);
       }
       case Wait::ring_full: return fmt::format("{} to make room in the ring", peer);
       case Wait::queue_full: return fmt::format("{} to make room in the queue", peer);

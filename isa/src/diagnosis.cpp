@@ -29,10 +29,8 @@ std::string fault_text(Fault fault) {
   return "unknown fault";
 }
 
-std::string origin_text(const Program& program, const Origin& origin, int pc) {
-  if (origin.line > 0) return fmt::format("{}:{}", program.source, origin.line);
-  if (origin.operator_index == kNone) return fmt::format("instruction {}", pc);
-  return fmt::format("instruction {}, of {}", pc, program.operators[origin.operator_index]);
+const Stream& stream_of(const Group& group, Unit unit) {
+  return unit == Unit::compute ? group.compute : group.memory;
 }
 
 }  // namespace
@@ -65,14 +63,21 @@ std::string counter_name(const Program& program, int slot) {
   return counter.count == 1 ? counter.name : fmt::format("{}[{}]", counter.name, index);
 }
 
+std::string describe_origin(const Program& program, int sm, Unit unit, int pc) {
+  const Origin& origin = stream_of(*program.group_of(sm), unit).origins[pc];
+  if (origin.line > 0) return fmt::format("{}:{}", program.source, origin.line);
+  if (origin.operator_index == kNone) return fmt::format("instruction {}", pc);
+  return fmt::format("instruction {}, of {}", pc, program.operators[origin.operator_index]);
+}
+
 std::string describe_place(const Program& program, int sm, Unit unit, int pc) {
   std::string place = fmt::format("SM {}, {}", sm, unit_name(unit));
   const Group* group = program.group_of(sm);
   if (group == nullptr) return place;
-  const Stream& stream = unit == Unit::compute ? group->compute : group->memory;
+  const Stream& stream = stream_of(*group, unit);
   if (pc < 0 || pc >= std::ssize(stream.instructions)) return place;
   return fmt::format("{}, `{}` ({})", place, disassemble(program, stream.instructions[pc]),
-                     origin_text(program, stream.origins[pc], pc));
+                     describe_origin(program, sm, unit, pc));
 }
 
 std::string describe_signal_count(const Program& program, int slot, std::int64_t arrived) {
