@@ -1,0 +1,19 @@
+// Attention over a paged cache, from its definition: one whole softmax for each query and head.
+#pragma once
+
+#include <vector>
+
+#include "check/estimate.hpp"
+#include "check/sources.hpp"
+
+namespace vdc::direct {
+
+/// Sets rows of `appended`, from `first_row`, to `k` and `v` as a cache holds them.
+void append(const Estimate& k, const Estimate& v, int head_dim, int first_row, Estimate& appended);
+
+/// `appended` has what the steps add to the cache, in the order of the activations' rows since step
+/// 0. In that order, `q` starts at `first_row`.
+Estimate attention(const Node& node, const Estimate& q, int first_row, const InputRows& cache,
+                   const Estimate& appended, const Sources& sources);
+
+}  // namespace vdc::direct

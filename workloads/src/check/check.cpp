@@ -1,0 +1,52 @@
+// Checks a run against its graph at both levels, and words the verdict.
+#include "vdc/workloads/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "check/evaluation.hpp"
+#include "vdc/support/names.hpp"
+
+namespace vdc {
+namespace {
+
+/// Enough rows that generating the weights is not most of the work.
+constexpr int kRowsAtOnce = 128;
+
+int steps_at_once(const Graph& graph) {
+  int rows = 1;
+  for (const Node& node : graph.nodes) rows = std::max(rows, graph.values[node.out].rows);
+  return std::max(kRowsAtOnce / rows, 1);
+}
+
+}  // namespace
+
+CheckResult check(const Graph& graph, const std::vector<std::optional<Home>>& homes,
+                  const Executor& executor, const CheckedRun& run) {
+  const direct::Sources sources(graph, homes, executor, run);
+  const int last_step = run.steps - 1;
+  direct::Evaluation local(graph, sources, direct::Level::local, run.steps);
+  local.run(last_step, 1);
+
+  direct::Evaluation whole(graph, sources, direct::Level::end_to_end, run.steps);
+  const bool steps_differ = graph.sequences || graph.feedback;
+  const int stride = steps_at_once(graph);
+  for (int step = steps_differ ? 0 : last_step; step < run.steps; step += stride) {
+    whole.run(step, std::min(stride, run.steps - step));
+  }
+  return {local.comparison().worst, whole.comparison().worst,
+          local.comparison().elements + whole.comparison().elements};
+}
+
+std::string describe(const CheckResult& result) {
+  const Deviation& worst = result.worst();
+  if (result.elements == 0) return "passed, but the program stores nothing to compare";
+  return fmt::format(
+      "{}: the worst of {} elements is off by {:.3g} of its tolerance, in {} at step {}, layer {}, "
+      "row {}, column {} ({:.6g}, expected {:.6g})",
+      result.passed() ? "passed" : "FAILED", result.elements, worst.ratio, quote(worst.value),
+      worst.step, worst.layer, worst.row, worst.column, worst.actual, worst.expected);
+}
+
+}  // namespace vdc

@@ -1,0 +1,155 @@
+// The order of the direct evaluation, and the points at which it meets the executor's values.
+#include "check/evaluation.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "check/attention.hpp"
+#include "check/operators.hpp"
+
+namespace vdc::direct {
+
+Evaluation::Evaluation(const Graph& graph, const Sources& sources, Level level, int steps)
+    : graph_(&graph),
+      sources_(&sources),
+      level_(level),
+      all_steps_(steps),
+      computed_(graph.values.size()),
+      slots_(graph.values.size()) {
+  for (const Node& node : graph.nodes) computed_[node.out] = true;
+}
+
+void Evaluation::run(int first_step, int steps) {
+  first_step_ = first_step;
+  steps_ = steps;
+  const Repeat repeat = graph_->repeat.value_or(Repeat{});
+  evaluate(0, repeat.first_node);
+  for (; layer_ < repeat.count; ++layer_) {
+    if (layer_ > 0) slots_[repeat.initial] = slots_[repeat.result];
+    evaluate(repeat.first_node, repeat.end_node);
+  }
+  layer_ = 0;
+  evaluate(repeat.end_node, static_cast<int>(graph_->nodes.size()));
+}
+
+void Evaluation::evaluate(int first_node, int end_node) {
+  for (int index = first_node; index < end_node; ++index) {
+    const Node& node = graph_->nodes[index];
+    slots_[node.out] = compute(node);
+    const bool leaves = std::ranges::count(graph_->outputs, node.out) > 0 ||
+                        (graph_->feedback && graph_->feedback->from == node.out);
+    if (node.op == Operator::argmax) {
+      compare_choices(node);
+    } else if (level_ == Level::local || leaves) {
+      compare_reals(node.out);
+    }
+  }
+}
+
+Evaluation::Slot Evaluation::compute(const Node& node) {
+  const auto reals = [&](int index) -> const Estimate& { return operand(node.in[index]).reals; };
+  const auto input = [&](int index) { return sources_->input(node.in[index], layer_); };
+  switch (node.op) {
+    case Operator::linear: {
+      const auto bias = node.in.size() > 2 ? std::optional(input(2)) : std::nullopt;
+      return {linear(reals(0), input(1), bias), {}};
+    }
+    case Operator::rope: {
+      const Estimate& x = reals(0);
+      const int first_row = first_step_ * graph_->values[node.out].rows;
+      std::vector<int> positions(x.rows());
+      for (int row = 0; row < x.rows(); ++row) positions[row] = sources_->position(first_row + row);
+      return {rope(x, input(1), positions), {}};
+    }
+    case Operator::add: return {add(reals(0), reals(1)), {}};
+    case Operator::silu_mul: return {silu_mul(reals(0), reals(1)), {}};
+    case Operator::rms_norm: return {rms_norm(reals(0), input(1), node.eps), {}};
+    case Operator::attention: return {attend(node), {}};
+    case Operator::embedding: return {embedding(operand(node.in[0]).integers, input(1)), {}};
+    case Operator::argmax: return {{}, argmax(reals(0))};
+  }
+  throw std::logic_error("no such operator");
+}
+
+const Evaluation::Slot& Evaluation::operand(ValueId id) {
+  // An `add` of an input to itself holds on to its first operand, which stays in the same place.
+  if (!computed_[id]) slots_[id] = load(id);
+  return slots_[id];
+}
+
+Evaluation::Slot Evaluation::load(ValueId id) {
+  const Value& value = graph_->values[id];
+  const std::optional<Feedback>& feedback = graph_->feedback;
+  Slot slot{Estimate(steps_ * value.rows, value.columns), {}};
+  for (int step = first_step_; step < first_step_ + steps_; ++step) {
+    const bool fed = feedback && feedback->to == id && step > 0;
+    const int first_row = (step - first_step_) * value.rows;
+    if (value.type == DType::i32) {
+      const Indices part = fed ? sources_->stored_integers(feedback->from, {.step = step - 1})
+                               : sources_->input_integers(id, layer_);
+      slot.integers.insert(slot.integers.end(), part.begin(), part.end());
+    } else if (fed) {
+      slot.reals.set_known(first_row, sources_->stored(feedback->from, {.step = step - 1}));
+    } else {
+      const InputRows rows = sources_->input(id, layer_);
+      for (int row = 0; row < value.rows; ++row) {
+        slot.reals.set_known(first_row + row, rows.row(row));
+      }
+    }
+  }
+  return slot;
+}
+
+Estimate Evaluation::attend(const Node& node) {
+  const ValueId cache = node.in[3];
+  const int rows = graph_->values[node.out].rows;
+  const int first_row = first_step_ * rows;
+  Estimate& appended =
+      appended_.try_emplace({cache, layer_}, all_steps_ * rows, graph_->values[cache].columns)
+          .first->second;
+  append(operand(node.in[1]).reals, operand(node.in[2]).reals, node.head_dim, first_row, appended);
+
+  const bool local = level_ == Level::local;
+  for (int row = local ? 0 : first_row; row < first_row + steps_ * rows; ++row) {
+    const int cache_row = sources_->cache_row(sources_->sequence(row), sources_->position(row));
+    const std::vector<float> stored = sources_->stored_row(cache, {layer_}, cache_row);
+    const Place place{graph_->values[cache].name, row / rows, layer_, cache_row};
+    if (row >= first_row) comparison_.row(place, appended.run(row), stored);
+    if (local) appended.set_known(row, stored);
+  }
+  return attention(node, operand(node.in[0]).reals, first_row, sources_->input(cache, layer_),
+                   appended, *sources_);
+}
+
+void Evaluation::compare_reals(ValueId id) {
+  const Value& value = graph_->values[id];
+  Estimate& expected = slots_[id].reals;
+  for (int step = first_step_; step < first_step_ + steps_; ++step) {
+    if (!sources_->holds(id, step)) continue;
+    const std::vector<float> stored = sources_->stored(id, {layer_, step});
+    const int first_row = (step - first_step_) * value.rows;
+    for (int row = 0; row < value.rows; ++row) {
+      comparison_.row({value.name, step, layer_, row}, expected.run(first_row + row),
+                      std::span(stored).subspan(std::int64_t{row} * value.columns, value.columns));
+    }
+    if (level_ == Level::local) expected.set_known(first_row, stored);
+  }
+}
+
+void Evaluation::compare_choices(const Node& node) {
+  const Value& value = graph_->values[node.out];
+  const Estimate& logits = slots_[node.in[0]].reals;
+  for (int step = first_step_; step < first_step_ + steps_; ++step) {
+    if (!sources_->holds(node.out, step)) continue;
+    const Indices chosen = sources_->stored_integers(node.out, {layer_, step});
+    for (int row = 0; row < value.rows; ++row) {
+      const int own_row = (step - first_step_) * value.rows + row;
+      std::int32_t& best = slots_[node.out].integers[own_row];
+      const double ratio = choice_ratio(logits.run(own_row), logits.columns(), best, chosen[row]);
+      comparison_.note(ratio, {value.name, step, layer_, row}, 0, best, chosen[row]);
+      if (ratio <= 1) best = chosen[row];
+    }
+  }
+}
+
+}  // namespace vdc::direct

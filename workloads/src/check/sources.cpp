@@ -1,0 +1,99 @@
+// Inputs from their fills or from the executor, and the positions of a graph's sequences.
+#include "check/sources.hpp"
+
+#include <algorithm>
+
+#include "vdc/isa/tensor_io.hpp"
+
+namespace vdc::direct {
+
+void InputRows::read(int row, std::span<float> out) const {
+  if (written_.empty()) return fill_.row(plane_, row, out);
+  std::copy_n(written_.begin() + std::int64_t{row} * columns(), columns(), out.begin());
+}
+
+std::vector<float> InputRows::row(int row) const {
+  std::vector<float> values(columns());
+  read(row, values);
+  return values;
+}
+
+Sources::Sources(const Graph& graph, const std::vector<std::optional<Home>>& homes,
+                 const Executor& executor, const CheckedRun& run)
+    : graph_(&graph), homes_(&homes), executor_(&executor), run_(&run) {
+  if (!graph.sequences) return;
+  sequences_ = *graph.sequences;
+  lengths_ = input_integers(sequences_.lengths, 0);
+  pages_ = input_integers(sequences_.pages, 0);
+}
+
+int Sources::plane(ValueId id, Instance instance) const {
+  switch (graph_->values[id].scope) {
+    case Scope::layer: return instance.layer;
+    case Scope::step: return instance.step;
+    default: return 0;
+  }
+}
+
+bool Sources::written(ValueId id) const {
+  return std::ranges::find(run_->written, graph_->values[id].name) != run_->written.end();
+}
+
+FillSource Sources::fill(ValueId id) const {
+  const Value& value = graph_->values[id];
+  const TensorShape shape{.type = value.type, .rows = value.rows, .columns = value.columns};
+  return {value.fill, shape, value.name, run_->seed};
+}
+
+InputRows Sources::input(ValueId id, int layer) const {
+  return {graph_->values[id], fill(id), plane(id, {layer}),
+          written(id) ? stored(id, {layer}) : std::vector<float>{}};
+}
+
+Indices Sources::input_integers(ValueId id, int layer) const {
+  if (written(id)) return stored_integers(id, {layer});
+  const Value& value = graph_->values[id];
+  const FillSource source = fill(id);
+  Indices integers;
+  for (int row = 0; row < value.rows; ++row) {
+    for (int column = 0; column < value.columns; ++column) {
+      integers.push_back(source.integer(plane(id, {layer}), row, column));
+    }
+  }
+  return integers;
+}
+
+bool Sources::holds(ValueId id, int step) const {
+  return (*homes_)[id] && (step == run_->steps - 1 || graph_->values[id].scope == Scope::step);
+}
+
+std::vector<float> Sources::stored(ValueId id, Instance instance) const {
+  const Home home = (*homes_)[id].value();
+  return read_reals(*executor_, home.tensor,
+                    {home.first_plane + plane(id, instance), 0, graph_->values[id].rows});
+}
+
+Indices Sources::stored_integers(ValueId id, Instance instance) const {
+  const Home home = (*homes_)[id].value();
+  return read_integers(*executor_, home.tensor,
+                       {home.first_plane + plane(id, instance), 0, graph_->values[id].rows});
+}
+
+std::vector<float> Sources::stored_row(ValueId id, Instance instance, int row) const {
+  const Home home = (*homes_)[id].value();
+  return read_reals(*executor_, home.tensor, {home.first_plane + plane(id, instance), row, 1});
+}
+
+int Sources::sequence(int row) const { return row / sequences_.tokens % sequences_.sequences; }
+
+int Sources::position(int row) const {
+  const int step = row / (sequences_.tokens * sequences_.sequences);
+  return length(sequence(row)) + step * sequences_.tokens + row % sequences_.tokens;
+}
+
+int Sources::cache_row(int sequence, int position) const {
+  const int most_pages = graph_->values[sequences_.pages].columns;
+  return pages_.at(sequence * most_pages + position / kPageRows) * kPageRows + position % kPageRows;
+}
+
+}  // namespace vdc::direct

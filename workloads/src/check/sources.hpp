@@ -1,0 +1,76 @@
+// Where the direct evaluation gets the graph's inputs, and what the executor stored.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "check/estimate.hpp"
+#include "vdc/isa/fill.hpp"
+#include "vdc/workloads/check.hpp"
+
+namespace vdc::direct {
+
+/// One plane of a real input. Any thread may read it.
+class InputRows {
+ public:
+  InputRows(const Value& value, FillSource fill, int plane, std::vector<float> written)
+      : value_(&value), fill_(fill), plane_(plane), written_(std::move(written)) {}
+
+  [[nodiscard]] int rows() const { return value_->rows; }
+  [[nodiscard]] int columns() const { return value_->columns; }
+  void read(int row, std::span<float> out) const;
+  [[nodiscard]] std::vector<float> row(int row) const;
+
+ private:
+  const Value* value_;
+  FillSource fill_;
+  int plane_;
+  std::vector<float> written_;  ///< If not empty, in place of the fill.
+};
+
+/// Which instance of a value is meant. Its scope says which of the two counts.
+struct Instance {
+  int layer = 0;
+  int step = 0;
+};
+
+class Sources {
+ public:
+  Sources(const Graph& graph, const std::vector<std::optional<Home>>& homes,
+          const Executor& executor, const CheckedRun& run);
+
+  // What an input holds before the first step.
+  [[nodiscard]] InputRows input(ValueId id, int layer) const;
+  [[nodiscard]] Indices input_integers(ValueId id, int layer) const;
+
+  /// Whether the executor still holds what it computed in this step.
+  [[nodiscard]] bool holds(ValueId id, int step) const;
+  [[nodiscard]] std::vector<float> stored(ValueId id, Instance instance) const;
+  [[nodiscard]] Indices stored_integers(ValueId id, Instance instance) const;
+  [[nodiscard]] std::vector<float> stored_row(ValueId id, Instance instance, int row) const;
+
+  /// The position of a row of the activations, which continue through the steps from step 0.
+  [[nodiscard]] int position(int row) const;
+  [[nodiscard]] int sequence(int row) const;
+  /// The row of a cache that holds a sequence's position.
+  [[nodiscard]] int cache_row(int sequence, int position) const;
+  /// The positions that a sequence's cache holds before step 0.
+  [[nodiscard]] int length(int sequence) const { return lengths_.at(sequence); }
+
+ private:
+  [[nodiscard]] int plane(ValueId id, Instance instance) const;
+  [[nodiscard]] bool written(ValueId id) const;
+  [[nodiscard]] FillSource fill(ValueId id) const;
+
+  const Graph* graph_;
+  const std::vector<std::optional<Home>>* homes_;
+  const Executor* executor_;
+  const CheckedRun* run_;
+  Sequences sequences_;
+  Indices lengths_;
+  Indices pages_;
+};
+
+}  // namespace vdc::direct
