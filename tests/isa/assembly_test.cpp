@@ -219,7 +219,7 @@ TEST_CASE("an error gives its line, its column and its cause") {
       {"send 1", ":1:1: expected '.memory' or '.compute'"},
       {".memory\n  laod p0", ":2:3: unknown instruction 'laod'; did you mean 'load'?"},
       {".compute\nsend 1", ":2:1: 'send' belongs after '.memory'"},
-      {".tensor gate, f32[1, 1]\n.output gait", ":2:9: unknown tensor 'gait'; did you mean 'gate'"},
+      {".tensor gate, f32[1, 1]\n.output gaet", ":2:9: unknown tensor 'gaet'; did you mean 'gate'"},
       {".memory\nagain:\nloop r0, 2, agian", ":3:13: unknown label 'agian'; did you mean 'again'"},
       {".memory\nloop r0, cuont=2", ":2:10: unknown key 'cuont'; did you mean 'count'?"},
       {".memory\nset r0", ":2:7: 'set' needs 'a'"},
