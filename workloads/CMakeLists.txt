@@ -1,0 +1,1 @@
+vdc_library(workloads PUBLIC vdc::compiler)

@@ -1,0 +1,62 @@
+// A dense decoder-only language model: its dimensions, and the graph of one whole step.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vdc/compiler/graph_builder.hpp"
+#include "vdc/support/parameters.hpp"
+#include "vdc/support/yaml.hpp"
+
+namespace vdc {
+
+struct Rope {
+  double theta = 10'000;
+  std::string scaling = "none";  ///< Or linear, llama3 or yarn.
+  double factor = 1;
+  int original_context = 8192;       ///< llama3, yarn
+  double low_frequency_factor = 1;   ///< llama3
+  double high_frequency_factor = 4;  ///< llama3
+  double beta_fast = 32;             ///< yarn
+  double beta_slow = 1;              ///< yarn
+  double amplitude = 0;              ///< yarn; 0 for 1 + 0.1 ln(factor)
+  bool truncate = true;              ///< yarn
+};
+
+/// `parameters` says what each member means.
+struct Model {
+  std::string architecture = "llama";
+  int layers = 1;
+  int hidden = 1;
+  int intermediate = 1;
+  int heads = 1;
+  int kv_heads = 0;
+  int head_dim = 0;
+  int vocabulary = 1;
+  bool tied_embeddings = false;
+  bool attention_bias = false;
+  bool mlp_bias = false;
+  int window = 0;
+  double norm_eps = 1e-6;
+  Rope rope{};
+  int tokens = 1;
+  std::vector<int> token_ids{};
+};
+
+[[nodiscard]] const Names& model_architectures();
+
+/// The `workload.*` keys of a model.
+[[nodiscard]] Parameters parameters(Model& model);
+
+/// A Hugging Face config.json, read as transformers reads it. Refuses by name whatever would change
+/// the arithmetic and is not implemented.
+[[nodiscard]] Model read_model_config(const YamlNode& config);
+
+/// With the scaling applied.
+[[nodiscard]] RotaryFill rotary_angles(int head_dim, const Rope& rope);
+
+/// Takes `tokens` and gives `logits` and `next_tokens`. Throws InputError if the dimensions do not
+/// agree with one another or with the batch.
+[[nodiscard]] Graph model_graph(const std::string& name, const Model& model, const Batch& batch);
+
+}  // namespace vdc

@@ -1,0 +1,77 @@
+// Reads a graph file. Whether its shapes agree is for the GraphBuilder to say.
+#include "graph_file.hpp"
+
+namespace vdc {
+namespace {
+
+std::optional<DType> read_type(const YamlNode& mapping) {
+  const YamlNode* type = mapping.find("dtype");
+  if (type == nullptr) return std::nullopt;
+  const std::string name = lower_case(type->text());
+  if (name == "bfloat16") return DType::bf16;
+  if (name == "float32" || name == "fp32") return DType::f32;
+  if (name == "int32") return DType::i32;
+  if (name == "f16" || name == "fp16" || name == "float16") {
+    type->fail("half precision is not supported; expected bf16, f32 or i32");
+  }
+  return static_cast<DType>(type->choice("type", type_names()));
+}
+
+InputSpec read_tensor(const YamlNode& tensor) {
+  tensor.allow_keys({"shape", "dtype"});
+  InputSpec input{.name = tensor.key(), .type = read_type(tensor), .where = tensor.where()};
+  for (const YamlNode& size : tensor.at("shape").items()) {
+    input.shape.push_back(static_cast<int>(size.integer({1, kMaxDimension})));
+  }
+  return input;
+}
+
+/// A list, or one name that stands for a list of it.
+std::vector<YamlNode> name_list(const YamlNode& node) {
+  return node.kind() == YamlNode::Kind::scalar ? std::vector{node} : node.items();
+}
+
+Names keys_of(Operator op) {
+  Names keys = {"out", "op", "in", "dtype"};
+  if (op == Operator::rms_norm) keys.emplace_back("eps");
+  if (op == Operator::rope) keys.insert(keys.end(), {"head_dim", "theta"});
+  if (op == Operator::attention) keys.insert(keys.end(), {"head_dim", "window"});
+  return keys;
+}
+
+NodeSpec read_operator(const YamlNode& entry) {
+  NodeSpec node;
+  // Without `op`, a misspelling of it is the likelier mistake, and the more useful one to report.
+  if (entry.find("op") == nullptr) {
+    entry.allow_keys({"out", "op", "in", "dtype", "eps", "head_dim", "theta", "window"});
+  }
+  node.op = static_cast<Operator>(entry.at("op").choice("operator", operator_names()));
+  entry.allow_keys(keys_of(node.op));
+  node.where = entry.where();
+  node.out = entry.at("out").text();
+  for (const YamlNode& name : name_list(entry.at("in"))) node.in.push_back(name.text());
+  node.type = read_type(entry);
+
+  if (node.op == Operator::rope || node.op == Operator::attention) {
+    node.head_dim = static_cast<int>(entry.at("head_dim").integer({1, kMaxDimension}));
+  }
+  if (const YamlNode* eps = entry.find("eps")) node.eps = static_cast<float>(eps->number({0, 1}));
+  if (const YamlNode* theta = entry.find("theta")) node.theta = theta->number({1, 1e15});
+  if (const YamlNode* window = entry.find("window")) {
+    node.window = static_cast<int>(window->integer({0, 1e9}));
+  }
+  return node;
+}
+
+}  // namespace
+
+void read_graph(const YamlNode& document, GraphBuilder& builder) {
+  for (const YamlNode& tensor : document.at("tensors").entries())
+    builder.input(read_tensor(tensor));
+  for (const YamlNode& entry : document.at("ops").items()) builder.node(read_operator(entry));
+  const YamlNode& outputs = document.at("outputs");
+  if (name_list(outputs).empty()) outputs.fail("expected at least one name");
+  for (const YamlNode& name : name_list(outputs)) builder.output(name.text(), name.where());
+}
+
+}  // namespace vdc

@@ -1,0 +1,155 @@
+// The graph of a language model's step: embedding, every layer, the logits and the next token.
+#include <fmt/core.h>
+
+#include "vdc/isa/compute_rules.hpp"
+#include "vdc/support/error.hpp"
+#include "vdc/workloads/model.hpp"
+
+namespace vdc {
+namespace {
+
+/// With what was left at 0 worked out, and the architecture in its usual spelling.
+Model completed(Model model, const std::string& name) {
+  const auto fail = [&](const std::string& message) { throw InputError(name + ": " + message); };
+  const YamlNode architecture = YamlNode::string(model.architecture).located(name);
+  model.architecture =
+      model_architectures().at(architecture.choice("architecture", model_architectures()));
+  if (model.kv_heads == 0) model.kv_heads = model.heads;
+  if (model.heads % model.kv_heads != 0) {
+    fail(
+        fmt::format("heads ({}) must be a multiple of kv_heads ({})", model.heads, model.kv_heads));
+  }
+  const bool derived = model.head_dim == 0;
+  if (derived) model.head_dim = model.hidden / model.heads;
+  if (!rules::valid_head(model.head_dim)) {
+    fail(fmt::format("head_dim{} is {}; expected a multiple of 8, up to {}",
+                     derived ? " (hidden / heads)" : "", model.head_dim, kMaxHeadDim));
+  }
+  return model;
+}
+
+/// The given ids, for all sequences. A list for just one serves each of them.
+std::optional<Fill> given_tokens(const Model& model, const Batch& batch, const std::string& name) {
+  if (model.token_ids.empty()) return std::nullopt;
+  const std::int64_t count = std::ssize(model.token_ids);
+  const std::int64_t all = std::ssize(batch.contexts) * model.tokens;
+  if (count != model.tokens && count != all) {
+    throw InputError(
+        fmt::format("{}: token_ids has {} ids; expected tokens ({}) or batch times tokens ({})",
+                    name, count, model.tokens, all));
+  }
+  ListFill fill;
+  for (std::int64_t i = 0; i < all; ++i) fill.values.push_back(model.token_ids[i % count]);
+  return fill;
+}
+
+class StepBuilder {
+ public:
+  StepBuilder(const std::string& name, const Model& model, const Batch& batch)
+      : name_(name), model_(completed(model, name)), builder_(name, batch) {}
+
+  Graph build(std::optional<Fill> first_tokens) {
+    const std::string tokens = builder_.input({.name = "tokens",
+                                               .shape = {model_.tokens},
+                                               .fill = std::move(first_tokens),
+                                               .where = name_});
+    const std::string table = weight("embedding.weight", model_.vocabulary, model_.hidden);
+    const std::string embedded = node({"embedding", Operator::embedding, {tokens, table}});
+
+    builder_.begin_repeat(model_.layers, embedded);
+    const std::string hidden = mlp_block(attention_block(embedded));
+    builder_.end_repeat(hidden);
+
+    const std::string normed = norm("final_norm", hidden, model_.hidden);
+    const std::string head =
+        model_.tied_embeddings ? table : weight("logits.weight", model_.vocabulary, model_.hidden);
+    const std::string logits = node({"logits", Operator::linear, {normed, head}, DType::f32});
+    const std::string next = node({"next_tokens", Operator::argmax, {logits}});
+    if (model_.tokens == 1) builder_.feedback(next, tokens);
+    builder_.output(logits);
+    builder_.output(next);
+    builder_.mark_as_model();
+    return builder_.build();
+  }
+
+ private:
+  std::string attention_block(const std::string& x) {
+    const int head_dim = model_.head_dim;
+    const bool biased = model_.attention_bias || model_.architecture == "qwen2";
+    const std::string normed = norm("attention_norm", x, model_.hidden);
+    std::string q = linear("q", normed, model_.heads * head_dim, model_.hidden, biased);
+    std::string k = linear("k", normed, model_.kv_heads * head_dim, model_.hidden, biased);
+    const std::string v = linear("v", normed, model_.kv_heads * head_dim, model_.hidden, biased);
+    if (model_.architecture == "qwen3") {
+      q = norm("q_norm", q, head_dim);
+      k = norm("k_norm", k, head_dim);
+    }
+    q = rope("q_rope", q);
+    k = rope("k_rope", k);
+    const std::string attended = node({.out = "attention",
+                                       .op = Operator::attention,
+                                       .in = {q, k, v},
+                                       .head_dim = head_dim,
+                                       .window = model_.window});
+    const std::string o =
+        linear("o", attended, model_.hidden, model_.heads * head_dim, model_.attention_bias);
+    return node({"attention_add", Operator::add, {x, o}});
+  }
+
+  std::string mlp_block(const std::string& x) {
+    const bool biased = model_.mlp_bias;
+    const std::string normed = norm("mlp_norm", x, model_.hidden);
+    const std::string gate = linear("gate", normed, model_.intermediate, model_.hidden, biased);
+    const std::string up = linear("up", normed, model_.intermediate, model_.hidden, biased);
+    const std::string gated = node({"silu_mul", Operator::silu_mul, {gate, up}});
+    const std::string down = linear("down", gated, model_.hidden, model_.intermediate, biased);
+    return node({"mlp_add", Operator::add, {x, down}});
+  }
+
+  std::string linear(const std::string& out, const std::string& x, int rows, int columns,
+                     bool biased) {
+    Names in = {x, weight(out + ".weight", rows, columns)};
+    if (biased) in.push_back(weight(out + ".bias", 1, rows));
+    return node({out, Operator::linear, in});
+  }
+
+  std::string norm(const std::string& out, const std::string& x, int width) {
+    return node({.out = out,
+                 .op = Operator::rms_norm,
+                 .in = {x, weight(out + ".weight", 1, width)},
+                 .eps = static_cast<float>(model_.norm_eps)});
+  }
+
+  std::string rope(const std::string& out, const std::string& x) {
+    return node({.out = out,
+                 .op = Operator::rope,
+                 .in = {x},
+                 .head_dim = model_.head_dim,
+                 .angles = rotary_angles(model_.head_dim, model_.rope)});
+  }
+
+  std::string weight(const std::string& name, int rows, int columns) {
+    return builder_.input({.name = name, .shape = {rows, columns}, .where = name_});
+  }
+
+  std::string node(NodeSpec node) {
+    node.where = name_;
+    return builder_.node(std::move(node));
+  }
+
+  std::string name_;
+  Model model_;
+  GraphBuilder builder_;
+};
+
+}  // namespace
+
+Graph model_graph(const std::string& name, const Model& model, const Batch& batch) {
+  if (model.tokens > 1 && batch.steps > 1) {
+    throw InputError(fmt::format("{}: a prompt ({} tokens in a step) takes 1 step, not {}", name,
+                                 model.tokens, batch.steps));
+  }
+  return StepBuilder(name, model, batch).build(given_tokens(model, batch, name));
+}
+
+}  // namespace vdc

@@ -1,0 +1,97 @@
+// The keys of a model file.
+#include "vdc/isa/limits.hpp"
+#include "vdc/workloads/model.hpp"
+
+namespace vdc {
+
+const Names& model_architectures() {
+  static const Names names = {"llama", "mistral", "qwen2", "qwen3"};
+  return names;
+}
+
+Parameters parameters(Model& model) {
+  constexpr Measure kNumber = Measure::none;
+  constexpr Range kSize = {1, kMaxDimension};
+  constexpr Range kFactor = {1e-6, 1e6};
+  constexpr int kMostHeads = 4096;
+  Rope& rope = model.rope;
+  return {"workload",
+          {
+              {"tokens",
+               &model.tokens,
+               kNumber,
+               {1, kMaxPositions},
+               "New tokens of each sequence in a step; more than 1 is a prompt"},
+              {"token_ids",
+               &model.token_ids,
+               kNumber,
+               {0, kMaxDimension},
+               "The first step's tokens, for one sequence or for all; by default seeded"},
+              {"architecture",
+               &model.architecture,
+               kNumber,
+               {},
+               "llama, mistral, qwen2 (biases on q, k and v) or qwen3 (norms on q and k)"},
+              {"layers", &model.layers, kNumber, {1, kMaxRepeats}, "Decoder layers"},
+              {"hidden", &model.hidden, kNumber, kSize, "Width of the residual stream"},
+              {"intermediate", &model.intermediate, kNumber, kSize, "Width of the MLP"},
+              {"heads", &model.heads, kNumber, {1, kMostHeads}, "Query heads"},
+              {"kv_heads",
+               &model.kv_heads,
+               kNumber,
+               {0, kMostHeads},
+               "Key and value heads; 0 for as many as query heads"},
+              {"head_dim",
+               &model.head_dim,
+               kNumber,
+               {0, kMaxHeadDim},
+               "Width of a head, a multiple of 8; 0 for hidden / heads"},
+              {"vocabulary", &model.vocabulary, kNumber, kSize, "Token ids"},
+              {"tied_embeddings",
+               &model.tied_embeddings,
+               kNumber,
+               {},
+               "Whether the embedding table is also the weight of the logits"},
+              {"attention_bias",
+               &model.attention_bias,
+               kNumber,
+               {},
+               "Whether q, k, v and o have biases"},
+              {"mlp_bias", &model.mlp_bias, kNumber, {}, "Whether gate, up and down have biases"},
+              {"window",
+               &model.window,
+               kNumber,
+               {0, 1e9},
+               "Positions that a query sees, its own included; 0 for all"},
+              {"norm_eps", &model.norm_eps, kNumber, {0, 1}, "Epsilon of every RMS norm"},
+              {"rope.theta", &rope.theta, kNumber, {2, 1e15}, "Base of the rotary frequencies"},
+              {"rope.scaling", &rope.scaling, kNumber, {}, "none, linear, llama3 or yarn"},
+              {"rope.factor", &rope.factor, kNumber, kFactor,
+               "By how much the scaling stretches the context"},
+              {"rope.original_context",
+               &rope.original_context,
+               kNumber,
+               {1, 1e9},
+               "llama3, yarn: the context before scaling"},
+              {"rope.low_frequency_factor", &rope.low_frequency_factor, kNumber, kFactor,
+               "llama3: turns in that context below which a pair is scaled in full"},
+              {"rope.high_frequency_factor", &rope.high_frequency_factor, kNumber, kFactor,
+               "llama3: turns above which it is not scaled"},
+              {"rope.beta_slow", &rope.beta_slow, kNumber, kFactor,
+               "yarn: turns in that context below which a pair is scaled in full"},
+              {"rope.beta_fast", &rope.beta_fast, kNumber, kFactor,
+               "yarn: turns above which it is not scaled"},
+              {"rope.amplitude",
+               &rope.amplitude,
+               kNumber,
+               {0, 1e3},
+               "yarn: multiplies sines and cosines; 0 for 1 + 0.1 ln(factor)"},
+              {"rope.truncate",
+               &rope.truncate,
+               kNumber,
+               {},
+               "yarn: whether the blend begins and ends on whole pairs"},
+          }};
+}
+
+}  // namespace vdc

@@ -1,0 +1,163 @@
+// Tells the kinds of workload file apart, and reads what they have in common.
+#include "vdc/workloads/workload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "graph_file.hpp"
+#include "vdc/support/error.hpp"
+#include "vdc/support/shipped.hpp"
+#include "vdc/workloads/model.hpp"
+
+namespace vdc {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The keys that every workload has.
+struct Run {
+  std::string name;
+  int batch = 0;  ///< Until it is given.
+  std::vector<int> context{1024};
+  int steps = 1;
+  std::int64_t seed = 0;
+};
+
+Parameters parameters(Run& run) {
+  return {
+      "workload",
+      {
+          {"name",
+           &run.name,
+           Measure::none,
+           {},
+           "What results call it; by default the file's name"},
+          {"batch", &run.batch, Measure::none, {1, kMaxSequences}, "Sequences"},
+          {"context",
+           &run.context,
+           Measure::none,
+           {1, kMaxPositions},
+           "Positions attended to, the new ones included: one for all sequences, or one for each"},
+          {"steps", &run.steps, Measure::none, {1, kMaxPositions}, "Steps in one launch"},
+          {"seed", &run.seed, Measure::none, {0, 1e15}, "Of the random tensors and token ids"},
+      }};
+}
+
+/// Applies the settings, and completes `run`.
+Batch settle(Run& run, const Parameters& all, const std::vector<Setting>& settings) {
+  const auto sets = [&](std::string_view key) {
+    return std::ranges::count(settings, key, &Setting::key) > 0;
+  };
+  all.apply(settings);
+  // A list of contexts on the command line replaces the file's batch, as well as its contexts.
+  const bool ragged = sets("workload.context") && run.context.size() > 1 && !sets("workload.batch");
+  const int contexts = static_cast<int>(run.context.size());
+  if (run.batch == 0 || ragged) run.batch = contexts;
+  if (contexts == 0 || (contexts > 1 && contexts != run.batch)) {
+    throw InputError(fmt::format(
+        "{}: context lists {} lengths{}; expected one length, or one for each sequence", run.name,
+        contexts, contexts == 0 ? "" : fmt::format(" and batch is {}", run.batch)));
+  }
+  return {contexts == 1 ? std::vector(run.batch, run.context.front()) : run.context, run.steps,
+          static_cast<std::uint64_t>(run.seed)};
+}
+
+Workload finish(Graph graph, const Run& run, const Parameters& all) {
+  YamlNode configuration = YamlNode::mapping();
+  configuration.set("format", YamlNode::plain("1"));
+  const YamlNode values = all.to_yaml();
+  for (const YamlNode& entry : values.entries()) configuration.set(entry.key(), entry);
+  return {std::move(graph), run.seed, std::move(configuration), all.describe()};
+}
+
+const Names& graph_keys() {
+  static const Names keys = {"tensors", "ops", "outputs"};
+  return keys;
+}
+
+Workload load_graph(const YamlNode& document, Run run, const std::vector<Setting>& settings) {
+  const Parameters all = parameters(run);
+  all.read(document, graph_keys());
+  const Batch batch = settle(run, all, settings);
+  GraphBuilder builder(run.name, batch);
+  read_graph(document, builder);
+  Workload workload = finish(builder.build(), run, all);
+  for (const std::string& key : graph_keys()) workload.configuration.set(key, document.at(key));
+  return workload;
+}
+
+/// The config.json that a model file names, which may lie in a folder and is relative to the file.
+Model read_named_config(const YamlNode& named, const fs::path& folder) {
+  fs::path path = folder / named.text();
+  std::error_code error;
+  if (fs::is_directory(path, error)) path /= "config.json";
+  try {
+    return read_model_config(parse_yaml(read_text_file(path, kMaxYamlBytes)));
+  } catch (const InputError& failure) {
+    named.fail(failure.what());
+  }
+}
+
+Workload load_model(const YamlNode& document, const fs::path& folder, Run run,
+                    const std::vector<Setting>& settings) {
+  Model model;
+  Parameters all = parameters(run);
+  for (const Parameter& parameter : parameters(model).all) all.all.push_back(parameter);
+
+  if (document.find("model_type") != nullptr || document.find("hidden_size") != nullptr) {
+    model = read_model_config(document);
+  } else if (const YamlNode* named = document.find("config")) {
+    model = read_named_config(*named, folder);
+    all.read(document, {"config"});
+  } else {
+    all.read(document, {"config", "tensors", "ops", "outputs"});
+    for (const char* key :
+         {"architecture", "layers", "hidden", "intermediate", "heads", "vocabulary"}) {
+      if (document.find(key) != nullptr) continue;
+      document.fail(
+          fmt::format("the key {} is missing; a workload is a model's dimensions, the path "
+                      "of its `config`, or a graph of `tensors`, `ops` and `outputs`",
+                      quote(key)));
+    }
+    model.architecture = model_architectures().at(
+        document.at("architecture").choice("architecture", model_architectures()));
+  }
+  const Batch batch = settle(run, all, settings);
+  return finish(model_graph(run.name, model, batch), run, all);
+}
+
+/// A config.json goes by its folder's name.
+std::string default_name(const fs::path& path) {
+  std::error_code error;
+  const fs::path folder = fs::absolute(path, error).lexically_normal().parent_path().filename();
+  return (path.filename() == "config.json" && !folder.empty() ? folder : path.stem()).string();
+}
+
+}  // namespace
+
+TextFile find_workload(const std::string& path_or_name) {
+  std::error_code error;
+  const fs::path config = fs::path(path_or_name) / "config.json";
+  if (!path_or_name.empty() && fs::exists(config, error)) return read_text_file(config);
+  try {
+    return read_file_or_shipped(ShippedKind::workload, path_or_name);
+  } catch (const InputError&) {
+    if (!fs::is_directory(path_or_name, error)) throw;
+    throw InputError(fmt::format("{} is a folder without a config.json", quote(path_or_name)));
+  }
+}
+
+bool is_assembly(const TextFile& file) { return lower_case(file.name).ends_with(".vdc"); }
+
+Workload load_workload(const TextFile& file, const std::vector<Setting>& settings) {
+  const YamlNode document = configuration_section(parse_yaml(file), "workload");
+  const Run run{.name = default_name(file.name)};
+  const bool is_graph = std::ranges::any_of(
+      graph_keys(), [&](const std::string& key) { return document.find(key) != nullptr; });
+  if (is_graph) return load_graph(document, run, settings);
+  return load_model(document, fs::path(file.name).parent_path(), run, settings);
+}
+
+}  // namespace vdc
