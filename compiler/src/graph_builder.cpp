@@ -64,11 +64,11 @@ void GraphBuilder::define(const std::string& name, const std::string& where, boo
 }
 
 std::string GraphBuilder::input(InputSpec input) {
-  const auto in_range = [](int size) { return size >= 1 && size <= kMaxDimension; };
+  const auto in_range = [](int size) { return size >= 1 && size <= kMaxValueSide; };
   if (input.shape.empty() || input.shape.size() > 2 ||
       !std::ranges::all_of(input.shape, in_range)) {
     builder::fail(input.where, fmt::format("{}: expected a shape of one or two sizes, each 1 to {}",
-                                           quote(input.name), kMaxDimension));
+                                           quote(input.name), kMaxValueSide));
   }
   define(input.name, input.where, false, inputs_.size());
   return inputs_.emplace_back(std::move(input)).name;

@@ -21,7 +21,7 @@ InputSpec read_tensor(const YamlNode& tensor) {
   tensor.allow_keys({"shape", "dtype"});
   InputSpec input{.name = tensor.key(), .type = read_type(tensor), .where = tensor.where()};
   for (const YamlNode& size : tensor.at("shape").items()) {
-    input.shape.push_back(static_cast<int>(size.integer({1, kMaxDimension})));
+    input.shape.push_back(static_cast<int>(size.integer({1, kMaxValueSide})));
   }
   return input;
 }
@@ -53,7 +53,7 @@ NodeSpec read_operator(const YamlNode& entry) {
   node.type = read_type(entry);
 
   if (node.op == Operator::rope || node.op == Operator::attention) {
-    node.head_dim = static_cast<int>(entry.at("head_dim").integer({1, kMaxDimension}));
+    node.head_dim = static_cast<int>(entry.at("head_dim").integer({1, kMaxValueSide}));
   }
   if (const YamlNode* eps = entry.find("eps")) node.eps = static_cast<float>(eps->number({0, 1}));
   if (const YamlNode* theta = entry.find("theta")) node.theta = theta->number({1, 1e15});

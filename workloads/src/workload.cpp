@@ -149,7 +149,13 @@ TextFile find_workload(const std::string& path_or_name) {
   }
 }
 
-bool is_assembly(const TextFile& file) { return lower_case(file.name).ends_with(".vdc"); }
+bool is_assembly(const TextFile& file) {
+  if (lower_case(file.name).ends_with(".vdc")) return true;
+  // Under any other name it shows by its first statement, a directive.
+  std::string_view rest = trim(file.text);
+  while (rest.starts_with('#')) rest = trim(rest.substr(std::min(rest.find('\n'), rest.size())));
+  return rest.starts_with('.') && !rest.starts_with("..");
+}
 
 Workload load_workload(const TextFile& file, const std::vector<Setting>& settings) {
   const YamlNode document = configuration_section(parse_yaml(file), "workload");

@@ -114,9 +114,9 @@ class GraphAssembly {
     std::vector<int> shape = input.shape;
     if (shape.size() == 1) shape.insert(is_ids ? shape.end() : shape.begin(), 1);
     const std::int64_t rows = std::int64_t{shape[0]} * (stacked ? sequences() : 1);
-    if (rows > kMaxDimension) {
+    if (rows > kMaxValueSide) {
       fail(input.where, fmt::format("in this batch {} would have {} rows; the limit is {}",
-                                    quote(input.name), rows, kMaxDimension));
+                                    quote(input.name), rows, kMaxValueSide));
     }
     if (stacked) stacked_.insert(input.name);
     add_value({input.name,

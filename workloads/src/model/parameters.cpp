@@ -11,7 +11,7 @@ const Names& model_architectures() {
 
 Parameters parameters(Model& model) {
   constexpr Measure kNumber = Measure::none;
-  constexpr Range kSize = {1, kMaxDimension};
+  constexpr Range kSize = {1, kMaxValueSide};
   constexpr Range kFactor = {1e-6, 1e6};
   constexpr int kMostHeads = 4096;
   Rope& rope = model.rope;
@@ -25,7 +25,7 @@ Parameters parameters(Model& model) {
               {"token_ids",
                &model.token_ids,
                kNumber,
-               {0, kMaxDimension},
+               {0, kMaxValueSide},
                "The first step's tokens, for one sequence or for all; by default seeded"},
               {"architecture",
                &model.architecture,

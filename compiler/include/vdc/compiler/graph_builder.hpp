@@ -18,7 +18,7 @@
 
 namespace vdc {
 
-constexpr int kMaxDimension = 1 << 24;
+constexpr int kMaxValueSide = 1 << 24;                          ///< Rows or columns.
 constexpr std::int64_t kMaxValueBytes = std::int64_t{1} << 40;  ///< With all its layers or steps.
 constexpr int kMaxNodes = 4096;
 constexpr int kMaxRepeats = 4096;
