@@ -1,0 +1,17 @@
+# Machine files are read also where there is no simulator, so they are a library of their own.
+add_library(vdc_machine STATIC machine/machine.cpp)
+add_library(vdc::machine ALIAS vdc_machine)
+target_include_directories(vdc_machine PUBLIC include)
+target_link_libraries(vdc_machine PUBLIC vdc::isa)
+vdc_compile_options(vdc_machine)
+
+if(NOT VDC_SIM)
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(systemc REQUIRED IMPORTED_TARGET systemc)
+
+vdc_library(sim PUBLIC vdc::machine PRIVATE PkgConfig::systemc)
+# SystemC refuses to link unless this names the standard that it was built with.
+target_compile_definitions(vdc_sim PRIVATE SC_CPLUSPLUS=201703L)

@@ -1,0 +1,166 @@
+// The bounded channels between the units of an SM, for one step.
+//
+// Whatever passes through a channel carries its time: an item when it arrives, a freed entry when
+// it comes back. That time may lie ahead. So a consumer can work through all that it has been sent
+// without one SystemC event, and no result changes, since nothing can test whether it is ready.
+// A producer adds only at the present, when all earlier returns are known.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "events.hpp"
+#include "systemc.hpp"
+#include "time.hpp"
+#include "vdc/isa/buffer_queue.hpp"
+
+namespace vdc::sim {
+
+/// An event for each unit of an SM, which tells it that one of its channels has changed.
+using Doorbells = std::array<sc_core::sc_event, kUnits>;
+
+/// What both kinds of channel need of their surroundings.
+struct Wiring {
+  void ring(Unit unit) const { (*doorbells)[static_cast<int>(unit)].notify(); }
+  void report(Picoseconds time, std::int64_t entries, std::int64_t bytes) const;
+
+  const Events* events = nullptr;
+  Doorbells* doorbells = nullptr;
+  int sm = 0;
+  Unit producer = Unit::control;
+  Unit consumer = Unit::compute;
+  Queue queue = Queue::commands;
+};
+
+/// Commands or scalars. Items have tickets from 0.
+template <class Item>
+class Fifo {
+ public:
+  struct Entry {
+    Item item;
+    Picoseconds arrival;
+  };
+
+  Fifo(const Wiring& wiring, int depth) : wiring_(wiring), depth_(depth) {}
+
+  [[nodiscard]] const Wiring& wiring() const { return wiring_; }
+
+  /// Takes back the entries that are free by this time.
+  void reclaim(Picoseconds time) {
+    while (!returns_.empty() && returns_.front() <= time) {
+      wiring_.report(returns_.front(), size() - 1, 0);
+      returns_.pop_front();
+    }
+  }
+  [[nodiscard]] Picoseconds next_return() const {
+    return returns_.empty() ? kNever : returns_.front();
+  }
+  [[nodiscard]] std::optional<Wait> obstacle() const {
+    return size() == depth_ ? std::optional(Wait::queue_full) : std::nullopt;
+  }
+  void push(const Item& item, Picoseconds time) {
+    entries_.push_back({item, time});
+    wiring_.report(time, size(), 0);
+    wiring_.ring(wiring_.consumer);
+  }
+  /// Nothing more follows in this step.
+  void close(Picoseconds time) {
+    closed_at_ = time;
+    wiring_.ring(wiring_.consumer);
+  }
+
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  [[nodiscard]] Picoseconds closed_at() const { return closed_at_; }
+  [[nodiscard]] const Entry& front() const { return entries_.front(); }
+  [[nodiscard]] std::int64_t front_ticket() const { return popped_; }
+  /// An item that has not been popped; null if it has not been pushed either.
+  [[nodiscard]] const Item* find(std::int64_t ticket) const {
+    return ticket - popped_ < std::ssize(entries_) ? &entries_[ticket - popped_].item : nullptr;
+  }
+  void pop(Picoseconds time) {
+    entries_.pop_front();
+    ++popped_;
+    returns_.push_back(time);
+    wiring_.ring(wiring_.producer);
+  }
+
+ private:
+  [[nodiscard]] std::int64_t size() const { return std::ssize(entries_) + std::ssize(returns_); }
+
+  Wiring wiring_;
+  int depth_;
+  std::deque<Entry> entries_;
+  std::deque<Picoseconds> returns_;
+  std::int64_t popped_ = 0;
+  Picoseconds closed_at_ = kNever;
+};
+
+/// A port's ring and its queue of tiles or results.
+class Ring {
+ public:
+  Ring(const Wiring& wiring, const PortCapacity& capacity, bool carry_values);
+
+  [[nodiscard]] const Wiring& wiring() const { return wiring_; }
+  [[nodiscard]] bool holds(const BufferShape& shape) const { return buffers_.holds(shape); }
+  [[nodiscard]] bool empty() const { return buffers_.size() == 0; }
+
+  /// Takes back the buffers that are released by this time.
+  void reclaim(Picoseconds time);
+  [[nodiscard]] Picoseconds next_return() const {
+    return returns_.empty() ? kNever : returns_.front().time;
+  }
+  [[nodiscard]] std::optional<Wait> obstacle(const BufferShape& shape) const {
+    return buffers_.obstacle(shape);
+  }
+  Buffer acquire(const BufferShape& shape, Picoseconds time);
+  /// The buffer that was acquired last will be full at this time.
+  void commit(Picoseconds arrival);
+
+  [[nodiscard]] bool committed(std::int64_t ticket) const { return ticket < committed_; }
+  [[nodiscard]] Picoseconds arrival(std::int64_t ticket) const {
+    return arrivals_[ticket % kMaxQueueDepth];
+  }
+  [[nodiscard]] const Buffer& operator[](std::int64_t ticket) const { return buffers_[ticket]; }
+  void release(std::int64_t ticket, Picoseconds time);
+
+ private:
+  struct Return {
+    std::int64_t ticket;
+    Picoseconds time;
+  };
+
+  Wiring wiring_;
+  BufferQueue buffers_;
+  std::array<Picoseconds, kMaxQueueDepth> arrivals_{};
+  std::deque<Return> returns_;
+  std::int64_t committed_ = 0;
+};
+
+struct PortChannels {
+  Fifo<Command> commands;
+  Ring ring;
+};
+
+/// Store-port commands retire in program order, whichever port they are on.
+struct StoreOrder {
+  std::deque<Unit> ports;       ///< Of each command that has not retired.
+  Picoseconds retired_at = 0;   ///< Of the last that has.
+  Picoseconds complete_at = 0;  ///< When all retired stores are in L2.
+};
+
+struct Channels {
+  Channels(const Wiring& sm, const Capacities& capacities, bool carry_values);
+
+  /// Takes back everything at the end of a step. Returns the owner of a queue that is not empty.
+  std::optional<Unit> drain();
+
+  std::vector<PortChannels> load_ports;
+  std::vector<PortChannels> store_ports;
+  Fifo<std::int32_t> scalars;
+  StoreOrder store_order;
+};
+
+}  // namespace vdc::sim

@@ -1,0 +1,85 @@
+// Runs each step until no event is left. Then either every unit has ended it, or it is deadlocked.
+#include "chip.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vdc/isa/diagnosis.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc::sim {
+
+Chip::Chip(const Program& program, const Machine& machine, const Options& options,
+           HostMemory* values)
+    : options_(options),
+      shared_{program, machine, Events(options.listeners), values,
+              std::optional<Perturbation>(options.perturbation)} {
+  for (const Group& group : program.groups) {
+    for (int sm = group.first_sm; sm < group.first_sm + group.sms; ++sm) {
+      sms_.push_back(std::make_unique<Sm>(fmt::format("sm{}", sm).c_str(), shared_, group, sm));
+    }
+  }
+}
+
+void Chip::run() {
+  for (int done = 0; done < options_.steps; ++done) {
+    shared_.counters.clear();
+    for (const auto& sm : sms_) sm->start_step(options_.first_step + done);
+    run_until_quiet(done);
+    check_no_deadlock();
+    check_counters();
+    pass_barrier();
+  }
+  shared_.events.emit(RunEnd{step_start_, picoseconds(shared_.machine.launch), options_.steps});
+}
+
+void Chip::run_until_quiet(int steps_done) {
+  constexpr Picoseconds kProgressInterval = 100'000'000;
+  const std::int64_t bytes_before = hbm_bytes();
+  const auto bytes_due =
+      static_cast<double>(std::max<std::int64_t>(shared_.program.demand.read_bytes, 1));
+  for (bool events_left = true; events_left;) {
+    events_left = Kernel::run_for(kProgressInterval);
+    if (shared_.failure) std::rethrow_exception(shared_.failure);
+    if (!options_.progress) continue;
+    const double part = std::min(static_cast<double>(hbm_bytes() - bytes_before) / bytes_due, 1.0);
+    options_.progress({steps_done, microseconds(now()), (steps_done + part) / options_.steps});
+  }
+}
+
+void Chip::check_no_deadlock() const {
+  std::vector<Blocked> blocked;
+  for (const auto& sm : sms_) sm->list_blocked(blocked);
+  if (!blocked.empty()) throw ProgramError(describe_deadlock(shared_.program, blocked));
+}
+
+void Chip::check_counters() {
+  int slot = 0;
+  for (const Counter& counter : shared_.program.counters) {
+    for (int index = 0; index < counter.count; ++index) {
+      const std::int64_t signals = shared_.counters[slot++].signals();
+      if (signals == counter.signals) continue;
+      throw ProgramError(fmt::format("counter {}[{}] had {} signals in the step, but declares {}",
+                                     counter.name, index, signals, counter.signals));
+    }
+  }
+}
+
+// The barrier is a counter that every SM signals and polls, with the memory system idle.
+void Chip::pass_barrier() {
+  std::vector<Picoseconds> arrivals;
+  for (const auto& sm : sms_) arrivals.push_back(sm->end_step());
+  arrivals.resize(shared_.program.sms, step_start_);  // an SM in no group arrives at once
+  std::sort(arrivals.begin(), arrivals.end());
+
+  const Machine::Counters& timing = shared_.machine.counter;
+  CounterSlot barrier;
+  for (const Picoseconds arrival : arrivals) {
+    barrier.signal(1, arrival + picoseconds(timing.signal), picoseconds(timing.interval));
+  }
+  step_start_ = barrier.visible_at() + picoseconds(timing.poll);
+  for (const auto& sm : sms_) sm->wait_for_barrier(step_start_);
+}
+
+}  // namespace vdc::sim

@@ -1,0 +1,33 @@
+// One launch: the SMs of a program, and the barrier between its steps.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sm.hpp"
+#include "vdc/sim/simulate.hpp"
+
+namespace vdc::sim {
+
+class Chip {
+ public:
+  /// All arguments must outlive this. `values` may be null.
+  Chip(const Program& program, const Machine& machine, const Options& options, HostMemory* values);
+
+  void run();
+  [[nodiscard]] std::int64_t hbm_bytes() const { return shared_.memory.hbm_bytes(); }
+
+ private:
+  void run_until_quiet(int steps_done);
+  void check_no_deadlock() const;
+  void check_counters();
+  void pass_barrier();
+
+  const Options& options_;
+  Kernel kernel_;
+  SharedState shared_;
+  std::vector<std::unique_ptr<Sm>> sms_;
+  Picoseconds step_start_ = 0;
+};
+
+}  // namespace vdc::sim

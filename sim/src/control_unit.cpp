@@ -1,0 +1,62 @@
+// The control unit's step.
+#include "control_unit.hpp"
+
+namespace vdc::sim {
+
+Task ControlUnit::run_step() {
+  Stepper<> stepper(group().memory.instructions.data(), site().sm, site().step);
+  for (;;) {
+    const Instruction& instruction = fetch(stepper);
+    if (instruction.opcode == Opcode::end) break;
+    if (instruction.opcode == Opcode::send) {
+      co_await send(stepper(instruction.as<op::Send>().a));
+    } else if (instruction.opcode == Opcode::read) {
+      co_await read(decoded(instruction, stepper), instruction.as<op::Read>().to, stepper);
+    } else {
+      co_await dispatch(decoded(instruction, stepper));
+    }
+  }
+  for (PortChannels& port : channels().load_ports) port.commands.close(clock());
+  for (PortChannels& port : channels().store_ports) port.commands.close(clock());
+}
+
+const Instruction& ControlUnit::fetch(Stepper<>& stepper) {
+  const int before = stepper.executed();
+  const Instruction* instruction = stepper.next();
+  at_instruction(stepper.pc());
+  if (instruction == nullptr) fail(stepper.fault());
+  work((stepper.executed() - before - 1) * machine().control.instruction);
+  return *instruction;
+}
+
+Command ControlUnit::decoded(const Instruction& instruction, const Stepper<>& stepper) {
+  Command command;
+  const Fault fault = decode(instruction, stepper, shared().tables.view(), command);
+  if (fault != Fault::none) fail(fault);
+  work(machine().control.command);
+  return command;
+}
+
+Task ControlUnit::send(std::int32_t scalar) {
+  work(machine().control.instruction);
+  co_await await_room(channels().scalars);
+  channels().scalars.push(scalar, clock());
+}
+
+Task ControlUnit::read(Command command, Operand target, Stepper<>& stepper) {
+  if (command.counter != kNone) co_await await_counter(command.counter, command.signals);
+  const Region& region = command.region;
+  co_await fetch_integers(command.tensor, region);
+  stepper.write(target, shared().integer(command.tensor, region.plane, region.row, region.column));
+}
+
+Task ControlUnit::dispatch(Command command) {
+  const bool loads = command.opcode == Opcode::load;
+  Fifo<Command>& commands =
+      (loads ? channels().load_ports : channels().store_ports)[command.port].commands;
+  co_await await_room(commands);
+  if (!loads) channels().store_order.ports.push_back(store_unit(command.port));
+  commands.push(command, clock());
+}
+
+}  // namespace vdc::sim

@@ -1,0 +1,31 @@
+// L2's look-up and replacement.
+#include "l2_cache.hpp"
+
+#include <algorithm>
+
+#include "vdc/isa/random.hpp"
+
+namespace vdc::sim {
+
+L2Cache::L2Cache(std::int64_t capacity_bytes) : sets_(capacity_bytes / (kBlockBytes * kWays)) {}
+
+L2Cache::Claim L2Cache::claim(std::int64_t number, CachePolicy policy) {
+  // Like the hardware, hash the address, so that no stride crowds one set.
+  const std::uint64_t hash = mix_bits(static_cast<std::uint32_t>(number));
+  Set& set = sets_[(hash * sets_.size()) >> 32U];
+
+  Claim claim;
+  auto way = std::find(set.tags.begin(), set.tags.end(), number + 1) - set.tags.begin();
+  if (way == kWays) {
+    way = std::min_element(set.ranks.begin(), set.ranks.end()) - set.ranks.begin();
+    claim.evicted_dirty_bytes = set.blocks[way].dirty_bytes;
+    set.tags[way] = number + 1;
+    set.blocks[way] = {};
+  }
+  constexpr std::int64_t kAboveEvictFirst = std::int64_t{1} << 62;
+  set.ranks[way] = ++uses_ + (policy == CachePolicy::normal ? kAboveEvictFirst : 0);
+  claim.block = &set.blocks[way];
+  return claim;
+}
+
+}  // namespace vdc::sim

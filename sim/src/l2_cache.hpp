@@ -1,0 +1,48 @@
+// What L2 holds, by address. Blocks are as large as a tile so that a copy costs a look-up or two;
+// their sectors keep the byte counts close.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "vdc/isa/program.hpp"
+#include "vdc/isa/trace.hpp"
+
+namespace vdc::sim {
+
+class L2Cache {
+ public:
+  static constexpr std::int64_t kSectorBytes = 256;
+  static constexpr std::int64_t kBlockBytes = 64 * kSectorBytes;
+
+  struct Block {
+    std::uint64_t sectors = 0;  ///< A bit for each that is here, or on its way.
+    Picoseconds ready = 0;      ///< When the last of them arrives.
+    std::int64_t dirty_bytes = 0;
+  };
+  struct Claim {
+    Block* block = nullptr;
+    std::int64_t evicted_dirty_bytes = 0;
+  };
+
+  explicit L2Cache(std::int64_t capacity_bytes);
+
+  /// The block with this number. If it is absent it starts empty, in place of the least recently
+  /// used of its set: of those last used with `evict_first`, if there are any.
+  Claim claim(std::int64_t number, CachePolicy policy);
+
+ private:
+  static constexpr int kWays = 16;
+
+  struct Set {
+    std::array<std::int64_t, kWays> tags{};   ///< A block's number plus 1.
+    std::array<std::int64_t, kWays> ranks{};  ///< The lowest is evicted first.
+    std::array<Block, kWays> blocks{};
+  };
+
+  std::vector<Set> sets_;
+  std::int64_t uses_ = 0;
+};
+
+}  // namespace vdc::sim

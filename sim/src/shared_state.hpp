@@ -1,0 +1,38 @@
+// What all SMs of a run share.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <vector>
+
+#include "counters.hpp"
+#include "events.hpp"
+#include "memory_system.hpp"
+#include "perturbation.hpp"
+#include "vdc/isa/host_memory.hpp"
+#include "vdc/sim/machine.hpp"
+
+namespace vdc::sim {
+
+struct SharedState {
+  /// An element of an i32 tensor: a length, a page, a token.
+  [[nodiscard]] std::int32_t integer(int tensor, int plane, int row, int column) const {
+    if (values != nullptr) return values->integer(tensor, plane, row, column);
+    const Tensor& declared = program.tensors[tensor];
+    return FillSource(declared.fill, declared.shape, {}, 0).integer(plane, row, column);
+  }
+
+  const Program& program;
+  const Machine& machine;
+  Events events;
+  HostMemory* values;  ///< Null unless the run carries values.
+  std::optional<Perturbation> perturbation;
+
+  ProgramTables tables{program};
+  MemorySystem memory{program, machine};
+  Counters counters{};
+  std::exception_ptr failure{};  ///< SystemC would lose the type of one that left a process.
+};
+
+}  // namespace vdc::sim

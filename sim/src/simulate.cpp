@@ -1,0 +1,73 @@
+// The simulator's two uses: timing a program, and executing it.
+#include "vdc/sim/simulate.hpp"
+
+#include <utility>
+
+#include "chip.hpp"
+#include "vdc/isa/validate.hpp"
+
+namespace vdc::sim {
+namespace {
+
+const Program& checked(const Program& program, const Machine& machine) {
+  validate(program);
+  check_fits(program, machine.limits);
+  return program;
+}
+
+class SimulatorExecutor : public Executor {
+ public:
+  SimulatorExecutor(Program program, Machine machine, std::uint64_t seed,
+                    std::optional<std::uint64_t> perturbation)
+      : program_(std::move(program)),
+        machine_(std::move(machine)),
+        perturbation_(perturbation),
+        memory_(checked(program_, machine_), seed) {}
+
+  [[nodiscard]] const Program& program() const override { return program_; }
+
+  void run(int first_step, int steps) override {
+    check_steps(program_, first_step, steps);
+    const Options options{.first_step = first_step, .steps = steps, .perturbation = perturbation_};
+    Chip(program_, machine_, options, &memory_).run();
+  }
+
+  void read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const override {
+    memory_.read_bytes(tensor, offset, out);
+  }
+  void write_bytes(int tensor, std::int64_t offset, std::span<const std::byte> in) override {
+    memory_.write_bytes(tensor, offset, in);
+  }
+
+ private:
+  Program program_;
+  Machine machine_;
+  std::optional<std::uint64_t> perturbation_;
+  HostMemory memory_;
+};
+
+}  // namespace
+
+Result simulate(const Program& program, const Machine& machine, const Options& options) {
+  check_steps(checked(program, machine), options.first_step, options.steps);
+  StatisticsListener statistics(program);
+  Options with_statistics = options;
+  with_statistics.listeners.push_back(&statistics);
+  Chip chip(program, machine, with_statistics, nullptr);
+  chip.run();
+
+  Result result{.floor_us = floor_us(program.demand, machine, options.first_step, options.steps),
+                .hbm_bytes = chip.hbm_bytes() / options.steps,
+                .statistics = statistics.statistics()};
+  result.time_us = result.statistics.time_us;
+  return result;
+}
+
+std::unique_ptr<Executor> make_simulator_executor(Program program, Machine machine,
+                                                  std::uint64_t seed,
+                                                  std::optional<std::uint64_t> perturbation) {
+  return std::make_unique<SimulatorExecutor>(std::move(program), std::move(machine), seed,
+                                             perturbation);
+}
+
+}  // namespace vdc::sim

@@ -1,0 +1,71 @@
+// What a store port does for each command.
+#include "store_port.hpp"
+
+#include <algorithm>
+
+namespace vdc::sim {
+
+Task StorePort::run_step() {
+  next_ticket_ = 0;
+  co_await serve(channels().store_ports[port_].commands);
+  wait_until(complete_at_, Wait::in_flight);
+}
+
+Task StorePort::carry_out(const Command& command) {
+  if (command.opcode != Opcode::signal) co_await write_result(command);
+
+  StoreOrder& order = channels().store_order;
+  while (order.ports.front() != site().unit) co_await change(Wait::order, order.ports.front());
+  wait_until(order.retired_at, Wait::order);
+  order.complete_at = std::max(order.complete_at, complete_at_);
+  if (command.counter != kNone) co_await signal(command);
+
+  order.retired_at = clock();
+  order.ports.pop_front();
+  // Every other port looks again, so that each knows whom it is behind.
+  for (const PortChannels& port : channels().store_ports) {
+    const Wiring& wiring = port.commands.wiring();
+    if (wiring.consumer != site().unit) wiring.ring(wiring.consumer);
+  }
+}
+
+Task StorePort::write_result(const Command& command) {
+  Ring& ring = channels().store_ports[port_].ring;
+  TileRun tile = tiles_of(command);
+  const std::int64_t ticket = next_ticket_++;
+  while (!ring.committed(ticket)) co_await change(Wait::operand, Unit::compute);
+  wait_until(ring.arrival(ticket), Wait::operand);
+  const Buffer result = ring[ticket];
+  const BufferShape expected{tile.shape().type, command.region.rows, command.region.columns};
+  if (result.shape != expected) fail(Fault::shape);
+
+  Picoseconds sent = 0;
+  for (int row = 0; !tile.done(); row += tile.shape().rows, tile.advance()) {
+    if (lacks_page(command, tile)) co_await fetch_pages(command, tile);
+    co_await present();
+    const std::optional<Extent> extent = locate(command, tile);
+    if (!extent) fail(Fault::page);
+    if (shared().values != nullptr) shared().values->store(command, *extent, result, row);
+    const MemorySystem::Stored stored = shared().memory.store(
+        {clock(), site().sm, command.tensor, *extent}, command.opcode == Opcode::accumulate);
+    shared().events.emit(
+        Copy{site(), Copy::Kind::store, clock(), stored.complete, extent->bytes()});
+    sent = stored.sent;
+    complete_at_ = std::max(complete_at_, stored.complete);
+    work(machine().port.tile);
+  }
+  wait_until(sent, Wait::in_flight);
+  ring.release(ticket, clock());
+}
+
+Task StorePort::signal(const Command& command) {
+  wait_until(channels().store_order.complete_at, Wait::in_flight);
+  co_await present();
+  shared().events.emit(Signal{site(), clock(), command.counter, command.signals});
+  const Machine::Counters& timing = machine().counter;
+  const Picoseconds served = shared().memory.word_served(clock(), site().sm);
+  shared().counters[command.counter].signal(command.signals, served + picoseconds(timing.signal),
+                                            picoseconds(timing.interval));
+}
+
+}  // namespace vdc::sim

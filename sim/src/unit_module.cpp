@@ -1,0 +1,100 @@
+// Runs a unit's coroutine as a SystemC method, and the waits that several kinds of unit share.
+#include "unit_module.hpp"
+
+#include "vdc/isa/diagnosis.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc::sim {
+
+UnitModule::UnitModule(const sc_core::sc_module_name& name, SmState& sm, Unit unit)
+    : sc_module(name), sm_(sm), site_{.sm = sm.index, .unit = unit} {
+  SC_HAS_PROCESS(UnitModule);
+  SC_METHOD(resume);
+  sensitive << doorbell();
+  dont_initialize();
+}
+
+void UnitModule::start_step(int step) {
+  site_.step = step;
+  task_.reset();
+  if (shared().perturbation) perturbed_pace_ = shared().perturbation->draw_pace();
+  doorbell().notify(from_now(clock_));
+}
+
+void UnitModule::wait_for_barrier(Picoseconds opens) {
+  at_instruction(kNone);
+  wait_until(opens, Wait::barrier);
+}
+
+void UnitModule::resume() {
+  if (!task_) {
+    task_.emplace(run_step());
+  } else if (!task_->done()) {
+    sleeper_.resume();
+  }
+  if (task_->failure() && !shared().failure) {
+    shared().failure = task_->failure();
+    sc_core::sc_pause();
+  }
+}
+
+void UnitModule::Sleep::await_suspend(std::coroutine_handle<> sleeper) const {
+  unit->sleeper_ = sleeper;
+  if (until == kNever) return;  // the doorbell is the method's static sensitivity
+  if (hears_doorbell) {
+    unit->next_trigger(from_now(until), unit->doorbell());
+  } else {
+    unit->next_trigger(from_now(until));
+  }
+}
+
+UnitModule::Sleep UnitModule::present() {
+  if (perturbed_pace_ > 0) {
+    advance(clock_ + shared().perturbation->draw_delay(perturbed_pace_), true, {}, kNone);
+  }
+  return {this, clock_, false};
+}
+
+UnitModule::Sleep UnitModule::change(Wait cause, Unit peer, Picoseconds timeout) {
+  blocked_ = {.sm = site_.sm, .unit = site_.unit, .cause = cause, .peer = peer, .pc = site_.pc};
+  return {this, timeout, true};
+}
+
+Blocked UnitModule::blocked() const {
+  Blocked blocked = blocked_;
+  if (blocked.counter != kNone) {
+    blocked.arrived = static_cast<std::int32_t>(shared().counters[blocked.counter].signals());
+  }
+  return blocked;
+}
+
+// The polls are not simulated one by one. On average, the first that sees the last signal is back
+// one round trip after it, as is a poll that succeeds at once.
+Task UnitModule::await_counter(int slot, int signals) {
+  CounterSlot& counter = shared().counters[slot];
+  if (counter.signals() < signals) counter.notify_at(signals, doorbell());
+  while (counter.signals() < signals) {
+    const Sleep sleep = change(Wait::dependency, site_.unit);
+    blocked_.counter = slot;
+    co_await sleep;
+  }
+  const Picoseconds visible = std::max(clock_, counter.visible_at());
+  co_await Sleep{this, visible, false};
+  const Picoseconds served = shared().memory.word_served(visible, site_.sm);
+  wait_until(served + picoseconds(machine().counter.poll), Wait::dependency, slot);
+}
+
+Task UnitModule::fetch_integers(int tensor, const Region& region) {
+  co_await present();
+  const TensorShape& shape = shared().tables.tensors[tensor];
+  const std::int64_t bytes = std::int64_t{region.columns} * element_bytes(shape.type);
+  const Extent extent{shape.offset(region.plane, region.row, region.column), 1, bytes, bytes};
+  wait_until(shared().memory.load({clock_, site_.sm, tensor, extent}, CachePolicy::normal),
+             Wait::operand);
+}
+
+void UnitModule::fail(Fault fault) const {
+  throw ProgramError(describe_fault(shared().program, site_.sm, site_.unit, site_.pc, fault));
+}
+
+}  // namespace vdc::sim

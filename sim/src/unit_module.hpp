@@ -1,0 +1,117 @@
+// What the units of an SM have in common: a coroutine for each step, and a clock of their own.
+//
+// The clock moves only by `work` and `wait_until`, and each move is a span, so a unit's spans cover
+// the run. It may run ahead of SystemC's time. A unit catches up with `present` before it touches
+// what others share: the memory system, a counter, or the free entries of a channel.
+#pragma once
+
+#include <coroutine>
+#include <optional>
+
+#include "channels.hpp"
+#include "shared_state.hpp"
+#include "systemc.hpp"
+#include "task.hpp"
+
+namespace vdc::sim {
+
+/// What the units of one SM share.
+struct SmState {
+  SharedState& shared;
+  const Group& group;
+  int index;
+  Doorbells doorbells{};
+  std::optional<Channels> channels{};  ///< Made anew for each step.
+};
+
+class UnitModule : public sc_core::sc_module {
+ public:
+  UnitModule(const sc_core::sc_module_name& name, SmState& sm, Unit unit);
+
+  void start_step(int step);
+  [[nodiscard]] bool ended_step() const { return task_ && task_->done(); }
+  void wait_for_barrier(Picoseconds opens);
+
+  [[nodiscard]] Picoseconds clock() const { return clock_; }
+  /// What it waits for, if it has not ended the step and no event is left.
+  [[nodiscard]] Blocked blocked() const;
+
+ protected:
+  /// Suspends the coroutine until a time, the unit's doorbell, or the first of the two.
+  struct Sleep {
+    [[nodiscard]] bool await_ready() const { return until <= now(); }
+    void await_suspend(std::coroutine_handle<> sleeper) const;
+    static void await_resume() {}
+
+    UnitModule* unit;
+    Picoseconds until;
+    bool hears_doorbell;
+  };
+
+  virtual Task run_step() = 0;
+
+  void work(double seconds) { advance(clock_ + picoseconds(seconds), true, {}, kNone); }
+  void wait_until(Picoseconds time, Wait cause, int counter = kNone) {
+    advance(time, false, cause, counter);
+  }
+
+  /// Lets SystemC's time catch up with the clock. A perturbed run loses its random delays here.
+  Sleep present();
+  /// Sleeps until a channel or a counter changes, or at most until `timeout`. The clock stays: the
+  /// caller tests again, and then waits until the time that the change carries.
+  Sleep change(Wait cause, Unit peer, Picoseconds timeout = kNever);
+
+  /// Ends at the present, with room in the channel.
+  template <class Channel, class... Shape>
+  Task await_room(Channel& channel, Shape... shape) {
+    for (;;) {
+      co_await present();
+      channel.reclaim(clock_);
+      const std::optional<Wait> obstacle = channel.obstacle(shape...);
+      if (!obstacle) co_return;
+      while (channel.next_return() == kNever) co_await change(*obstacle, channel.wiring().consumer);
+      wait_until(channel.next_return(), *obstacle);
+    }
+  }
+
+  /// Ends with an item at the front, or with the channel empty and closed.
+  template <class Item>
+  Task await_item(const Fifo<Item>& fifo, Wait cause) {
+    while (fifo.empty() && fifo.closed_at() == kNever) co_await change(cause, Unit::control);
+    wait_until(fifo.empty() ? fifo.closed_at() : fifo.front().arrival, cause);
+  }
+
+  Task await_counter(int slot, int signals);
+  /// A round trip to global memory for some elements of a row of an i32 tensor.
+  Task fetch_integers(int tensor, const Region& region);
+
+  [[noreturn]] void fail(Fault fault) const;
+  void at_instruction(int pc) { site_.pc = pc; }
+
+  [[nodiscard]] const Site& site() const { return site_; }
+  [[nodiscard]] SharedState& shared() const { return sm_.shared; }
+  [[nodiscard]] const Machine& machine() const { return sm_.shared.machine; }
+  [[nodiscard]] const Group& group() const { return sm_.group; }
+  [[nodiscard]] Channels& channels() const { return *sm_.channels; }
+
+ private:
+  void resume();
+  void advance(Picoseconds time, bool busy, Wait cause, int counter) {
+    if (time <= clock_) return;
+    shared().events.emit(Span{site_, clock_, time, busy, cause, counter});
+    clock_ = time;
+  }
+  [[nodiscard]] sc_core::sc_event& doorbell() const {
+    return sm_.doorbells[static_cast<int>(site_.unit)];
+  }
+
+  SmState& sm_;
+  Site site_;
+  Picoseconds clock_ = 0;
+  Picoseconds perturbed_pace_ = 0;
+  Blocked blocked_;
+  std::optional<Task> task_;
+  std::coroutine_handle<> sleeper_;
+};
+
+}  // namespace vdc::sim
