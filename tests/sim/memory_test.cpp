@@ -1,0 +1,182 @@
+// The memory system against measurements of an H100, and against hand calculations.
+#include <doctest/doctest.h>
+
+#include "programs.hpp"
+
+namespace vdc::test {
+namespace {
+
+doctest::Approx within(double expected, double fraction) {
+  return doctest::Approx(expected).epsilon(fraction).scale(0);
+}
+
+/// In GB/s. The difference between two lengths leaves out the start and the end of the run.
+double steady_rate(Streaming once, int Streaming::*length) {
+  Streaming twice = once;
+  twice.*length *= 2;
+  const double extra_us = sim::simulate(twice.program(), bare_h100()).time_us -
+                          sim::simulate(once.program(), bare_h100()).time_us;
+  return once.bytes() / extra_us / 1e3;
+}
+
+struct LastLoad : Listener {
+  void on_copy(const Copy& copy) override {
+    if (copy.site.sm == 0 && copy.kind == Copy::Kind::load)
+      us = microseconds(copy.end - copy.begin);
+  }
+  double us = 0;
+};
+
+double last_load_us(const Program& program) {
+  LastLoad last;
+  (void)sim::simulate(program, bare_h100(), {.listeners = {&last}});
+  return last.us;
+}
+
+TEST_CASE("bandwidth and the time of a copy follow the bytes in flight, as measured") {
+  struct Measured {
+    int in_flight_kib;
+    double rate;
+    double copy_us;
+  };
+  for (const Measured row :
+       {Measured{16, 2658, 0.81}, {32, 3208, 1.35}, {48, 3228, 2.0}, {192, 3232, 8.0}}) {
+    CAPTURE(row.in_flight_kib);
+    const Streaming streaming{.tiles = 50, .in_flight_kib = row.in_flight_kib};
+    CHECK(steady_rate(streaming, &Streaming::tiles) == within(row.rate, 0.02));
+    CHECK(last_load_us(streaming.program()) == within(row.copy_us, 0.03));
+  }
+}
+
+TEST_CASE("small copies are bound by the port's issue rate, as measured") {
+  CHECK(steady_rate({.tile_bytes = 2048}, &Streaming::tiles) == within(1884, 0.03));
+}
+
+TEST_CASE("one SM is bound by its link, as measured") {
+  const Streaming large_copies{.sms = 1, .tile_bytes = 32768, .in_flight_kib = 192};
+  CHECK(steady_rate(large_copies, &Streaming::tiles) == within(115, 0.01));
+}
+
+TEST_CASE("hits run at L2's rate and latency, as measured") {
+  CHECK(steady_rate({.tiles = 4, .passes = 20}, &Streaming::passes) == within(7800, 0.02));
+  const Streaming small{.sms = 1, .tile_bytes = 1024, .tiles = 1, .passes = 2, .in_flight_kib = 1};
+  CHECK(last_load_us(small.program()) == within(0.210, 0.02));
+}
+
+TEST_CASE("an exchange between all SMs of an idle chip takes as long as measured") {
+  const double ten_hops_us = sim::simulate(exchange(20), bare_h100()).time_us -
+                             sim::simulate(exchange(10), bare_h100()).time_us;
+  CHECK(ten_hops_us / 10 == within(2.37, 0.02));
+}
+
+TEST_CASE("a second pass comes from L2 only if the data fits it") {
+  const Streaming fits{.tiles = 4, .passes = 2};
+  const Streaming too_large{.tiles = 100, .passes = 2};
+  CHECK(sim::simulate(fits.program(), bare_h100()).hbm_bytes == fits.bytes() / 2);
+  CHECK(sim::simulate(too_large.program(), bare_h100()).hbm_bytes == too_large.bytes());
+}
+
+TEST_CASE("a stream that is evicted first leaves other data in L2") {
+  const auto hbm_bytes = [](const char* policy) {
+    const Program program = program_of(fmt::format(R"(
+.tensor kept, bf16[1, 8192]
+.tensor stream, bf16[8192, 8192], panel_rows=1
+.port p1, policy={}
+.counter streamed
+.memory
+      load p0, kept, 0, 1, 0, 8192
+      load p1, stream, 0, 8192, 0, 8192
+      store s0, kept, 0, 1, 0, 8, signal=streamed
+      load p0, kept, 0, 1, 0, 8192, wait=streamed
+.compute
+      argmax l0.i32, p0
+tile: argmax l0.f32, p1
+      loop r0, 8192, tile
+      add s0.bf16, l0
+      argmax l0.i32, p0
+)",
+                                                   policy));
+    return sim::simulate(program, bare_h100()).hbm_bytes;
+  };
+  constexpr std::int64_t kStream = std::int64_t{128} << 20;
+  CHECK(hbm_bytes("evict_first") == kStream + 16384);
+  CHECK(hbm_bytes("normal") == kStream + 2 * 16384 - 256);  // the store brings back one sector
+}
+
+/// SM 0 signals and SM 1 waits for it, while all others stream. Returns how long SM 1 waited.
+double loaded_hop_us(int in_flight_kib) {
+  struct Hop : Listener {
+    void on_signal(const Signal& signal) override { sent = signal.time; }
+    void on_span(const Span& span) override {
+      if (span.counter != kNone) seen = span.end;
+    }
+    Picoseconds sent = 0;
+    Picoseconds seen = 0;
+  } hop;
+  const Program program = program_of(fmt::format(R"(
+.tensor w, bf16[132, 819200], panel_rows=1
+.tensor scalar, i32[1, 1]
+.counter done
+.sm 0
+.memory
+late: read r1, scalar, 0, 0
+      loop r0, 6, late
+      signal s0, done
+.sm 1
+.memory
+      read r1, scalar, 0, 0, wait=done
+.sm 2-131
+.port p0, ring=192KiB, in_flight={}KiB
+.memory
+      load p0, w, sm, 1, 0, 819200, tile=8192
+.compute
+tile: argmax l0.i32, p0
+      loop r0, 100, tile
+)",
+                                                 in_flight_kib));
+  (void)sim::simulate(program, bare_h100(), {.listeners = {&hop}});
+  return microseconds(hop.seen - hop.sent);
+}
+
+TEST_CASE("a dependency waits behind the bytes in flight") {
+  CHECK(loaded_hop_us(48) > loaded_hop_us(16) + 1);
+  CHECK(loaded_hop_us(192) > loaded_hop_us(48) + 10);  // two trips, each 6 us slower
+}
+
+/// The compute core is busy for `stall_us` before it takes 100 tiles on each SM.
+sim::Result after_stall(int stall_us, int lookahead_kib) {
+  sim::Machine machine = bare_h100();
+  machine.compute.operations[Opcode::add].fixed = stall_us * 1e-6;
+  return sim::simulate(program_of(fmt::format(R"(
+.tensor w, bf16[132, 819200], panel_rows=1
+.tensor x, bf16[1, 8]
+.sm 0-131
+.port p0, ring=64KiB, in_flight=48KiB, lookahead={}KiB, policy=evict_first
+.memory
+      load p1, x, 0, 1, 0, 8
+      load p0, w, sm, 1, 0, 409600, tile=8192
+      load p0, w, sm, 1, 409600, 409600, tile=8192
+.compute
+      add l0.bf16, p1
+tile: argmax l0.i32, p0
+      loop r0, 100, tile
+)",
+                                              lookahead_kib)),
+                       machine);
+}
+
+TEST_CASE("lookahead keeps HBM busy while the ring is full") {
+  const double streaming_us = 132 * 100 * 16384 / 3233e3;
+  CHECK(after_stall(10, 0).time_us > streaming_us + 8);
+  CHECK(after_stall(10, 256).time_us < streaming_us + 4);
+  CHECK(after_stall(10, 0).statistics.prefetched_bytes == 0);
+}
+
+TEST_CASE("a lookahead that is deeper than L2 fetches bytes twice") {
+  constexpr double kBytes = 132 * 100 * 16384;
+  CHECK(after_stall(100, 128).hbm_bytes == within(kBytes, 0.001));
+  CHECK(after_stall(100, 1536).hbm_bytes > 1.5 * kBytes);
+}
+
+}  // namespace
+}  // namespace vdc::test

@@ -1,0 +1,77 @@
+// The microbenchmarks that the simulator's tests run, as assembly.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+
+#include "vdc/isa/assembly.hpp"
+#include "vdc/sim/simulate.hpp"
+
+namespace vdc::test {
+
+inline Program program_of(const std::string& text) { return assemble(text, "test.vdc"); }
+
+/// Every SM reads a row of its own, `passes` times, and discards each tile.
+struct Streaming {
+  int sms = 132;
+  int tile_bytes = 16384;
+  int tiles = 200;
+  int passes = 1;
+  int in_flight_kib = 48;
+  int lookahead_kib = 0;
+  std::string policy = "normal";
+
+  [[nodiscard]] double bytes() const { return 1.0 * sms * tile_bytes * tiles * passes; }
+  [[nodiscard]] Program program() const {
+    return program_of(fmt::format(
+        R"(
+.tensor w, bf16[{0}, {1}], panel_rows=1
+.sm 0-{2}
+.port p0, ring=192KiB, queue=128, in_flight={3}KiB, lookahead={4}KiB, policy={5}
+.memory
+pass: load p0, w, sm, 1, 0, {1}, tile={6}
+      loop r0, {7}, pass
+.compute
+tile: argmax l0.i32, p0
+      loop r0, {8}, tile
+)",
+        sms, tile_bytes / 2 * tiles, sms - 1, in_flight_kib, lookahead_kib, policy, tile_bytes / 2,
+        passes, tiles * passes));
+  }
+};
+
+/// The H100 with units that cost as little as a microbenchmark's, which interprets nothing.
+inline sim::Machine bare_h100() {
+  sim::Machine machine = sim::load_machine("h100");
+  machine.launch = 0;
+  machine.control = {};
+  machine.port.command = 0;
+  machine.compute.instruction = 0;
+  for (auto& [opcode, cost] : machine.compute.operations) cost = {0, 1e16};
+  return machine;
+}
+
+/// 128 SMs pass an 8 KiB vector among them, `hops` times: each writes a part, and reads all of it.
+inline Program exchange(int hops) {
+  return program_of(fmt::format(R"(
+.tensor v, bf16[{0}, 1, 4096]
+.tensor part, bf16[1, 32]
+.counter written, count={0}, signals=128
+.sm 0-127
+.memory
+     imul r1, sm, 32
+     load p1, part, 0, 1, 0, 32
+hop: store s0, v[r0], 0, 1, r1, 32, signal=written[r0]
+     load p0, v[r0], 0, 1, 0, 4096, wait=written[r0]
+     loop r0, {0}, hop
+.compute
+     add l0.bf16, p1
+hop: add s0.bf16, l0
+     argmax l1.i32, p0
+     loop r0, {0}, hop
+)",
+                                hops));
+}
+
+}  // namespace vdc::test
