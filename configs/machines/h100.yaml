@@ -14,16 +14,16 @@ l2:
   capacity: 50MiB
   bandwidth: 7800GB/s
   latency: 200ns # A 1 KiB copy takes 210 ns.
-  write_latency: 500ns
+  write_latency: 640ns
   miss_queue: 2MiB # HBM needs 32 KiB in flight from each SM; this much of it is waiting.
 link:
   bandwidth: 115GB/s
 
 # With l2.write_latency, these divide up a measured 2.37 us for store, signal, poll and load.
 counter:
-  signal: 500ns
+  signal: 700ns
   interval: 2ns
-  poll: 400ns
+  poll: 500ns
 
 control:
   instruction: 40ns

@@ -1,6 +1,9 @@
 // A ring's timed returns, and the wiring of an SM.
 #include "channels.hpp"
 
+#include "vdc/isa/diagnosis.hpp"
+#include "vdc/support/error.hpp"
+
 namespace vdc::sim {
 namespace {
 
@@ -62,17 +65,19 @@ Channels::Channels(const Wiring& sm, const Capacities& capacities, bool carry_va
   }
 }
 
-std::optional<Unit> Channels::drain() {
+void Channels::drain() {
+  const auto check = [&](Unit unit, std::int64_t left) {
+    if (left > 0) throw ProgramError(describe_leftover(scalars.wiring().sm, unit, left));
+  };
   scalars.reclaim(kNever);
-  if (!scalars.empty()) return Unit::compute;
+  check(Unit::control, scalars.size());
   for (std::vector<PortChannels>* ports : {&load_ports, &store_ports}) {
     for (PortChannels& port : *ports) {
       port.commands.reclaim(kNever);
       port.ring.reclaim(kNever);
-      if (!port.ring.empty()) return port.commands.wiring().consumer;
+      check(port.commands.wiring().consumer, port.ring.size());
     }
   }
-  return std::nullopt;
 }
 
 }  // namespace vdc::sim

@@ -47,6 +47,8 @@ class Fifo {
   Fifo(const Wiring& wiring, int depth) : wiring_(wiring), depth_(depth) {}
 
   [[nodiscard]] const Wiring& wiring() const { return wiring_; }
+  /// The entries that have not been taken back.
+  [[nodiscard]] std::int64_t size() const { return std::ssize(entries_) + std::ssize(returns_); }
 
   /// Takes back the entries that are free by this time.
   void reclaim(Picoseconds time) {
@@ -88,8 +90,6 @@ class Fifo {
   }
 
  private:
-  [[nodiscard]] std::int64_t size() const { return std::ssize(entries_) + std::ssize(returns_); }
-
   Wiring wiring_;
   int depth_;
   std::deque<Entry> entries_;
@@ -105,7 +105,7 @@ class Ring {
 
   [[nodiscard]] const Wiring& wiring() const { return wiring_; }
   [[nodiscard]] bool holds(const BufferShape& shape) const { return buffers_.holds(shape); }
-  [[nodiscard]] bool empty() const { return buffers_.size() == 0; }
+  [[nodiscard]] std::int64_t size() const { return buffers_.size(); }
 
   /// Takes back the buffers that are released by this time.
   void reclaim(Picoseconds time);
@@ -154,8 +154,8 @@ struct StoreOrder {
 struct Channels {
   Channels(const Wiring& sm, const Capacities& capacities, bool carry_values);
 
-  /// Takes back everything at the end of a step. Returns the owner of a queue that is not empty.
-  std::optional<Unit> drain();
+  /// Takes back everything at the end of a step. Throws ProgramError if a queue is not empty.
+  void drain();
 
   std::vector<PortChannels> load_ports;
   std::vector<PortChannels> store_ports;

@@ -55,13 +55,11 @@ void Chip::check_no_deadlock() const {
 }
 
 void Chip::check_counters() {
-  int slot = 0;
-  for (const Counter& counter : shared_.program.counters) {
-    for (int index = 0; index < counter.count; ++index) {
-      const std::int64_t signals = shared_.counters[slot++].signals();
-      if (signals == counter.signals) continue;
-      throw ProgramError(fmt::format("counter {}[{}] had {} signals in the step, but declares {}",
-                                     counter.name, index, signals, counter.signals));
+  for (const CounterShape& array : shared_.tables.counters) {
+    for (int slot = array.first_slot; slot < array.first_slot + array.count; ++slot) {
+      const std::int64_t signals = shared_.counters[slot].signals();
+      if (signals == array.signals) continue;
+      throw ProgramError(describe_signal_count(shared_.program, slot, signals));
     }
   }
 }

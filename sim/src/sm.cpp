@@ -9,8 +9,6 @@
 #include "control_unit.hpp"
 #include "load_port.hpp"
 #include "store_port.hpp"
-#include "vdc/isa/diagnosis.hpp"
-#include "vdc/support/error.hpp"
 
 namespace vdc::sim {
 
@@ -40,10 +38,7 @@ void Sm::list_blocked(std::vector<Blocked>& blocked) const {
 }
 
 Picoseconds Sm::end_step() {
-  if (const std::optional<Unit> owner = state_.channels->drain()) {
-    throw ProgramError(fmt::format("SM {}: the step ends with something left in the queue of {}",
-                                   state_.index, unit_name(*owner)));
-  }
+  state_.channels->drain();
   Picoseconds arrival = 0;
   for (const auto& unit : units_) arrival = std::max(arrival, unit->clock());
   return arrival;

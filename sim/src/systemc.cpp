@@ -1,8 +1,6 @@
 // Everything that lets SystemC be a library, and run more than once in a process.
 #include "systemc.hpp"
 
-#include <mutex>
-
 // The library refers to this for a `main` of its own, which ours replaces.
 extern "C" int sc_main(int /*argc*/, char* /*argv*/[]) { return 1; }
 
@@ -12,24 +10,20 @@ namespace {
 /// SystemC's state is global, so threads take turns.
 std::mutex kernel_in_use;
 
-/// The standard has no way to start afresh. With these two null, SystemC makes a new context.
-void discard_context() {
-  delete sc_core::sc_curr_simcontext;
-  sc_core::sc_curr_simcontext = nullptr;
-  sc_core::sc_default_global_context = nullptr;
-}
-
 }  // namespace
 
-Kernel::Kernel() {
-  kernel_in_use.lock();
+// The standard has no way to start afresh, so each simulation makes a context of its own the
+// current one. The default context must survive: the library's static events belong to it.
+Kernel::Kernel() : turn_(kernel_in_use), previous_(sc_core::sc_get_curr_simcontext()) {
+  context_ = std::make_unique<sc_core::sc_simcontext>();
+  sc_core::sc_curr_simcontext = context_.get();
   sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_,
                                           sc_core::SC_DO_NOTHING);
 }
 
 Kernel::~Kernel() {
-  discard_context();
-  kernel_in_use.unlock();
+  context_.reset();
+  sc_core::sc_curr_simcontext = previous_;
 }
 
 bool Kernel::run_for(Picoseconds duration) {

@@ -1,6 +1,8 @@
 // Includes SystemC, and gives it our unit of time.
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <systemc>
 
 #include "vdc/isa/trace.hpp"
@@ -26,6 +28,11 @@ class Kernel {
 
   /// Runs for about this long, or until a process pauses it. Returns whether events are left.
   static bool run_for(Picoseconds duration);
+
+ private:
+  std::lock_guard<std::mutex> turn_;
+  sc_core::sc_simcontext* previous_;
+  std::unique_ptr<sc_core::sc_simcontext> context_;
 };
 
 }  // namespace vdc::sim

@@ -190,8 +190,8 @@ TEST_CASE("a wrong program is a ProgramError that says why, and the next run suc
   fails(signal + "load p0, x, 0, 1, 0, 8, pages=pages", "page");
   fails(signal + "load p0, x, 0, 1, 0, 8192\n.port p0, ring=1KiB", "load port 0");
   fails(signal + "load p0, x, 0, 1, 0, 8", "load port 0");
-  fails(signal + "send 1", "compute core");
-  fails(signal + "signal s0, never", "never[0]");
+  fails(signal + "send 1", "never received");
+  fails(signal + "signal s0, never", "had 2");
   fails(signal + ".compute\nadd l0.f32, l1", "compute core");
   fails(signal + "load p0, x, 0, 1, 0, 8\nstore s0, x, 0, 1, 0, 16\n.compute\nadd s0.bf16, p0",
         "store port 0");

@@ -103,6 +103,8 @@ const char* const kEverything = R"(
       send r1
 pass: load p0, w[sm], 0, 256, 0, 512
       loop r0, 2, pass
+hit:  read r1, y, 0, 0
+      loop r2, 10, hit
       load p1, angles, 0, 16, 0, 64
       load p1, x, 0, 16, 0, 64
       load p1, x, 0, 1, 0, 64
