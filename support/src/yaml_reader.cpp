@@ -22,7 +22,11 @@ class YamlReader final : public YAML::EventHandler {
 
   YamlNode take_document() { return std::move(document_); }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // At a stray comma yaml-cpp reports empty documents for ever, without moving on.
+    if (mark.pos == document_start_) fail(mark, "not valid YAML or JSON: unexpected character");
+    document_start_ = mark.pos;
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -137,6 +141,7 @@ class YamlReader final : public YAML::EventHandler {
   YamlNode document_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, YamlNode> anchored_;
+  int document_start_ = -1;
   int line_ = 1;
   int nodes_ = 0;
   std::int64_t text_bytes_ = 0;

@@ -1,0 +1,1 @@
+vdc_tests(support vdc::support)

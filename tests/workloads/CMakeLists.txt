@@ -1,0 +1,1 @@
+vdc_tests(workloads vdc::workloads)

@@ -1,0 +1,103 @@
+// Hugging Face config.json files: what absent, null and unsupported keys mean.
+#include "support/helpers.hpp"
+#include "vdc/workloads/model.hpp"
+#include "vdc/workloads/workload.hpp"
+
+namespace vdc {
+namespace {
+
+std::string config(const std::string& type, const std::string& more = "") {
+  return R"({"model_type":")" + type + R"(","num_hidden_layers":2,"hidden_size":512,)" +
+         R"("intermediate_size":96,"num_attention_heads":64,"vocab_size":100,"use_cache":true)" +
+         (more.empty() ? "" : ",") + more + "}";
+}
+
+Model read(const std::string& type, const std::string& more = "") {
+  return read_model_config(parse_yaml({"config.json", config(type, more)}));
+}
+
+TEST_CASE("an absent key is not a null one") {
+  CHECK(read("llama").kv_heads == 0);
+  CHECK(read("mistral").kv_heads == 8);
+  CHECK(read("qwen2").kv_heads == 32);
+  CHECK(read("qwen2", R"("num_key_value_heads":null)").kv_heads == 0);
+  CHECK(read("qwen3").head_dim == 128);
+  CHECK(read("mistral").window == 4096);
+  CHECK(read("mistral", R"("sliding_window":null)").window == 0);
+  CHECK(read("llama").rope.theta == 10'000);
+}
+
+TEST_CASE("Qwen's window counts only where it is switched on") {
+  const std::string window = R"("sliding_window":9,"use_sliding_window":)";
+  CHECK(read("qwen2", window + R"(false,"max_window_layers":0)").window == 0);
+  CHECK(read("qwen2", window + R"(true,"max_window_layers":0)").window == 9);
+  CHECK(read("qwen2", window + R"(true,"max_window_layers":2)").window == 0);
+  testing::check_refused([&] { return read("qwen2", window + R"(true,"max_window_layers":1)"); },
+                         "only some of the layers");
+}
+
+TEST_CASE("biases and head norms follow from the architecture") {
+  const auto size = [](const std::string& type, const std::string& more = "") {
+    Model model = read(type, more);
+    model.kv_heads = model.head_dim = 8;
+    return model_graph("m", model, {}).demand.parameters;
+  };
+  const int plain =
+      2 * 100 * 512 + 512 + 2 * (2 * 512 + 2 * 512 * 512 + 2 * 64 * 512 + 3 * 96 * 512);
+  CHECK(size("llama") == plain);
+  CHECK(size("qwen2") == plain + 2 * (512 + 64 + 64));
+  CHECK(size("qwen3") == plain + 2 * (8 + 8));
+  CHECK(size("llama", R"("attention_bias":true,"mlp_bias":true)") ==
+        plain + 2 * (2 * 512 + 2 * 64 + 2 * 96 + 512));
+}
+
+TEST_CASE("scaled frequencies match a hand calculation, in either version's keys") {
+  const auto close_to = [](double value) { return doctest::Approx(value).epsilon(1e-5).scale(0); };
+  const std::string llama3 = R"("rope_type":"llama3","factor":8,"low_freq_factor":1,)"
+                             R"("high_freq_factor":4,"original_max_position_embeddings":8192})";
+  for (const char* start :
+       {R"("rope_theta":500000,"rope_scaling":{)", R"("rope_parameters":{"rope_theta":5e5,)"}) {
+    const RotaryFill angles = rotary_angles(128, read("llama", start + llama3).rope);
+    CHECK(angles.frequencies.at(16) == close_to(3.76060e-2));  // kept
+    CHECK(angles.frequencies.at(32) == close_to(5.24846e-4));  // 1.84 turns: blended
+    CHECK(angles.frequencies.at(48) == close_to(5.31830e-5 / 8));
+    CHECK(angles.amplitude == 1);
+  }
+  const RotaryFill yarn =
+      rotary_angles(128, read("qwen3", R"("rope_theta":1e6,"max_position_embeddings":32768,)"
+                                       R"("rope_scaling":{"type":"yarn","factor":4.0})")
+                             .rope);
+  CHECK(yarn.frequencies.at(16) == close_to(3.16228e-2));
+  CHECK(yarn.frequencies.at(32) == close_to(1e-3 * (1 - 0.75 * 9 / 17)));  // blends pairs 23 to 40
+  CHECK(yarn.frequencies.at(48) == close_to(3.16228e-5 / 4));
+  CHECK(yarn.amplitude == close_to(1.138629));
+}
+
+TEST_CASE("what would change the arithmetic is refused by name") {
+  const auto refused = [](const char* type, const char* more, std::string_view part) {
+    testing::check_refused([&] { return read(type, more); }, part);
+  };
+  refused("gemma2", "", "model_type: 'gemma2' is not supported");
+  refused("llama", R"("hidden_act":"gelu")", "'gelu' is not supported");
+  refused("llama", R"("quantization_config":{"bits":4})", "quantization_config: not supported");
+  refused("llama", R"("partial_rotary_factor":0.5)", "partial_rotary_factor: not supported");
+  refused("llama", R"("rope_interleaved":true)", "rope_interleaved: not supported");
+  refused("llama", R"("rope_scaling":{"type":"dynamic","factor":2})", "'dynamic' is not supported");
+  refused("llama", R"("rope_scaling":{"factor":2})", "'rope_type' is missing");
+}
+
+TEST_CASE("a model may be named by its folder, or from a file beside that") {
+  const testing::ScratchFolder folder;
+  std::filesystem::create_directory(folder.path() / "tiny");
+  write_file(folder.path() / "tiny/config.json", config("llama"));
+  write_file(folder.path() / "deep.yaml", "config: tiny\nlayers: 5\n");
+  const Graph tiny = load_workload(find_workload(folder.path() / "tiny/")).graph;
+  const Graph deep = load_workload(find_workload(folder.path() / "deep.yaml")).graph;
+  CHECK(tiny.name == "tiny");
+  CHECK(tiny.repeat.value().count == 2);
+  CHECK(deep.repeat.value().count == 5);
+  testing::check_refused([&] { return find_workload(folder.path()); }, "without a config.json");
+}
+
+}  // namespace
+}  // namespace vdc
