@@ -51,7 +51,12 @@ std::vector<ShippedFile> shipped_files(ShippedKind kind) {
 TextFile read_file_or_shipped(ShippedKind kind, const std::string& path_or_name) {
   std::error_code error;
   const auto status = std::filesystem::status(path_or_name, error);
-  if (exists(status) && !is_directory(status)) return read_text_file(path_or_name);
+  if (exists(status) && !is_directory(status)) {
+    TextFile file = read_text_file(path_or_name);
+    // It would pass for a file that changes no default, but is more likely a failed export.
+    if (trim(file.text).empty()) throw InputError(file.name + ": the file is empty");
+    return file;
+  }
 
   Names names;
   const std::string wanted = lower_case(path_or_name);

@@ -15,6 +15,30 @@
 #include "vdc/support/yaml.hpp"
 
 namespace vdc {
+namespace {
+
+/// yaml-cpp's message, and any of the usual causes that it does not name.
+std::string syntax_error(const TextFile& file, const YAML::Exception& error) {
+  std::string message = fmt::format("{}:{}:{}: not valid YAML or JSON: {}", file.name,
+                                    error.mark.line + 1, error.mark.column + 1, error.msg);
+  std::istringstream stream(file.text);
+  std::string line;
+  const bool is_json = trim(file.text).starts_with('{');
+  for (int number = 1; number <= error.mark.line + 1 && std::getline(stream, line); ++number) {
+    const std::string_view content = trim(line);
+    if (content.empty() || content.starts_with('#')) continue;
+    std::string_view cause;
+    if (!is_json && line.find('\t') < line.find_first_not_of(" \t"))
+      cause = "is indented with a tab";
+    if (content.find("\u00A0") != std::string_view::npos) cause = "has a no-break space";
+    if (content.starts_with("```")) cause = "is a Markdown fence";
+    if (content.starts_with("//")) cause = "has a // comment";
+    if (!cause.empty()) return fmt::format("{} (line {} {})", message, number, cause);
+  }
+  return message;
+}
+
+}  // namespace
 
 class YamlReader final : public YAML::EventHandler {
  public:
@@ -159,8 +183,7 @@ YamlNode parse_yaml(const TextFile& file) {
     while (parser.HandleNextDocument(reader)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError(fmt::format("{}:{}:{}: not valid YAML or JSON: {}", file.name,
-                                 error.mark.line + 1, error.mark.column + 1, error.msg));
+    throw InputError(syntax_error(file, error));
   }
   return reader.take_document();
 }

@@ -26,6 +26,10 @@ TEST_CASE("what is not readable text is refused with its cause") {
   check_refused([] { return decode_text("\xFF\xFEx"sv, "f"); }, "broken UTF-16");
   check_refused([&] { return read_text_file(folder.path() / "none"); }, "No such file");
   check_refused([&] { return read_text_file(folder.path()); }, "Is a directory");
+  write_file(folder.path() / "empty", "\n");
+  check_refused(
+      [&] { return read_file_or_shipped(ShippedKind::schedule, folder.path() / "empty"); },
+      "is empty");
   write_file(folder.path() / "long", std::string(1025, 'x'));
   check_refused([&] { return read_text_file(folder.path() / "long", 1024); }, "limit of 1KiB");
 }

@@ -50,6 +50,8 @@ TEST_CASE("malformed YAML is refused with its line") {
   check_invalid("a: 1\n---\nb: 2\n", "f.yaml:3: expected one YAML document");
   check_invalid("[a]: 1\n", "a name as the key");
   check_invalid("a: &x [*x]\n", "its own anchor");
+  check_invalid("a: 1\nb:\u00A02\nc: 3\n", "line 2 has a no-break space");
+  check_invalid("a:\n\tb: 1\n", "line 2 is indented with a tab");
   check_invalid(",", "f.yaml:1");
   check_invalid("{a: 1},\n", "f.yaml:1");
 }
@@ -60,7 +62,7 @@ TEST_CASE("aliases work, within limits on nesting, expansion and size") {
   std::string doubling = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 30; ++i) doubling += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
   check_invalid(doubling, "aliases expanded");
-  check_invalid(std::string(kMaxYamlBytes + 1, '#'), "limit of 2MiB");
+  check_invalid(std::string(kMaxYamlBytes + 1, '#'), "limit of 1MiB");
 }
 
 TEST_CASE("written text stays text") {

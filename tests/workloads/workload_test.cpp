@@ -113,6 +113,7 @@ TEST_CASE("settings that disagree are refused") {
   refused({"token_ids=151936"}, "outside the vocabulary");
   refused({"token_ids=1,2"}, "token_ids has 2 ids");
   refused({"tokens=2", "steps=2"}, "takes 1 step");
+  refused({"tokens=100000", "batch=1024"}, "over the limit");
   refused({"heads=12"}, "multiple of kv_heads");
   refused({"head_dim=20"}, "multiple of 8");
   refused({"layer=2"}, "did you mean 'workload.layers'?");

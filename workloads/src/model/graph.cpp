@@ -149,6 +149,10 @@ Graph model_graph(const std::string& name, const Model& model, const Batch& batc
     throw InputError(fmt::format("{}: a prompt ({} tokens in a step) takes 1 step, not {}", name,
                                  model.tokens, batch.steps));
   }
+  if (std::ssize(batch.contexts) * model.tokens > kMaxValueSide) {
+    throw InputError(
+        fmt::format("{}: batch times tokens is over the limit of {}", name, kMaxValueSide));
+  }
   return StepBuilder(name, model, batch).build(given_tokens(model, batch, name));
 }
 

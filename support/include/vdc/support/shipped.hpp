@@ -23,7 +23,8 @@ struct ShippedFile {
 [[nodiscard]] std::vector<ShippedFile> shipped_files(ShippedKind kind);
 
 /// The file at this path, else the shipped file of this name (in any letter case, with or without
-/// its extension). Otherwise throws InputError, with the nearest shipped name.
+/// its extension). Otherwise throws InputError, with the nearest shipped name. An empty file is
+/// refused too.
 [[nodiscard]] TextFile read_file_or_shipped(ShippedKind kind, const std::string& path_or_name);
 
 }  // namespace vdc

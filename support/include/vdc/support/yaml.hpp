@@ -12,7 +12,7 @@
 
 namespace vdc {
 
-constexpr std::int64_t kMaxYamlBytes = std::int64_t{2} << 20;
+constexpr std::int64_t kMaxYamlBytes = std::int64_t{1} << 20;
 constexpr int kMaxYamlDepth = 32;
 constexpr int kMaxYamlNodes = 250'000;  ///< With every alias expanded.
 
