@@ -109,6 +109,7 @@ inline std::vector<ModelCase> shape_cases() {
       {"a long context", qwen, {{5000}, 2}},
       {"one layer", with(qwen, &Model::layers, 1), {{65}, 2}},
       {"twelve layers", with(qwen, &Model::layers, 12), {{2, 65}, 2}, {7}},
+      {"36 layers from an empty cache", with(qwen, &Model::layers, 36), {{1}, 24}, {7}},
       {"a key head for each query head", with(qwen, &Model::kv_heads, 14), {{65, 3}, 2}},
       {"21 query heads to a key head", with(ragged_llama(), &Model::heads, 21), {{65, 3}, 2}},
       {"the smallest head", with(qwen, &Model::head_dim, 8), {{65, 3}, 2}},

@@ -161,6 +161,20 @@ TEST_CASE("the tolerance is six deviations of each rounding, added in squares") 
   }
 }
 
+TEST_CASE_FIXTURE(Worksheet, "errors with one cause add outright") {
+  // In units of one rounding of 1: x errs by 1, so x + x by 2, and its own rounding adds 2 more.
+  const ValueId x = node({Operator::add, {input(1, {1}), input(1, {0})}}, 1, {1});
+  node({Operator::add, {x, x}}, 1, {2.01});
+  const double tolerance = 6 * 0x1p-8 / std::sqrt(3.0) * std::hypot(2, 2);
+  CHECK(check().end_to_end.ratio == doctest::Approx(0.01 / tolerance).epsilon(0.002));
+}
+
+TEST_CASE_FIXTURE(Worksheet, "what follows an argmax follows the executor's choice") {
+  const ValueId choice = node({Operator::argmax, {input(1, {2, 1.9999})}}, 1, {1});
+  node({Operator::embedding, {choice, input(2, {10, 20})}}, 1, {20});
+  CHECK(check().passed());
+}
+
 TEST_CASE_FIXTURE(Worksheet, "an input that the user wrote is taken from the executor") {
   const ValueId x = input(1, {1, 2});
   node({Operator::add, {x, x}}, 1, {6, 8});

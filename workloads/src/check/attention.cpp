@@ -31,32 +31,41 @@ std::vector<Element> softmax(Run query, const std::vector<Entry>& entries, int h
   return weights;
 }
 
-/// How large a weight may become. First order no longer holds once a score can be off by over 1.
-float raised(Element weight) {
-  const float excess = kDeviations * std::sqrt(weight.variance) - 1;
-  return excess > 0 ? std::exp(std::min(std::log(weight.mean) + excess, 0.0F)) : weight.mean;
+/// The variance that its score gives a weight. First order fails once a score may be off by over 2,
+/// since a negligible weight may then become large. None can change by more than 1.
+float weight_variance(Element weight) {
+  const float excess = kDeviations * std::sqrt(weight.variance) - 2;
+  const float raised = excess > 0 ? std::exp(std::log(weight.mean) + excess) : weight.mean;
+  return std::min(square(raised) * weight.variance, 1 / square(kDeviations));
 }
 
 std::vector<Element> attend(Run query, const std::vector<Entry>& entries, int head_dim) {
   const std::vector<Element> weights = softmax(query, entries, head_dim);
   std::vector<Element> out(head_dim);
-  float appended_weight = 0;
+  float power_of_terms = 0;
   for (std::size_t j = 0; j < entries.size(); ++j) {
-    const float* value = entries[j].mean + head_dim;
-    for (int i = 0; i < head_dim; ++i) out[i].mean += weights[j].mean * value[i];
-    if (entries[j].variance != nullptr) appended_weight += weights[j].mean;
-  }
-  for (std::size_t j = 0; j < entries.size(); ++j) {
-    // Independent errors add by their weights' squares. Those of appended rows may all point one
-    // way, as when a token repeats, so they add by the bound of Cauchy and Schwarz.
-    const bool appended = entries[j].variance != nullptr;
-    const float weight = raised(weights[j]);
-    const float share = weight * (appended ? std::max(appended_weight, weight) : weight);
     const float* value = entries[j].mean + head_dim;
     for (int i = 0; i < head_dim; ++i) {
-      out[i].variance += share * (weights[j].variance * square(value[i] - out[i].mean) +
-                                  kRoundingVariance * square(value[i]) +
-                                  (appended ? entries[j].variance[head_dim + i] : 0));
+      out[i].mean += weights[j].mean * value[i];
+      power_of_terms += square(weights[j].mean * value[i]);
+    }
+  }
+
+  // Positions that are alike, as when a token repeats, have errors that are alike. So errors are
+  // taken to reinforce one another as much as the weighted values do: n times if n are equal.
+  float power_of_sum = 0;
+  for (const Element& element : out) power_of_sum += square(element.mean);
+  const float coherence = power_of_sum > power_of_terms ? power_of_sum / power_of_terms : 1;
+
+  for (std::size_t j = 0; j < entries.size(); ++j) {
+    const float* value = entries[j].mean + head_dim;
+    const float* variance = entries[j].variance;
+    const float of_weight = weight_variance(weights[j]);
+    for (int i = 0; i < head_dim; ++i) {
+      const float of_term =
+          kRoundingVariance * square(value[i]) + (variance != nullptr ? variance[head_dim + i] : 0);
+      out[i].variance += coherence * (of_weight * square(value[i] - out[i].mean) +
+                                      of_term * square(weights[j].mean));
     }
   }
   return out;

@@ -14,6 +14,15 @@ namespace {
 /// Enough rows that generating the weights is not most of the work.
 constexpr int kRowsAtOnce = 128;
 
+/// Whether earlier steps matter, and the executor still holds every choice that they made.
+bool can_follow_steps(const Graph& graph) {
+  const auto overwritten_choice = [&](const Node& node) {
+    return node.op == Operator::argmax && graph.values[node.out].scope != Scope::step;
+  };
+  return (graph.sequences || graph.feedback) &&
+         std::ranges::none_of(graph.nodes, overwritten_choice);
+}
+
 int steps_at_once(const Graph& graph) {
   int rows = 1;
   for (const Node& node : graph.nodes) rows = std::max(rows, graph.values[node.out].rows);
@@ -30,9 +39,8 @@ CheckResult check(const Graph& graph, const std::vector<std::optional<Home>>& ho
   local.run(last_step, 1);
 
   direct::Evaluation whole(graph, sources, direct::Level::end_to_end, run.steps);
-  const bool steps_differ = graph.sequences || graph.feedback;
   const int stride = steps_at_once(graph);
-  for (int step = steps_differ ? 0 : last_step; step < run.steps; step += stride) {
+  for (int step = can_follow_steps(graph) ? 0 : last_step; step < run.steps; step += stride) {
     whole.run(step, std::min(stride, run.steps - step));
   }
   return {local.comparison().worst, whole.comparison().worst,

@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "check/attention.hpp"
-#include "check/operators.hpp"
 
 namespace vdc::direct {
 
@@ -36,6 +35,7 @@ void Evaluation::evaluate(int first_node, int end_node) {
   for (int index = first_node; index < end_node; ++index) {
     const Node& node = graph_->nodes[index];
     slots_[node.out] = compute(node);
+    slots_[node.out].causes = causes(node);
     const bool leaves = std::ranges::count(graph_->outputs, node.out) > 0 ||
                         (graph_->feedback && graph_->feedback->from == node.out);
     if (node.op == Operator::argmax) {
@@ -52,27 +52,39 @@ Evaluation::Slot Evaluation::compute(const Node& node) {
   switch (node.op) {
     case Operator::linear: {
       const auto bias = node.in.size() > 2 ? std::optional(input(2)) : std::nullopt;
-      return {linear(reals(0), input(1), bias), {}};
+      return {linear(reals(0), input(1), bias)};
     }
     case Operator::rope: {
       const Estimate& x = reals(0);
       const int first_row = first_step_ * graph_->values[node.out].rows;
       std::vector<int> positions(x.rows());
       for (int row = 0; row < x.rows(); ++row) positions[row] = sources_->position(first_row + row);
-      return {rope(x, input(1), positions), {}};
+      return {rope(x, input(1), positions)};
     }
-    case Operator::add: return {add(reals(0), reals(1)), {}};
-    case Operator::silu_mul: return {silu_mul(reals(0), reals(1)), {}};
-    case Operator::rms_norm: return {rms_norm(reals(0), input(1), node.eps), {}};
-    case Operator::attention: return {attend(node), {}};
-    case Operator::embedding: return {embedding(operand(node.in[0]).integers, input(1)), {}};
+    case Operator::add: return {add(reals(0), reals(1), errors(node))};
+    case Operator::silu_mul: return {silu_mul(reals(0), reals(1), errors(node))};
+    case Operator::rms_norm: return {rms_norm(reals(0), input(1), node.eps)};
+    case Operator::attention: return {attend(node)};
+    case Operator::embedding: return {embedding(operand(node.in[0]).integers, input(1))};
     case Operator::argmax: return {{}, argmax(reals(0))};
   }
   throw std::logic_error("no such operator");
 }
 
+std::set<int> Evaluation::causes(const Node& node) {
+  std::set<int> all{results_++};
+  if (node.op == Operator::linear) return all;  // it mixes the columns, which unrelates errors
+  for (const ValueId id : node.in) all.insert(slots_[id].causes.begin(), slots_[id].causes.end());
+  return all;
+}
+
+Errors Evaluation::errors(const Node& node) const {
+  const auto shared = [&](int cause) { return slots_[node.in[1]].causes.contains(cause); };
+  return std::ranges::any_of(slots_[node.in[0]].causes, shared) ? Errors::related
+                                                                : Errors::independent;
+}
+
 const Evaluation::Slot& Evaluation::operand(ValueId id) {
-  // An `add` of an input to itself holds on to its first operand, which stays in the same place.
   if (!computed_[id]) slots_[id] = load(id);
   return slots_[id];
 }
@@ -104,18 +116,17 @@ Estimate Evaluation::attend(const Node& node) {
   const ValueId cache = node.in[3];
   const int rows = graph_->values[node.out].rows;
   const int first_row = first_step_ * rows;
-  Estimate& appended =
-      appended_.try_emplace({cache, layer_}, all_steps_ * rows, graph_->values[cache].columns)
-          .first->second;
+  const auto [entry, first_use] =
+      appended_.try_emplace({cache, layer_}, all_steps_ * rows, graph_->values[cache].columns);
+  Estimate& appended = entry->second;
   append(operand(node.in[1]).reals, operand(node.in[2]).reals, node.head_dim, first_row, appended);
 
-  const bool local = level_ == Level::local;
-  for (int row = local ? 0 : first_row; row < first_row + steps_ * rows; ++row) {
+  for (int row = first_use ? 0 : first_row; row < first_row + steps_ * rows; ++row) {
     const int cache_row = sources_->cache_row(sources_->sequence(row), sources_->position(row));
     const std::vector<float> stored = sources_->stored_row(cache, {layer_}, cache_row);
     const Place place{graph_->values[cache].name, row / rows, layer_, cache_row};
     if (row >= first_row) comparison_.row(place, appended.run(row), stored);
-    if (local) appended.set_known(row, stored);
+    if (row < first_row || level_ == Level::local) appended.set_known(row, stored);
   }
   return attention(node, operand(node.in[0]).reals, first_row, sources_->input(cache, layer_),
                    appended, *sources_);
@@ -132,7 +143,9 @@ void Evaluation::compare_reals(ValueId id) {
       comparison_.row({value.name, step, layer_, row}, expected.run(first_row + row),
                       std::span(stored).subspan(std::int64_t{row} * value.columns, value.columns));
     }
-    if (level_ == Level::local) expected.set_known(first_row, stored);
+    if (level_ != Level::local) continue;
+    expected.set_known(first_row, stored);
+    slots_[id].causes.clear();
   }
 }
 

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include "check/comparison.hpp"
 #include "check/estimate.hpp"
+#include "check/operators.hpp"
 #include "check/sources.hpp"
 
 namespace vdc::direct {
@@ -23,7 +25,8 @@ class Evaluation {
   Evaluation(const Graph& graph, const Sources& sources, Level level, int steps);
 
   /// Evaluates some steps at once, so that each weight is generated once for all of them. That is
-  /// possible because feedback comes from the executor. End to end, steps must come in order.
+  /// possible because feedback comes from the executor. Later calls go on where the last one
+  /// ended. What the steps before the first call appended to the caches comes from the executor.
   void run(int first_step, int steps);
 
   [[nodiscard]] const Comparison& comparison() const { return comparison_; }
@@ -31,12 +34,16 @@ class Evaluation {
  private:
   /// A value over the steps in hand. Its type says which member holds it.
   struct Slot {
-    Estimate reals;
-    Indices integers;
+    Estimate reals{};
+    Indices integers{};
+    /// The results, numbered as they were computed, whose errors reach it column by column.
+    std::set<int> causes{};
   };
 
   void evaluate(int first_node, int end_node);
   Slot compute(const Node& node);
+  std::set<int> causes(const Node& node);
+  [[nodiscard]] Errors errors(const Node& node) const;
   const Slot& operand(ValueId id);
   Slot load(ValueId id);
   Estimate attend(const Node& node);
@@ -52,6 +59,7 @@ class Evaluation {
   std::map<std::pair<ValueId, int>, Estimate> appended_;  ///< By cache and layer.
   Comparison comparison_;
 
+  int results_ = 0;
   int first_step_ = 0;
   int steps_ = 0;
   int layer_ = 0;

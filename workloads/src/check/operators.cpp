@@ -16,6 +16,10 @@ namespace {
 /// Weight rows that meet each row of x while they are in the processor's cache.
 constexpr int kBlockRows = 16;
 
+float variance_of_sum(float a, float b, Errors errors) {
+  return errors == Errors::related ? square(std::sqrt(a) + std::sqrt(b)) : a + b;
+}
+
 template <class Function>
 Estimate elementwise(const Estimate& like, const Function& element) {
   Estimate out(like.rows(), like.columns());
@@ -82,15 +86,15 @@ Estimate linear(const Estimate& x, const InputRows& weight, const std::optional<
   return out;
 }
 
-Estimate add(const Estimate& a, const Estimate& b) {
+Estimate add(const Estimate& a, const Estimate& b, Errors errors) {
   return elementwise(a, [&](int row, int column) {
     const Element left = a.at(row, column);
     const Element right = b.at(row, column);
-    return Element{left.mean + right.mean, left.variance + right.variance};
+    return Element{left.mean + right.mean, variance_of_sum(left.variance, right.variance, errors)};
   });
 }
 
-Estimate silu_mul(const Estimate& gate, const Estimate& up) {
+Estimate silu_mul(const Estimate& gate, const Estimate& up, Errors errors) {
   return elementwise(gate, [&](int row, int column) {
     const Element g = gate.at(row, column);
     const Element u = up.at(row, column);
@@ -99,8 +103,8 @@ Estimate silu_mul(const Estimate& gate, const Estimate& up) {
     const float slope = sigmoid + silu * (1 - sigmoid);
     // The second term is for the curvature, which is all that there is where the slope is zero.
     const float variance = g.variance * (square(slope) + std::min(g.variance / 4, 1.0F));
-    return Element{silu * u.mean,
-                   variance * (square(u.mean) + u.variance) + square(silu) * u.variance};
+    return Element{silu * u.mean, variance_of_sum(variance * (square(u.mean) + u.variance),
+                                                  square(silu) * u.variance, errors)};
   });
 }
 
