@@ -1,0 +1,13 @@
+vdc_library(analysis PUBLIC vdc::workloads vdc::machine)
+
+# Either back end may be left out of the build. Only src/jobs/back_ends.cpp asks which.
+foreach(back_end sim gpu)
+  if(TARGET vdc::${back_end})
+    string(TOUPPER ${back_end} name)
+    target_link_libraries(vdc_analysis PRIVATE vdc::${back_end})
+    set_property(SOURCE src/jobs/back_ends.cpp APPEND PROPERTY COMPILE_DEFINITIONS VDC_WITH_${name})
+  endif()
+endforeach()
+
+# The GPU's headers need no CUDA, so all that uses them is built and tested without it too.
+target_include_directories(vdc_analysis PRIVATE ${PROJECT_SOURCE_DIR}/gpu/include)

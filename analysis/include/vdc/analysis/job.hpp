@@ -1,0 +1,65 @@
+// From what a user asks for to a program: first the configuration, then the compiled job.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vdc/compiler/compile.hpp"
+#include "vdc/sim/machine.hpp"
+#include "vdc/support/parameters.hpp"
+#include "vdc/workloads/workload.hpp"
+
+namespace vdc {
+
+/// Receives notes and progress, a line at a time.
+using Notify = std::function<void(const std::string&)>;
+
+/// What a job is for. It decides which settings make sense for a `.vdc` program.
+enum class Purpose : std::uint8_t { compile, simulate, run_on_cpu, run_on_gpu };
+
+/// Each of the three is a path or a shipped name.
+struct Request {
+  Purpose purpose = Purpose::compile;
+  std::string workload{};
+  std::optional<std::string> machine{};
+  std::optional<std::string> schedule{};
+  std::vector<Setting> settings{};  ///< Applied in order, after the files.
+};
+
+/// A request with its files read and its settings applied.
+struct Configuration {
+  sim::Machine machine;
+  Schedule schedule;
+  std::optional<Workload> workload;  ///< Either this, ...
+  std::optional<Program> assembled;  ///< ... or a `.vdc` program, which has no use for a schedule.
+  int steps = 1;
+  std::int64_t seed = 0;
+};
+
+/// A printed configuration, given as the workload, also supplies the machine and the schedule
+/// unless the request names its own. Throws InputError, also for a setting that would do nothing.
+[[nodiscard]] Configuration configure(const Request& request, const Notify& notify);
+
+/// YAML that gives this configuration again: whole as the workload, or as a machine or a schedule.
+[[nodiscard]] std::string format_configuration(const Configuration& configuration);
+
+/// Every key that a setting may name, with its default. Workload keys are those of a shipped model.
+[[nodiscard]] std::vector<ParameterHelp> settable_keys();
+
+struct Job {
+  sim::Machine machine;
+  Compiled compiled;
+  std::optional<Graph> graph;  ///< None for a `.vdc` program.
+  int steps = 1;
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] const Program& program() const { return compiled.program; }
+};
+
+/// Compiles the workload, or takes the assembled program.
+[[nodiscard]] Job make_job(Configuration configuration);
+
+}  // namespace vdc

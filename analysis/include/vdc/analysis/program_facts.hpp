@@ -1,0 +1,26 @@
+// What can be said of a program without running it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "vdc/isa/program.hpp"
+
+namespace vdc {
+
+struct ProgramSize {
+  std::map<Opcode, std::int64_t>
+      uses;  ///< Instructions of each opcode that occurs, in all streams.
+  std::int64_t instructions = 0;
+  int compute_opcodes = 0;  ///< Those among `uses` that do arithmetic on buffers.
+  std::int64_t encoded_bytes = 0;
+  std::int64_t shared_memory_bytes = 0;  ///< Of the group that needs the most.
+};
+
+[[nodiscard]] ProgramSize program_size(const Program& program);
+
+/// Whether a tensor that one instruction writes is read by another, or is added into. If not, a
+/// launch leaves nothing behind that could change what the next one computes.
+[[nodiscard]] bool reads_what_it_writes(const Program& program);
+
+}  // namespace vdc

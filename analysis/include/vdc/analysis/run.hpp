@@ -1,0 +1,36 @@
+// Executes a job, times it, and checks its values.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "vdc/analysis/job.hpp"
+#include "vdc/workloads/check.hpp"
+
+namespace vdc {
+
+/// Times are for one step.
+struct GpuMeasurement {
+  std::string device;
+  double read_bandwidth = 0;  ///< Bytes a second, measured in this process.
+  double floor_us = 0;
+  int timed_runs = 0;
+  double fastest_us = 0;
+  double slowest_us = 0;
+};
+
+/// The hash and the check are of the first launch.
+struct RunResult {
+  double time_us = 0;  ///< Of a step: the GPU's median, or the host's time in the CPU's one launch.
+  std::string output_hash;
+  std::optional<CheckResult> check;
+  std::optional<GpuMeasurement> gpu;
+};
+
+/// On the reference executor.
+[[nodiscard]] RunResult run_on_cpu(const Job& job, bool check, const Notify& notify);
+
+/// Throws DeviceError without a usable GPU, and ProgramError if launches that must agree do not.
+[[nodiscard]] RunResult run_on_gpu(const Job& job, bool check, const Notify& notify);
+
+}  // namespace vdc

@@ -1,0 +1,20 @@
+// The entry points of the two back ends that a build may leave out. Without one, they say so.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "jobs/gpu_session.hpp"
+#include "vdc/sim/simulate.hpp"
+
+namespace vdc::back_ends {
+
+[[nodiscard]] sim::Result simulate(const Program& program, const sim::Machine& machine,
+                                   const sim::Options& options);
+
+[[nodiscard]] std::optional<gpu::Device> find_device();
+
+/// Measures the GPU and loads the program onto it. Throws DeviceError.
+[[nodiscard]] GpuSession open_gpu(const Program& program, std::uint64_t seed);
+
+}  // namespace vdc::back_ends

@@ -1,0 +1,170 @@
+// Reads a request's files, applies its settings, and compiles.
+#include "vdc/analysis/job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "jobs/back_ends.hpp"
+#include "vdc/compiler/schedule_file.hpp"
+#include "vdc/isa/assembly.hpp"
+#include "vdc/isa/validate.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc {
+namespace {
+
+constexpr const char* kModelForHelp = "qwen3-8b";
+
+/// One section of a printed configuration. Null for any other workload file.
+const YamlNode* find_section(const YamlNode& document, std::string_view section) {
+  const bool printed = document.kind() == YamlNode::Kind::mapping && document.find("workload");
+  return printed ? document.find(section) : nullptr;
+}
+
+bool sets_limits(const Request& request) {
+  return std::ranges::any_of(request.settings, [](const Setting& setting) {
+    return setting.key == "machine.sms" || setting.key == "machine.shared_memory";
+  });
+}
+
+/// A larger GPU keeps the default limits, so that it runs the very program that `sim` times.
+void shrink_to_device(MachineLimits& limits, const Notify& notify) {
+  const std::optional<gpu::Device> device = back_ends::find_device();
+  if (!device) return;
+  const MachineLimits& offered = device->limits;
+  if (offered.sms >= limits.sms && offered.shared_memory >= limits.shared_memory) return;
+  limits.sms = std::min(limits.sms, offered.sms);
+  limits.shared_memory = std::min(limits.shared_memory, offered.shared_memory);
+  notify(fmt::format(
+      "{} is smaller than the default machine, so this compiles with --set machine.sms={} "
+      "--set machine.shared_memory={}",
+      device->name, limits.sms,
+      format_quantity(static_cast<double>(limits.shared_memory), Measure::bytes)));
+}
+
+sim::Machine read_machine(const Request& request, const YamlNode* printed) {
+  if (request.machine) return sim::load_machine(*request.machine, request.settings);
+  sim::Machine machine = sim::load_machine();
+  const Parameters keys = sim::parameters(machine);
+  if (printed != nullptr) keys.read(*printed);
+  keys.apply(request.settings);
+  return machine;
+}
+
+Configuration configure_workload(const Request& request, const TextFile& file,
+                                 const Notify& notify) {
+  Configuration result;
+  result.workload = load_workload(file, request.settings);
+  result.steps = result.workload->graph.steps;
+  result.seed = result.workload->seed;
+
+  const YamlNode document = parse_yaml(file);
+  if (request.schedule) {
+    result.schedule = load_schedule(*request.schedule);
+  } else if (const YamlNode* printed = find_section(document, "schedule")) {
+    result.schedule = read_schedule(*printed);
+  }
+  parameters(result.schedule).apply(request.settings);
+
+  const YamlNode* printed = find_section(document, "machine");
+  result.machine = read_machine(request, printed);
+  const bool limits_chosen = request.machine || printed != nullptr || sets_limits(request);
+  if (request.purpose == Purpose::run_on_gpu && !limits_chosen) {
+    shrink_to_device(result.machine.limits, notify);
+  }
+  return result;
+}
+
+/// Why a setting would do nothing to a `.vdc` program, or null if it applies.
+const char* why_pointless(const Setting& setting, Purpose purpose) {
+  if (setting.key.starts_with("machine.")) return nullptr;
+  if (setting.key == "workload.steps") {
+    return purpose == Purpose::compile ? "this command runs none of its steps" : nullptr;
+  }
+  if (setting.key == "workload.seed") {
+    const bool has_values = purpose == Purpose::run_on_cpu || purpose == Purpose::run_on_gpu;
+    return has_values ? nullptr : "this command computes none of its values";
+  }
+  return "it is already compiled; compile its workload again with this option";
+}
+
+void refuse_pointless_options(const Request& request) {
+  const auto refuse = [](const std::string& option, const char* reason) {
+    throw InputError(fmt::format("{} does not apply to a .vdc program: {}", option, reason));
+  };
+  if (request.schedule) refuse("--schedule", why_pointless({"schedule", ""}, request.purpose));
+  for (const Setting& setting : request.settings) {
+    if (const char* reason = why_pointless(setting, request.purpose)) {
+      refuse(setting.origin.empty() ? "--set " + quote(setting.key) : setting.origin, reason);
+    }
+  }
+}
+
+Configuration configure_program(const Request& request, const TextFile& file) {
+  refuse_pointless_options(request);
+  Configuration result;
+  result.machine = read_machine(request, nullptr);
+  const Program& program = result.assembled.emplace(assemble(file.text, file.name));
+  validate(program);
+  // Otherwise its executor is the judge: the CPU fits any program, and the GPU has its own limits.
+  if (request.machine || sets_limits(request)) check_fits(program, result.machine.limits);
+
+  result.steps = program.steps;
+  const Range steps{1, static_cast<double>(program.steps)};
+  const Range seeds{0, static_cast<double>(std::int64_t{1} << std::numeric_limits<double>::digits)};
+  const Parameters launch{"workload",
+                          {{"steps", &result.steps, Measure::none, steps, "Steps in one launch"},
+                           {"seed", &result.seed, Measure::none, seeds, "Of the random tensors"}}};
+  launch.apply(request.settings);
+  return result;
+}
+
+}  // namespace
+
+Configuration configure(const Request& request, const Notify& notify) {
+  const TextFile file = find_workload(request.workload);
+  return is_assembly(file) ? configure_program(request, file)
+                           : configure_workload(request, file, notify);
+}
+
+std::string format_configuration(const Configuration& configuration) {
+  // Parameters are views that can write, so they are taken of copies.
+  sim::Machine machine = configuration.machine;
+  Schedule schedule = configuration.schedule;
+  YamlNode document = YamlNode::mapping();
+  document.set("format", YamlNode::plain("1"));
+  document.set("machine", sim::parameters(machine).to_yaml());
+  if (configuration.workload) {
+    document.set("schedule", parameters(schedule).to_yaml());
+    document.set("workload", configuration.workload->configuration);
+  }
+  return format_yaml(document);
+}
+
+std::vector<ParameterHelp> settable_keys() {
+  sim::Machine machine = sim::load_machine();
+  Schedule schedule;
+  std::vector<ParameterHelp> keys = load_workload(find_workload(kModelForHelp)).parameters;
+  for (const Parameters& section : {parameters(schedule), sim::parameters(machine)}) {
+    std::ranges::move(section.describe(), std::back_inserter(keys));
+  }
+  return keys;
+}
+
+Job make_job(Configuration configuration) {
+  Job job;
+  job.machine = std::move(configuration.machine);
+  job.steps = configuration.steps;
+  job.seed = static_cast<std::uint64_t>(configuration.seed);
+  if (configuration.workload) {
+    job.graph = std::move(configuration.workload->graph);
+    job.compiled = compile(*job.graph, configuration.schedule, job.machine.limits);
+  } else {
+    job.compiled.program = std::move(configuration.assembled.value());
+  }
+  return job;
+}
+
+}  // namespace vdc

@@ -1,0 +1,126 @@
+// One launch for the values, then on the GPU as many more as a steady time needs.
+#include "vdc/analysis/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "jobs/back_ends.hpp"
+#include "vdc/analysis/program_facts.hpp"
+#include "vdc/isa/reference.hpp"
+#include "vdc/isa/tensor_io.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Runs go on until both the count and the time are reached. The time is the host's, since emptying
+/// L2 takes longer than a small program does.
+struct Budget {
+  int runs = 1;
+  std::chrono::milliseconds time{};
+};
+
+constexpr Budget kWarmUp{1, std::chrono::milliseconds(50)};
+constexpr Budget kTiming{5, std::chrono::milliseconds(300)};
+
+/// A check of more than this takes long enough to be announced.
+constexpr std::int64_t kSlowCheckBytes = std::int64_t{1} << 30;
+
+/// Microseconds a step, in rising order.
+std::vector<double> time_launches(gpu::GpuExecutor& executor, int steps, Budget budget) {
+  const Clock::time_point end = Clock::now() + budget.time;
+  std::vector<double> times;
+  while (std::ssize(times) < budget.runs || Clock::now() < end) {
+    times.push_back(executor.timed_run(0, steps) / steps);
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+double median(const std::vector<double>& sorted) {
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+CheckResult check_values(const Job& job, const Executor& executor) {
+  if (job.graph) {
+    return check(*job.graph, job.compiled.homes, executor, {.steps = job.steps, .seed = job.seed});
+  }
+  const std::unique_ptr<Executor> reference = make_reference_executor(job.program(), job.seed);
+  reference->run(0, job.steps);
+  return check(*reference, executor);
+}
+
+RunResult inspect_first_launch(const Job& job, const Executor& executor, bool check,
+                               const Notify& notify) {
+  RunResult result;
+  result.output_hash = output_hash(executor);
+  if (check) {
+    if (job.program().demand.read_bytes > kSlowCheckBytes) notify("checking the values on the CPU");
+    result.check = check_values(job, executor);
+  }
+  return result;
+}
+
+/// A compiled program writes each value before it reads it. Of any other, that is not known.
+bool is_idempotent(const Job& job) {
+  if (!job.graph) return !reads_what_it_writes(job.program());
+  return !program_size(job.program()).uses.contains(Opcode::accumulate);
+}
+
+double floor_us(const Job& job, const GpuSession& session) {
+  sim::Machine measured;
+  measured.limits = session.device.limits;
+  measured.hbm.bandwidth = session.read_bandwidth;
+  measured.compute.peak = session.device.peak_flops / session.device.limits.sms;
+  return sim::floor_us(job.program().demand, measured, 0, job.steps);
+}
+
+}  // namespace
+
+RunResult run_on_cpu(const Job& job, bool check, const Notify& notify) {
+  const std::unique_ptr<Executor> executor = make_reference_executor(job.program(), job.seed);
+  const Clock::time_point start = Clock::now();
+  executor->run(0, job.steps);
+  const std::chrono::duration<double, std::micro> elapsed = Clock::now() - start;
+  RunResult result = inspect_first_launch(job, *executor, check, notify);
+  result.time_us = elapsed.count() / job.steps;
+  return result;
+}
+
+RunResult run_on_gpu(const Job& job, bool check, const Notify& notify) {
+  return run_in_session(job, back_ends::open_gpu(job.program(), job.seed), check, notify);
+}
+
+RunResult run_in_session(const Job& job, const GpuSession& session, bool check,
+                         const Notify& notify) {
+  gpu::GpuExecutor& executor = *session.executor;
+  executor.run(0, job.steps);
+  RunResult result = inspect_first_launch(job, executor, check, notify);
+
+  time_launches(executor, job.steps, kWarmUp);
+  const std::vector<double> times = time_launches(executor, job.steps, kTiming);
+  result.time_us = median(times);
+  result.gpu = {.device = session.device.name,
+                .read_bandwidth = session.read_bandwidth,
+                .floor_us = floor_us(job, session),
+                .timed_runs = static_cast<int>(times.size()),
+                .fastest_us = times.front(),
+                .slowest_us = times.back()};
+
+  // A failed check has more to tell than this would.
+  const bool failed = result.check && !result.check->passed();
+  if (!failed && is_idempotent(job) && output_hash(executor) != result.output_hash) {
+    throw ProgramError(fmt::format(
+        "the outputs depend on timing: their hash was {} after the first launch and {} after the "
+        "last",
+        result.output_hash, output_hash(executor)));
+  }
+  return result;
+}
+
+}  // namespace vdc
