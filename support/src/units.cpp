@@ -179,7 +179,7 @@ std::string format_rounded(double value, Measure measure) {
     return size >= 0.9995 * p.factor();
   });
   const double scaled = value / prefix.factor();
-  const std::string number =
+  std::string number =
       std::abs(scaled) < 999.5 ? fmt::format("{:.3g}", scaled) : fmt::format("{:.0f}", scaled);
   if (measure == Measure::none) return number;
   return fmt::format("{} {}{}", number, prefix.text, info(measure).symbols.front());
