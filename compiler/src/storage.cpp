@@ -106,6 +106,26 @@ void refuse_double_roles(const Graph& graph, const std::vector<int>& panels) {
   }
 }
 
+/// Says what the i32 tensors may hold, for the verifier and for the checks before a launch.
+void assign_roles(const Graph& graph, Storage& storage) {
+  const auto role = [&](ValueId id) -> TensorRole& {
+    return storage.tensors[storage.homes[id]->tensor].role;
+  };
+  int positions = kMaxDimension;
+  for (const Node& node : graph.nodes) {
+    if (node.op == Operator::rope) positions = std::min(positions, graph.values[node.in[1]].rows);
+    if (node.op != Operator::embedding) continue;
+    const int rows = graph.values[node.in[1]].rows;
+    const auto* earlier = std::get_if<IndexRole>(&role(node.in[0]));
+    role(node.in[0]) = IndexRole{earlier != nullptr ? std::min(earlier->bound, rows) : rows};
+  }
+  if (!graph.sequences) return;
+  const Sequences& sequences = *graph.sequences;
+  positions = std::min(positions, graph.values[sequences.pages].columns * kPageRows);
+  role(sequences.lengths) = LengthsRole{positions, sequences.tokens};
+  role(sequences.pages) = PagesRole{};
+}
+
 }  // namespace
 
 Storage assign_storage(const Inputs& inputs, const Fusion& fusion,
@@ -141,6 +161,7 @@ Storage assign_storage(const Inputs& inputs, const Fusion& fusion,
     if (becomes[id] != kNone) storage.homes[id] = Home{storage.homes[becomes[id]]->tensor, 1};
   }
   for (const ValueId id : graph.outputs) storage.tensors[storage.homes[id]->tensor].output = true;
+  assign_roles(graph, storage);
   return storage;
 }
 

@@ -21,8 +21,11 @@ void for_each_element(const TensorShape& shape, int plane, int row, Visit visit)
   const std::int64_t stride =
       std::int64_t{shape.panel_height(row / shape.panel_rows)} * group_bytes(shape.type);
   const int size = element_bytes(shape.type);
-  for (int column = 0; column < shape.columns; ++column) {
-    visit(column, first + column / kGroupColumns * stride + column % kGroupColumns * size);
+  for (int group = 0; group < group_count(shape.columns); ++group) {
+    const int column = group * kGroupColumns;
+    const int lanes = std::min(kGroupColumns, shape.columns - column);
+    for (int lane = 0; lane < lanes; ++lane)
+      visit(column + lane, first + group * stride + lane * size);
   }
 }
 
@@ -125,9 +128,16 @@ void materialise_rows(const FillSource& source, const TensorShape& shape, std::i
       });
     } else {
       source.row(plane, row, values);
-      for_each_element(shape, plane, row, [&](int column, std::int64_t offset) {
-        put(shape.type, out + offset, values[column]);
-      });
+      // The values are already rounded, so a BF16 element is the upper half of its float.
+      const auto* bytes = std::as_bytes(std::span(values)).data();
+      for_each_element(shape, plane, row,
+                       [=, half = shape.type == DType::bf16](int column, std::int64_t offset) {
+                         if (half) {
+                           std::memcpy(out + offset, bytes + column * sizeof(float) + 2, 2);
+                         } else {
+                           std::memcpy(out + offset, bytes + column * sizeof(float), sizeof(float));
+                         }
+                       });
     }
   }
 }

@@ -55,6 +55,31 @@ void check_fill(const Subject& subject, const Fill& fill, const TensorShape& sha
   }
 }
 
+bool holds_lengths(const Tensor& tensor) {
+  return std::holds_alternative<LengthsRole>(tensor.role);
+}
+
+void check_role(const Subject& subject, const Tensor& tensor, const Program& program) {
+  if (std::holds_alternative<std::monostate>(tensor.role)) return;
+  const TensorShape& shape = tensor.shape;
+  subject.require(shape.type == DType::i32, "only an i32 tensor can have a role");
+  subject.range("the number of elements of a tensor with a role",
+                shape.bytes() / shape.row_bytes() * shape.columns, 1, kMaxRoleElements);
+  if (const auto* index = std::get_if<IndexRole>(&tensor.role)) {
+    return subject.range("the bound", index->bound, 1, INT32_MAX);
+  }
+  subject.require(shape.planes == 1, "lengths and pages have one plane");
+  const auto first = std::find_if(program.tensors.begin(), program.tensors.end(), holds_lengths);
+  if (const auto* lengths = std::get_if<LengthsRole>(&tensor.role)) {
+    subject.require(&*first == &tensor, "another tensor already holds the lengths");
+    subject.require(shape.columns == 1, "lengths have one column");
+    subject.range("the limit", lengths->limit, 1, kMaxDimension);
+    subject.range("the positions per step", lengths->per_step, 0, lengths->limit);
+  } else if (first != program.tensors.end()) {
+    subject.require(shape.rows == first->shape.rows, "pages need one row for each length");
+  }
+}
+
 void check_tensors(const Program& program) {
   std::set<std::string_view> names;
   for (const Tensor& tensor : program.tensors) {
@@ -69,6 +94,7 @@ void check_tensors(const Program& program) {
     subject.require(shape.plane_bytes() <= kMaxTensorBytes / shape.planes,
                     fmt::format("larger than the limit of {} TiB", kMaxTensorBytes >> 40));
     check_fill(subject, tensor.fill, shape);
+    check_role(subject, tensor, program);
   }
 }
 

@@ -114,7 +114,8 @@ class Assembler {
     std::optional<std::int32_t> panel_rows;
     scanner_.arguments(".tensor", {{"shape", [&] { tensor.shape = shape(); }, false},
                                    {"panel_rows", [&] { panel_rows = operands_.constant(1); }},
-                                   {"fill", [&] { tensor.fill = fill(); }}});
+                                   {"fill", [&] { tensor.fill = fill(); }},
+                                   {"role", [&] { tensor.role = role(); }}});
     tensor.shape.panel_rows = panel_rows.value_or(tensor.shape.rows);
     program_.tensors.push_back(std::move(tensor));
   }
@@ -149,6 +150,21 @@ class Assembler {
     scanner_.expect(',');
     Fill result = kind == "random" ? Fill(RandomFill{first, scanner_.real<float>()})
                                    : Fill(RotaryFill{reals<float>(), first});
+    scanner_.expect(')');
+    return result;
+  }
+
+  TensorRole role() {
+    constexpr std::array<std::string_view, 3> kRoles{"index", "lengths", "pages"};
+    const std::string_view kind = kRoles[scanner_.choice("role", kRoles)];
+    if (kind == "pages") return PagesRole{};
+    scanner_.expect('(');
+    const std::int32_t first = operands_.constant(1);
+    TensorRole result = IndexRole{first};
+    if (kind == "lengths") {
+      scanner_.expect(',');
+      result = LengthsRole{first, operands_.constant(0)};
+    }
     scanner_.expect(')');
     return result;
   }

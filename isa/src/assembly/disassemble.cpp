@@ -63,6 +63,16 @@ std::string fill_text(const Fill& fill) {
   return "";
 }
 
+std::string role_text(const TensorRole& role) {
+  if (const auto* index = std::get_if<IndexRole>(&role)) {
+    return fmt::format(", role=index({})", index->bound);
+  }
+  if (const auto* lengths = std::get_if<LengthsRole>(&role)) {
+    return fmt::format(", role=lengths({}, {})", lengths->limit, lengths->per_step);
+  }
+  return std::holds_alternative<PagesRole>(role) ? ", role=pages" : "";
+}
+
 std::string port_text(const PortCapacity& port) {
   return fmt::format("ring={}, queue={}, commands={}", size_text(port.ring_bytes), port.queue_depth,
                      port.command_depth);
@@ -136,10 +146,10 @@ class Writer {
     text_ += '\n';
     for (const Tensor& tensor : program_->tensors) {
       const TensorShape& shape = tensor.shape;
-      line(".tensor {}, {}[{}{}, {}]{}{}", spell_name(tensor.name), type_name(shape.type),
+      line(".tensor {}, {}[{}{}, {}]{}{}{}", spell_name(tensor.name), type_name(shape.type),
            shape.planes == 1 ? "" : fmt::format("{}, ", shape.planes), shape.rows, shape.columns,
            shape.panel_rows == shape.rows ? "" : fmt::format(", panel_rows={}", shape.panel_rows),
-           fill_text(tensor.fill));
+           role_text(tensor.role), fill_text(tensor.fill));
       if (tensor.output) line(".output {}", spell_name(tensor.name));
     }
     for (const Counter& counter : program_->counters) {

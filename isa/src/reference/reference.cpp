@@ -4,11 +4,15 @@
 #include "reference/untimed_machine.hpp"
 #include "vdc/isa/host_memory.hpp"
 #include "vdc/isa/validate.hpp"
+#include "vdc/isa/verify.hpp"
 
 namespace vdc {
 namespace {
 
-class ReferenceExecutor final : public Executor, private Observer {
+using untimed::Element;
+using untimed::Tile;
+
+class ReferenceExecutor final : public Executor, private untimed::Observer {
  public:
   ReferenceExecutor(Program program, std::uint64_t seed)
       : program_(std::move(program)), memory_(program_, seed) {}
@@ -16,9 +20,9 @@ class ReferenceExecutor final : public Executor, private Observer {
   [[nodiscard]] const Program& program() const override { return program_; }
 
   void run(int first_step, int steps) override {
-    check_steps(program_, first_step, steps);
+    check_inputs(*this, first_step, steps);
     for (int step = first_step; step < first_step + steps; ++step) {
-      run_untimed(program_, step, true, *this);
+      untimed::run_step(program_, step, true, *this);
     }
   }
 

@@ -11,7 +11,7 @@
 #include "vdc/isa/stepper.hpp"
 #include "vdc/support/error.hpp"
 
-namespace vdc {
+namespace vdc::untimed {
 namespace {
 
 /// What all SMs share in a step.
@@ -304,7 +304,7 @@ void check_signal_counts(const Shared& shared) {
 
 }  // namespace
 
-void run_untimed(const Program& program, int step, bool carry_values, Observer& observer) {
+void run_step(const Program& program, int step, bool carry_values, Observer& observer) {
   Shared shared{program, ProgramTables(program), observer, {}};
   shared.arrived.resize(shared.tables.counter_slots);
   std::deque<Sm> sms;
@@ -322,4 +322,4 @@ void run_untimed(const Program& program, int step, bool carry_values, Observer& 
   for (const Sm& sm : sms) sm.check_drained();
 }
 
-}  // namespace vdc
+}  // namespace vdc::untimed

@@ -8,7 +8,7 @@
 #include "vdc/isa/program.hpp"
 #include "vdc/isa/tile_run.hpp"
 
-namespace vdc {
+namespace vdc::untimed {
 
 /// An element of an i32 tensor.
 struct Element {
@@ -63,6 +63,6 @@ class Observer {
 
 /// Runs one step of a well-formed program. Buffers have bytes only if `carry_values`. Throws
 /// ProgramError on a fault, a deadlock, a wrong count of signals or a queue that is not left empty.
-void run_untimed(const Program& program, int step, bool carry_values, Observer& observer);
+void run_step(const Program& program, int step, bool carry_values, Observer& observer);
 
-}  // namespace vdc
+}  // namespace vdc::untimed

@@ -1,6 +1,7 @@
 // A port's queue and ring on the host: who may add a buffer, where it lies, and when it comes back.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -19,7 +20,8 @@ class BufferQueue {
  public:
   BufferQueue(const PortCapacity& capacity, bool carry_values)
       : placer_(capacity.ring_bytes),
-        entries_(capacity.queue_depth),
+        depth_(capacity.queue_depth),
+        entries_(std::bit_ceil(static_cast<unsigned>(depth_))),
         ring_(carry_values ? capacity.ring_bytes : 0) {}
 
   /// Whether such a buffer fits the empty ring. One that does not is `Fault::capacity`.
@@ -28,7 +30,7 @@ class BufferQueue {
   /// What keeps the next buffer out for now, if anything does.
   [[nodiscard]] std::optional<Wait> obstacle(const BufferShape& shape) const {
     if (size() == 0) return std::nullopt;
-    if (size() == static_cast<std::int64_t>(entries_.size())) return Wait::queue_full;
+    if (size() == depth_) return Wait::queue_full;
     RingPlacer trial = placer_;
     const Placement placement = trial.place(static_cast<std::uint32_t>(shape.bytes()));
     if (placer_.collides(placement, entries_[slot(returned_)].begin)) return Wait::ring_full;
@@ -69,11 +71,12 @@ class BufferQueue {
   };
 
   [[nodiscard]] std::size_t slot(std::int64_t ticket) const {
-    return static_cast<std::size_t>(ticket) % entries_.size();
+    return static_cast<std::size_t>(ticket) & (entries_.size() - 1);
   }
 
   RingPlacer placer_;
-  std::vector<Entry> entries_;
+  int depth_;
+  std::vector<Entry> entries_;  ///< A power of two of them, so that `slot` need not divide.
   std::vector<std::byte> ring_;
   std::int64_t pushed_ = 0;
   std::int64_t returned_ = 0;

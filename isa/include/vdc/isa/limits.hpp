@@ -17,6 +17,7 @@ constexpr int kMaxSms = 1024;
 constexpr int kMaxDeclarations = 65535;  ///< Tensors, and likewise counter arrays.
 constexpr int kMaxDimension = 1 << 30;   ///< Planes, rows or columns of a tensor; steps.
 constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 42;
+constexpr int kMaxRoleElements = 1 << 28;  ///< Of a tensor of indices, lengths or pages.
 constexpr int kMaxCounterSlots = 1 << 24;  ///< In all of a program's arrays.
 constexpr int kMaxSignals = 1 << 24;       ///< For one slot in one step.
 constexpr int kMaxBufferBytes = 1 << 24;   ///< A ring or a local buffer.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "vdc/isa/command.hpp"
@@ -15,12 +16,37 @@ namespace vdc {
 /// Where a tensor or a counter lives.
 enum class MemorySpace : std::uint8_t { device };
 
+/// Each element, such as a token id, is from 0 to `bound - 1`.
+struct IndexRole {
+  std::int32_t bound = 1;
+  bool operator==(const IndexRole&) const = default;
+};
+
+/// One column. Sequence s starts step t with `lengths[s] + t * per_step` positions, and ends it
+/// with `per_step` more, but never more than `limit`. At most one tensor of a program has this
+/// role.
+struct LengthsRole {
+  std::int32_t limit = 1;
+  std::int32_t per_step = 1;
+  bool operator==(const LengthsRole&) const = default;
+};
+
+/// A page table whose entries in use are distinct. Row s is that of sequence s, which uses as many
+/// entries as its positions need; without lengths, all of them.
+struct PagesRole {
+  bool operator==(const PagesRole&) const = default;
+};
+
+/// What an i32 tensor may hold. `verify` relies on it, and `check_inputs` enforces it.
+using TensorRole = std::variant<std::monostate, IndexRole, LengthsRole, PagesRole>;
+
 struct Tensor {
   std::string name;
   TensorShape shape;
   MemorySpace space = MemorySpace::device;
   Fill fill;            ///< Not hashed.
   bool output = false;  ///< Not hashed.
+  TensorRole role{};    ///< Not hashed.
   bool operator==(const Tensor&) const = default;
 };
 

@@ -1,0 +1,31 @@
+// Decides, without tensor data, whether a program can fault, hang or race. See docs/verifier.md.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "vdc/isa/executor.hpp"
+#include "vdc/isa/program.hpp"
+
+namespace vdc {
+
+/// What was found about a program that passed.
+struct Verification {
+  std::vector<std::string> cases;  ///< The inputs and steps that it was checked at, in words.
+  std::vector<std::string> warnings;
+  std::int64_t tiles = 0;  ///< That the first step loads and stores.
+};
+
+/// Throws ProgramError for the first fault, deadlock, wrong signal count or race, and InputError if
+/// the program's own fills fail `check_inputs`.
+[[nodiscard]] Verification verify(const Program& program);
+
+/// For a launcher to call before it runs these steps. Throws InputError unless each tensor with a
+/// role keeps to it: indices within their bound, contexts within the cache, pages distinct.
+void check_inputs(const Executor& executor, int first_step, int steps);
+
+/// The same for a well-formed program whose tensors hold their fills.
+void check_inputs(const Program& program, int first_step, int steps);
+
+}  // namespace vdc

@@ -1,0 +1,112 @@
+// Holds the tensors that have a role to it, before a launch.
+#include <fmt/core.h>
+
+#include <functional>
+#include <map>
+
+#include "vdc/isa/tensor_io.hpp"
+#include "vdc/isa/validate.hpp"
+#include "vdc/isa/verify.hpp"
+#include "vdc/support/error.hpp"
+#include "verifier/usage.hpp"
+
+namespace vdc {
+namespace {
+
+using Integers = std::vector<std::int32_t>;
+
+/// Gives a plane of an i32 tensor, in row-major order.
+using PlaneReader = std::function<Integers(int tensor, int plane)>;
+
+void check_indices(const Tensor& tensor, int bound, int plane, const Integers& indices) {
+  for (std::size_t at = 0; at < indices.size(); ++at) {
+    if (indices[at] >= 0 && indices[at] < bound) continue;
+    throw InputError(
+        fmt::format("tensor '{}', plane {}, row {}: the index {} is out of range; expected 0 to {}",
+                    tensor.name, plane, at / tensor.shape.columns, indices[at], bound - 1));
+  }
+}
+
+/// The positions of each sequence after the last step.
+Integers check_lengths(const Tensor& tensor, Integers lengths, int first_step, int steps) {
+  const auto& role = std::get<LengthsRole>(tensor.role);
+  for (std::size_t sequence = 0; sequence < lengths.size(); ++sequence) {
+    const std::int64_t before = lengths[sequence] + std::int64_t{first_step} * role.per_step;
+    const std::int64_t after = before + std::int64_t{steps} * role.per_step;
+    if (before < 0 || after > role.limit) {
+      throw InputError(fmt::format(
+          "tensor '{}': sequence {} would go from {} to {} positions; there is room for 0 to {}",
+          tensor.name, sequence, before, after, role.limit));
+    }
+    lengths[sequence] = static_cast<std::int32_t>(after);
+  }
+  return lengths;
+}
+
+void check_pages(const Tensor& tensor, const verifier::TensorUsage& table, const Integers& entries,
+                 const Integers& positions) {
+  const int columns = tensor.shape.columns;
+  std::map<int, int> owners;
+  for (int sequence = 0; sequence < tensor.shape.rows; ++sequence) {
+    const auto fail = [&](const std::string& problem) {
+      throw InputError(fmt::format("tensor '{}': sequence {} {}", tensor.name, sequence, problem));
+    };
+    const int used = positions.empty() ? columns : ceil_div(positions[sequence], table.page_rows);
+    if (used > columns) fail(fmt::format("needs {} pages; the table has {}", used, columns));
+    for (int column = 0; column < used; ++column) {
+      const int page = entries[sequence * columns + column];
+      if (page < 0 || page >= table.pages) {
+        fail(fmt::format("uses page {}; expected 0 to {}", page, table.pages - 1));
+      }
+      const auto [owner, is_new] = owners.emplace(page, sequence);
+      if (is_new) continue;
+      fail(fmt::format("uses page {}, which sequence {} already uses; pages must be distinct", page,
+                       owner->second));
+    }
+  }
+}
+
+void check_roles(const Program& program, int first_step, int steps, const PlaneReader& read) {
+  check_steps(program, first_step, steps);
+  const verifier::Usage usage(program);
+  Integers positions;
+  if (usage.lengths != kNone) {
+    positions =
+        check_lengths(program.tensors[usage.lengths], read(usage.lengths, 0), first_step, steps);
+  }
+  for (int id = 0; id < std::ssize(program.tensors); ++id) {
+    const Tensor& tensor = program.tensors[id];
+    if (const auto* index = std::get_if<IndexRole>(&tensor.role)) {
+      for (int plane = 0; plane < tensor.shape.planes; ++plane) {
+        check_indices(tensor, index->bound, plane, read(id, plane));
+      }
+    } else if (std::holds_alternative<PagesRole>(tensor.role) && usage.tensors[id].page_rows > 0) {
+      check_pages(tensor, usage.tensors[id], read(id, 0), positions);
+    }
+  }
+}
+
+}  // namespace
+
+void check_inputs(const Executor& executor, int first_step, int steps) {
+  const Program& program = executor.program();
+  check_roles(program, first_step, steps, [&](int tensor, int plane) {
+    return read_integers(executor, tensor, {plane, 0, program.tensors[tensor].shape.rows});
+  });
+}
+
+void check_inputs(const Program& program, int first_step, int steps) {
+  check_roles(program, first_step, steps, [&](int id, int plane) {
+    const Tensor& tensor = program.tensors[id];
+    const FillSource fill(tensor.fill, tensor.shape, tensor.name, 0);
+    Integers values;
+    for (int row = 0; row < tensor.shape.rows; ++row) {
+      for (int column = 0; column < tensor.shape.columns; ++column) {
+        values.push_back(fill.integer(plane, row, column));
+      }
+    }
+    return values;
+  });
+}
+
+}  // namespace vdc
