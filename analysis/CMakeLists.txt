@@ -1,4 +1,7 @@
-vdc_library(analysis PUBLIC vdc::workloads vdc::machine)
+find_package(nlohmann_json 3 REQUIRED)
+
+vdc_library(analysis PUBLIC vdc::workloads vdc::machine
+  PRIVATE nlohmann_json::nlohmann_json)
 
 # Either back end may be left out of the build. Only src/jobs/back_ends.cpp asks which.
 foreach(back_end sim gpu)

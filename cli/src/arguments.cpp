@@ -17,9 +17,13 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", "vdc " VDC_VERSION, "Print the version and exit");
     app_.require_subcommand(0, 1);
+    app_.get_formatter()->label("Excludes", "not with");
+    app_.get_formatter()->label("Needs", "with");
 
-    add_job_command(Command::sim, Purpose::simulate, "sim",
-                    "Simulate a step: its time, its floor, and where the time goes");
+    CLI::App& sim =
+        add_job_command(Command::sim, Purpose::simulate, "sim",
+                        "Simulate a step: its time, its floor, and where the time goes");
+    add_trace_options(sim);
 
     CLI::App& run = add_job_command(Command::run, Purpose::run_on_gpu, "run",
                                     "Execute it, on the GPU or the reference executor");
@@ -30,7 +34,7 @@ class Parser {
     CLI::App& compile = add_job_command(Command::compile, Purpose::compile, "compile",
                                         "Write the program as assembly");
     add_text(compile, "-o,--output", "P.vdc", "The file to write (default: standard output)",
-             [this](const std::string& path) { arguments_.output = path; })
+             store_in(arguments_.output))
         ->excludes("--print-config");
 
     add_command(Command::list, "list", "List the shipped workloads, machines and schedules");
@@ -58,7 +62,17 @@ class Parser {
 
   static CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& value,
                                const std::string& help, const Action& action) {
-    return command.add_option_function<std::string>(name, action, help)->type_name(value);
+    // An unset shell variable must not pass for a choice.
+    const auto refuse_empty = [value](const std::string& text) {
+      return text.empty() ? "expected " + value + ", not an empty word" : "";
+    };
+    return command.add_option_function<std::string>(name, action, help)
+        ->type_name(value)
+        ->check(refuse_empty);
+  }
+
+  static Action store_in(std::optional<std::string>& member) {
+    return [&member](const std::string& text) { member = text; };
   }
 
   CLI::App& add_command(Command which, const std::string& name, const std::string& help) {
@@ -78,9 +92,9 @@ class Parser {
         ->type_name("")
         ->required();
     add_text(command, "--machine", "M", "A machine file or name (default h100)",
-             [&request](const std::string& text) { request.machine = text; });
+             store_in(request.machine));
     add_text(command, "--schedule", "S", "A schedule file or name (default: the compiler's)",
-             [&request](const std::string& text) { request.schedule = text; });
+             store_in(request.schedule));
     command.add_option("--set", "Override one key; repeatable")
         ->type_name("KEY=VALUE")
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
@@ -104,6 +118,18 @@ class Parser {
     add_text(command, "--" + key, value, help, [this, key](const std::string& text) {
       arguments_.request.settings.push_back({"workload." + key, text, "--" + key});
     });
+  }
+
+  void add_trace_options(CLI::App& command) {
+    TraceRequest& trace = arguments_.trace;
+    add_text(command, "--trace", "FILE", "Write a trace for Perfetto", store_in(trace.path))
+        ->excludes("--print-config");
+    add_text(command, "--trace-window", "FROM,TO", "Trace only this time, as in 100us,250us",
+             store_in(trace.window))
+        ->needs("--trace");
+    add_text(command, "--trace-sms", "LIST", "Trace only these SMs, as in 0-3,131",
+             store_in(trace.sms))
+        ->needs("--trace");
   }
 
   void choose_backend(const std::string& name) {

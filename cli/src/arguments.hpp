@@ -6,6 +6,7 @@
 #include <string>
 
 #include "vdc/analysis/job.hpp"
+#include "vdc/analysis/simulation.hpp"
 
 namespace vdc::cli {
 
@@ -18,6 +19,7 @@ struct Arguments {
   bool print_config = false;
   bool check = false;
   std::optional<std::string> output;
+  TraceRequest trace;
 };
 
 /// Nothing if the line asked for help or the version, which is then printed. Throws InputError.

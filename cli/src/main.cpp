@@ -45,7 +45,9 @@ void execute(const Arguments& arguments) {
   if (arguments.command == Command::list) return printer->shipped();
 
   const Job job = make_job(configure(arguments.request, note));
-  if (arguments.command == Command::sim) return printer->simulation(job, simulate_job(job, note));
+  if (arguments.command == Command::sim) {
+    return printer->simulation(job, simulate_job(job, arguments.trace, note));
+  }
   if (arguments.command == Command::run) return run(arguments, job, *printer);
   compile(arguments, job, *printer);
 }

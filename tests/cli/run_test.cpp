@@ -38,7 +38,8 @@ TEST_CASE_FIXTURE(Terminal, "a model runs several steps of a ragged batch and re
 
 TEST_CASE_FIXTURE(Terminal, "the outputs depend on the seed, and are the same from assembly") {
   const auto outputs = [&](const Words& words) { return json(kOnCpu + words).at("output_hash"); };
-  CHECK(contains(output({"compile", "tiny", "--steps", "2", "-o", "tiny.vdc"}), "instructions"));
+  CHECK(contains(output({"compile", "tiny", "--steps", "2", "--seed", "7", "-o", "tiny.vdc"}),
+                 "instructions"));
   const Json expected = outputs({"tiny", "--steps", "2", "--seed", "7"});
   CHECK(outputs({"tiny", "--steps", "2", "--seed", "8"}) != expected);
   CHECK(outputs({"tiny.vdc", "--seed", "7", "--check"}) == expected);

@@ -1,6 +1,8 @@
 // `vdc sim`.
 #include <doctest/doctest.h>
 
+#include <set>
+
 #include "terminal.hpp"
 
 namespace vdc::test {
@@ -49,6 +51,40 @@ TEST_CASE_FIXTURE(Terminal, "the summary has time, floor, operators, waits and o
 TEST_CASE_FIXTURE(Terminal, "a simulated deadlock exits 1 and prints nothing else") {
   write("stuck.vdc", ".compute\n receive r0\n");
   expect_failure({"sim", "stuck.vdc", "--json"}, 1, {"compute core", "receive"});
+}
+
+TEST_CASE_FIXTURE(Terminal, "a trace changes no result, and keeps to its window and its SMs") {
+  const Words sim{"sim", "mlp", "--set", "machine.sms=8"};
+  CHECK(json(sim + Words{"--trace", "t.json", "--trace-window", "20us,30us", "--trace-sms",
+                         "1-2,5"}) == json(sim));
+  std::set<std::string> sms;
+  int slices = 0;
+  const Json trace = Json::parse(read("t.json"));
+  for (const Json& event : trace.at("traceEvents")) {
+    if (event.at("name") == "process_name")
+      sms.insert(event.at("args").at("name").get<std::string>());
+    if (event.at("ph") != "X") continue;
+    ++slices;
+    CHECK(event.at("ts") >= 20);
+    CHECK(event.at("ts") <= 30);
+  }
+  CHECK(slices > 0);
+  CHECK(sms == std::set<std::string>{"SM 1", "SM 2", "SM 5"});
+}
+
+TEST_CASE_FIXTURE(Terminal, "a bad trace option is named, and a failed run keeps the old trace") {
+  write("t.json", "precious");
+  const Words sim{"sim", "small.yaml", "--trace", "t.json"};
+  for (const char* window : {"5us", "5,9", "9us,5us", "1us,2us,3us"}) {
+    expect_failure(sim + Words{"--trace-window", window}, 2, {"--trace-window"});
+  }
+  for (const char* sms : {"132", "3-1", "1,,2", "1-2-3", "all"}) {
+    expect_failure(sim + Words{"--trace-sms", sms}, 2, {"--trace-sms"});
+  }
+  expect_failure({"sim", "small.yaml", "--trace-sms", "1"}, 2, {"requires --trace"});
+  write("stuck.vdc", ".compute\n receive r0\n");
+  expect_failure({"sim", "stuck.vdc", "--trace", "t.json"}, 1, {"receive"});
+  CHECK(read("t.json") == "precious");
 }
 
 #else

@@ -1,0 +1,58 @@
+// Reads `--trace-window` and `--trace-sms`.
+#include "jobs/trace_filter.hpp"
+
+#include <cmath>
+
+#include "vdc/support/yaml.hpp"
+
+namespace vdc {
+namespace {
+
+constexpr Range kSeconds{0, 1e6};
+
+/// The parts between separators, as nodes whose errors name the same option.
+std::vector<YamlNode> split(const YamlNode& whole, char separator) {
+  std::vector<YamlNode> parts;
+  std::string_view rest = whole.text();
+  while (true) {
+    const std::size_t end = rest.find(separator);
+    parts.push_back(YamlNode::plain(std::string(trim(rest.substr(0, end)))).located(whole.where()));
+    if (end == std::string_view::npos) return parts;
+    rest.remove_prefix(end + 1);
+  }
+}
+
+void read_window(const YamlNode& window, TraceFilter& filter) {
+  const std::vector<YamlNode> ends = split(window, ',');
+  if (ends.size() != 2) window.fail("expected two times, as in 100us,250us");
+  filter.begin = std::llround(ends.front().number(kSeconds, Measure::seconds) * 1e12);
+  filter.end = std::llround(ends.back().number(kSeconds, Measure::seconds) * 1e12);
+  if (filter.end <= filter.begin) window.fail("the window must end after it begins");
+}
+
+std::vector<int> read_sms(const YamlNode& list, int sms) {
+  const Range valid{0, sms - 1.0};
+  std::vector<int> result;
+  for (const YamlNode& range : split(list, ',')) {
+    const std::vector<YamlNode> ends = split(range, '-');
+    const auto first = static_cast<int>(ends.front().integer(valid));
+    const auto last = static_cast<int>(ends.back().integer(valid));
+    if (ends.size() > 2 || last < first) list.fail("expected SMs and rising ranges, as in 0-3,7");
+    for (int sm = first; sm <= last; ++sm) result.push_back(sm);
+  }
+  return result;
+}
+
+}  // namespace
+
+TraceFilter read_trace_filter(const TraceRequest& request, const Program& program) {
+  TraceFilter filter;
+  if (request.window)
+    read_window(YamlNode::plain(*request.window).located("--trace-window"), filter);
+  if (request.sms) {
+    filter.sms = read_sms(YamlNode::plain(*request.sms).located("--trace-sms"), program.sms);
+  }
+  return filter;
+}
+
+}  // namespace vdc
