@@ -14,7 +14,7 @@ namespace vdc {
 namespace assembly {
 namespace {
 
-constexpr std::int32_t kLastSm = UINT16_MAX;
+constexpr std::int32_t kLastSm = kMaxSms - 1;
 
 class Assembler {
  public:
@@ -72,7 +72,7 @@ class Assembler {
 
   void header() {
     const auto sms = [&] {
-      program_.sms = operands_.constant(1, kLastSm + 1);
+      program_.sms = operands_.constant(1, kMaxSms);
       sms_given_ = true;
     };
     scanner_.arguments(".program", {{"name", [&] { program_.name = scanner_.name("a name"); }},
@@ -101,7 +101,9 @@ class Assembler {
   /// Reads the name of entry `id` of one of the program's tables, and the comma after it.
   std::string declare(Symbols& symbols, Operand::Kind kind, std::size_t id) {
     const Position where = scanner_.here();
-    if (id > UINT16_MAX) scanner_.fail(where, "a program has at most 65536 of these");
+    if (id >= kMaxDeclarations) {
+      scanner_.fail(where, fmt::format("a program has at most {} of these", kMaxDeclarations));
+    }
     std::string name = scanner_.name("a name");
     symbols.define(name, operand::named(kind, static_cast<int>(id)), where);
     scanner_.accept_comma();
