@@ -1,1 +1,1 @@
-vdc_tests(sim vdc::sim)
+vdc_tests(sim vdc::sim vdc::workloads)

@@ -11,7 +11,7 @@ doctest::Approx within(double expected, double fraction) {
 }
 
 /// In GB/s. The difference between two lengths leaves out the start and the end of the run.
-double steady_rate(Streaming once, int Streaming::*length) {
+double steady_rate(const Streaming& once, int Streaming::*length) {
   Streaming twice = once;
   twice.*length *= 2;
   const double extra_us = sim::simulate(twice.program(), bare_h100()).time_us -

@@ -1,0 +1,71 @@
+// Compiled language models in the simulator.
+#include <doctest/doctest.h>
+
+#include <vector>
+
+#include "vdc/compiler/compile.hpp"
+#include "vdc/compiler/schedule_file.hpp"
+#include "vdc/isa/reference.hpp"
+#include "vdc/isa/tensor_io.hpp"
+#include "vdc/sim/simulate.hpp"
+#include "vdc/workloads/workload.hpp"
+
+namespace vdc::test {
+namespace {
+
+struct Case {
+  Case(const std::string& workload, const std::vector<std::string>& overrides) {
+    std::vector<Setting> settings;
+    settings.reserve(overrides.size());
+    for (const std::string& text : overrides) settings.push_back(parse_setting(text));
+    Schedule schedule;
+    parameters(schedule).apply(settings);
+    machine = sim::load_machine("h100", settings);
+    const Graph graph = load_workload(find_workload(workload), settings).graph;
+    program = compile(graph, schedule, machine.limits).program;
+  }
+
+  sim::Machine machine;
+  Program program;
+};
+
+/// The smallest model for which these comparisons were measured.
+double time_us(const std::vector<std::string>& overrides) {
+  const Case model("llama-3.2-1b", overrides);
+  const sim::Result result = sim::simulate(model.program, model.machine);
+  CHECK(result.time_us > result.floor_us);
+  return result.time_us;
+}
+
+TEST_CASE("schedules and machines that are slower on an H100 are slower here") {
+  const std::string no_lookahead = "schedule.l2_lookahead=0";
+  const std::string small_ring = "machine.shared_memory=113KiB";
+  const double best = time_us({});
+  const double ring_alone = time_us({no_lookahead});
+  CHECK(ring_alone > best);
+  CHECK(time_us({small_ring}) > best);
+  CHECK(time_us({"schedule.prefetch=false"}) > ring_alone);
+  CHECK(time_us({no_lookahead, small_ring}) > ring_alone);
+  CHECK(time_us({no_lookahead, "schedule.in_flight=16KiB"}) > ring_alone);
+  CHECK(time_us({no_lookahead, "schedule.in_flight=192KiB"}) > ring_alone);
+}
+
+TEST_CASE("a small model gives the reference executor's bits, with and without random delays") {
+  const Case model("qwen3-8b",
+                   {"workload.layers=2", "workload.hidden=72", "workload.heads=7",
+                    "workload.kv_heads=1", "workload.head_dim=16", "workload.intermediate=100",
+                    "workload.vocabulary=131", "workload.batch=3", "workload.context=1,65,300",
+                    "workload.steps=2", "machine.sms=7", "schedule.store_ports=2"});
+  const auto hash_of = [](const std::unique_ptr<Executor>& executor) {
+    executor->run(0, 2);
+    return output_hash(*executor);
+  };
+  const std::string expected = hash_of(make_reference_executor(model.program, 5));
+  CHECK(hash_of(sim::make_simulator_executor(model.program, model.machine, 5)) == expected);
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    CHECK(hash_of(sim::make_simulator_executor(model.program, model.machine, 5, seed)) == expected);
+  }
+}
+
+}  // namespace
+}  // namespace vdc::test
