@@ -39,7 +39,7 @@ double time_us(const std::vector<std::string>& overrides) {
 
 TEST_CASE("schedules and machines that are slower on an H100 are slower here") {
   const std::string no_lookahead = "schedule.l2_lookahead=0";
-  const std::string small_ring = "machine.shared_memory=113KiB";
+  const std::string small_ring = "machine.shared_memory=140KiB";  // half the ring, as measured
   const double best = time_us({});
   const double ring_alone = time_us({no_lookahead});
   CHECK(ring_alone > best);
