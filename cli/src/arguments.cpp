@@ -24,18 +24,23 @@ class Parser {
         add_job_command(Command::sim, Purpose::simulate, "sim",
                         "Simulate a step: its time, its floor, and where the time goes");
     add_trace_options(sim);
+    add_no_verify(sim);
 
     CLI::App& run = add_job_command(Command::run, Purpose::run_on_gpu, "run",
                                     "Execute it, on the GPU or the reference executor");
     add_text(run, "--backend", "gpu|cpu", "Where to run it (default gpu)",
              [this](const std::string& name) { choose_backend(name); });
     run.add_flag("--check", arguments_.check, "Compare the values with a direct FP32 evaluation");
+    add_no_verify(run);
 
     CLI::App& compile = add_job_command(Command::compile, Purpose::compile, "compile",
                                         "Write the program as assembly");
     add_text(compile, "-o,--output", "P.vdc", "The file to write (default: standard output)",
              store_in(arguments_.output))
         ->excludes("--print-config");
+
+    add_job_command(Command::check, Purpose::compile, "check",
+                    "Verify it without running it: bounds, operands, deadlock, races");
 
     add_command(Command::list, "list", "List the shipped workloads, machines and schedules");
   }
@@ -53,7 +58,8 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       fail(explain(error));
     }
-    if (app_.get_subcommands().empty()) fail("expected a command: sim, run, compile or list");
+    if (app_.get_subcommands().empty())
+      fail("expected a command: sim, run, compile, check or list");
     return arguments_;
   }
 
@@ -118,6 +124,10 @@ class Parser {
     add_text(command, "--" + key, value, help, [this, key](const std::string& text) {
       arguments_.request.settings.push_back({"workload." + key, text, "--" + key});
     });
+  }
+
+  void add_no_verify(CLI::App& command) {
+    command.add_flag("--no-verify", arguments_.no_verify, "Do not verify a .vdc program first");
   }
 
   void add_trace_options(CLI::App& command) {

@@ -10,7 +10,7 @@
 
 namespace vdc::cli {
 
-enum class Command : std::uint8_t { sim, run, compile, list };
+enum class Command : std::uint8_t { sim, run, compile, check, list };
 
 struct Arguments {
   Command command = Command::list;
@@ -18,6 +18,7 @@ struct Arguments {
   bool json = false;
   bool print_config = false;
   bool check = false;
+  bool no_verify = false;
   std::optional<std::string> output;
   TraceRequest trace;
 };

@@ -16,6 +16,7 @@ constexpr std::string_view kOverview = R"(Examples:
   vdc sim qwen3-8b                     Time one decode step on a simulated H100
   vdc run qwen3-8b --check             Run the same program on the GPU, and check its values
   vdc compile mlp -o mlp.vdc           Write the program as assembly
+  vdc check mlp.vdc                    Verify that it cannot fault, hang or race
   vdc sim --help                       A command's options, and every key for --set
 
 Exit codes: 0 success; 1 the program is wrong (deadlock, race, failed check); 2 bad input or usage;
@@ -44,6 +45,10 @@ constexpr std::string_view kCompileExamples = R"(  vdc compile mlp --set machine
   vdc compile qwen3-8b --json
 )";
 
+constexpr std::string_view kCheckExamples = R"(  vdc check mine.vdc
+  vdc check qwen3-8b --batch 8 --json
+)";
+
 constexpr std::string_view kWorkloads =
     R"(W is a workload file, a .vdc program, a Hugging Face config.json or model folder, a printed
 configuration, or a name from 'vdc list'. A list for --context is a ragged batch.
@@ -64,8 +69,10 @@ std::string key_table() {
 std::string further_help(std::string_view command) {
   if (command.empty()) return std::string(kOverview);
   if (command == "list") return std::string(kListExamples);
-  const std::map<std::string_view, std::string_view> examples{
-      {"sim", kSimExamples}, {"run", kRunExamples}, {"compile", kCompileExamples}};
+  const std::map<std::string_view, std::string_view> examples{{"sim", kSimExamples},
+                                                              {"run", kRunExamples},
+                                                              {"compile", kCompileExamples},
+                                                              {"check", kCheckExamples}};
   return fmt::format(
       "{}\nExamples:\n{}\nKeys for --set, with their values for qwen3-8b on h100. Quantities need "
       "units.\n{}",

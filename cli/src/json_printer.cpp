@@ -138,6 +138,13 @@ class JsonPrinter : public Printer {
     print(object);
   }
 
+  void verification(const Job& job, const Verification& result) const override {
+    Json object = json_of(job);
+    object.update(
+        Json{{"tiles", result.tiles}, {"cases", result.cases}, {"warnings", result.warnings}});
+    print(object);
+  }
+
   void shipped() const override {
     Json object{{"format", kFormat}};
     for (const Shelf& shelf : kShelves) object[shelf.title] = json_list(shipped_files(shelf.kind));

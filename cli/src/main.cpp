@@ -20,14 +20,32 @@ constexpr int kInternalError = 70;  // EX_SOFTWARE
 
 void note(const std::string& message) { std::fprintf(stderr, "vdc: %s\n", message.c_str()); }
 
-void run(const Arguments& arguments, const Job& job, const Printer& printer) {
+Job load(const Arguments& arguments) { return make_job(configure(arguments.request, note)); }
+
+/// The compiler's programs are verified only on request, by `vdc check`.
+Job load_to_launch(const Arguments& arguments) {
+  Job job = load(arguments);
+  if (!job.graph && !arguments.no_verify) {
+    for (const std::string& warning : verify(job.program()).warnings) note("warning: " + warning);
+  }
+  return job;
+}
+
+void simulate(const Arguments& arguments, const Printer& printer) {
+  const Job job = load_to_launch(arguments);
+  printer.simulation(job, simulate_job(job, arguments.trace, note));
+}
+
+void run(const Arguments& arguments, const Printer& printer) {
+  const Job job = load_to_launch(arguments);
   const bool on_gpu = arguments.request.purpose == Purpose::run_on_gpu;
   const RunResult result = (on_gpu ? run_on_gpu : run_on_cpu)(job, arguments.check, note);
   printer.run(job, result);
   if (result.check && !result.check->passed()) throw ProgramError(describe(*result.check));
 }
 
-void compile(const Arguments& arguments, const Job& job, const Printer& printer) {
+void compile(const Arguments& arguments, const Printer& printer) {
+  const Job job = load(arguments);
   if (!arguments.output && !arguments.json) {
     fmt::print("{}", disassemble(job.program()));
     return;
@@ -36,20 +54,24 @@ void compile(const Arguments& arguments, const Job& job, const Printer& printer)
   printer.compilation(job, program_size(job.program()));
 }
 
+void check(const Arguments& arguments, const Printer& printer) {
+  const Job job = load(arguments);
+  printer.verification(job, verify(job.program()));
+}
+
 void execute(const Arguments& arguments) {
   if (arguments.print_config) {
     fmt::print("{}", format_configuration(configure(arguments.request, note)));
     return;
   }
   const auto printer = arguments.json ? make_json_printer() : make_text_printer();
-  if (arguments.command == Command::list) return printer->shipped();
-
-  const Job job = make_job(configure(arguments.request, note));
-  if (arguments.command == Command::sim) {
-    return printer->simulation(job, simulate_job(job, arguments.trace, note));
+  switch (arguments.command) {
+    case Command::sim: return simulate(arguments, *printer);
+    case Command::run: return run(arguments, *printer);
+    case Command::compile: return compile(arguments, *printer);
+    case Command::check: return check(arguments, *printer);
+    case Command::list: return printer->shipped();
   }
-  if (arguments.command == Command::run) return run(arguments, job, *printer);
-  compile(arguments, job, *printer);
 }
 
 int fail(int exit_code, const char* kind, const char* message) {

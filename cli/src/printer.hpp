@@ -9,6 +9,7 @@
 #include "vdc/analysis/program_facts.hpp"
 #include "vdc/analysis/run.hpp"
 #include "vdc/analysis/simulation.hpp"
+#include "vdc/isa/verify.hpp"
 #include "vdc/support/shipped.hpp"
 
 namespace vdc::cli {
@@ -26,6 +27,7 @@ class Printer {
   virtual void simulation(const Job& job, const sim::Result& result) const = 0;
   virtual void run(const Job& job, const RunResult& result) const = 0;
   virtual void compilation(const Job& job, const ProgramSize& size) const = 0;
+  virtual void verification(const Job& job, const Verification& result) const = 0;
   virtual void shipped() const = 0;
 };
 

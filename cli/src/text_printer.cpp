@@ -154,6 +154,14 @@ class TextPrinter : public Printer {
     fmt::print("{}", facts.text());
   }
 
+  void verification(const Job& job, const Verification& result) const override {
+    Table facts = begin_summary(job, "verified: no fault, deadlock or race");
+    facts.add({"tiles", fmt::format("{} loaded or stored in the first step", result.tiles)});
+    for (const std::string& inputs : result.cases) facts.add({"checked at", inputs});
+    fmt::print("{}", facts.text());
+    for (const std::string& warning : result.warnings) fmt::print("\nWarning: {}\n", warning);
+  }
+
   void shipped() const override {
     for (const Shelf& shelf : kShelves) {
       Table table({Align::left, Align::left});

@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Compiling, "a printed configuration gives the same program aga
 TEST_CASE_FIXTURE(Compiling, "options that would do nothing to a .vdc program are refused") {
   write("p.vdc", ".sm 0-2\n.memory\n end\n");
   write("schedule.yaml", "prefetch: false\n");
-  for (const char* command : {"sim", "run", "compile"}) {
+  for (const char* command : {"sim", "run", "compile", "check"}) {
     expect_failure({command, "p.vdc", "--batch", "2"}, 2, {"--batch", ".vdc"});
     expect_failure({command, "p.vdc", "--context", "2"}, 2, {"--context", ".vdc"});
     expect_failure({command, "p.vdc", "--schedule", "schedule.yaml"}, 2, {"--schedule", ".vdc"});

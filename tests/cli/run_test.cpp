@@ -48,7 +48,8 @@ TEST_CASE_FIXTURE(Terminal, "the outputs depend on the seed, and are the same fr
 
 TEST_CASE_FIXTURE(Terminal, "a deadlock exits 1 and says who waits") {
   write("stuck.vdc", ".compute\n receive r0\n");
-  expect_failure(kOnCpu + Words{"stuck.vdc", "--json"}, 1, {"compute core", "receive"});
+  expect_failure(kOnCpu + Words{"stuck.vdc", "--no-verify", "--json"}, 1,
+                 {"compute core", "receive"});
 }
 
 TEST_CASE_FIXTURE(Terminal, "a user's name stays text in JSON and cannot steer the terminal") {

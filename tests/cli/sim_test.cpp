@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(Terminal, "the summary has time, floor, operators, waits and o
 
 TEST_CASE_FIXTURE(Terminal, "a simulated deadlock exits 1 and prints nothing else") {
   write("stuck.vdc", ".compute\n receive r0\n");
-  expect_failure({"sim", "stuck.vdc", "--json"}, 1, {"compute core", "receive"});
+  expect_failure({"sim", "stuck.vdc", "--no-verify", "--json"}, 1, {"compute core", "receive"});
 }
 
 TEST_CASE_FIXTURE(Terminal, "a trace changes no result, and keeps to its window and its SMs") {
@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(Terminal, "a bad trace option is named, and a failed run keeps
   }
   expect_failure({"sim", "small.yaml", "--trace-sms", "1"}, 2, {"requires --trace"});
   write("stuck.vdc", ".compute\n receive r0\n");
-  expect_failure({"sim", "stuck.vdc", "--trace", "t.json"}, 1, {"receive"});
+  expect_failure({"sim", "stuck.vdc", "--no-verify", "--trace", "t.json"}, 1, {"receive"});
   CHECK(read("t.json") == "precious");
 }
 

@@ -12,14 +12,14 @@ TEST_CASE_FIXTURE(Terminal, "--version prints the project's version") {
 
 TEST_CASE_FIXTURE(Terminal, "the help names every command, with examples and exit codes") {
   const std::string help = output({"--help"});
-  for (const char* part : {"sim", "run", "compile", "list", "Examples:", "Exit codes:"}) {
+  for (const char* part : {"sim", "run", "compile", "check", "list", "Examples:", "Exit codes:"}) {
     CHECK_MESSAGE(contains(help, part), part);
   }
   CHECK(contains(output({"list", "--help"}), "Examples:"));
 }
 
 TEST_CASE_FIXTURE(Terminal, "a command's help lists the keys that scripts rely on") {
-  for (const char* command : {"sim", "run", "compile"}) {
+  for (const char* command : {"sim", "run", "compile", "check"}) {
     const std::string help = output({command, "--help"});
     for (const char* key :
          {"machine.sms", "machine.shared_memory", "machine.hbm.bandwidth", "schedule.in_flight",

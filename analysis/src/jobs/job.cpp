@@ -81,7 +81,7 @@ Configuration configure_workload(const Request& request, const TextFile& file,
 const char* why_pointless(const Setting& setting, Purpose purpose) {
   if (setting.key.starts_with("machine.")) return nullptr;
   if (setting.key == "workload.steps") {
-    return purpose == Purpose::compile ? "this command runs none of its steps" : nullptr;
+    return purpose == Purpose::compile ? "this command launches none of its steps" : nullptr;
   }
   if (setting.key == "workload.seed") {
     const bool has_values = purpose == Purpose::run_on_cpu || purpose == Purpose::run_on_gpu;

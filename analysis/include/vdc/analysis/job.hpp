@@ -17,7 +17,8 @@ namespace vdc {
 /// Receives notes and progress, a line at a time.
 using Notify = std::function<void(const std::string&)>;
 
-/// What a job is for. It decides which settings make sense for a `.vdc` program.
+/// What a job is for. It decides which settings make sense for a `.vdc` program. One that
+/// is only verified counts as compiled.
 enum class Purpose : std::uint8_t { compile, simulate, run_on_cpu, run_on_gpu };
 
 /// Each of the three is a path or a shipped name.

@@ -1,0 +1,43 @@
+// `vdc check`, and the verification that comes before a `.vdc` program is simulated or run.
+#include <doctest/doctest.h>
+
+#include "terminal.hpp"
+
+namespace vdc::test {
+namespace {
+
+/// Two SMs write the same row, and nothing orders them.
+std::string two_writers(const std::string& write) {
+  return ".tensor x, f32[1, 8], fill=random\n.tensor y, f32[1, 8]\n.output y\n.sm 0-1\n"
+         ".compute\n add s0.f32, p0\n"
+         ".memory\n load p0, x, row=0, rows=1, column=0, columns=8\n" +
+         write + " s0, y, row=0, rows=1, column=0, columns=8\n";
+}
+
+TEST_CASE_FIXTURE(Terminal, "check passes a compiled model, and says at which inputs") {
+  const Json result = json({"check", "tiny", "--context", "3,70"});
+  CHECK(result.at("program_hash") ==
+        json({"compile", "tiny", "--context", "3,70"}).at("program_hash"));
+  CHECK(result.at("warnings").empty());
+  REQUIRE(!result.at("cases").empty());
+  CHECK(contains(output({"check", "tiny", "--context", "3,70"}), result.at("cases").front()));
+}
+
+TEST_CASE_FIXTURE(Terminal, "a race exits 1 before anything runs, unless --no-verify") {
+  write("race.vdc", two_writers("store"));
+  expect_failure({"check", "race.vdc", "--json"}, 1, {"race.vdc:9"});
+  expect_failure({"sim", "race.vdc"}, 1, {"race.vdc:9"});
+  expect_failure({"run", "race.vdc"}, 1, {"race.vdc:9"});
+  CHECK(vdc({"run", "race.vdc", "--backend", "cpu", "--no-verify"}).exit_code == 0);
+}
+
+TEST_CASE_FIXTURE(Terminal, "unordered adding stores pass with a warning") {
+  write("adds.vdc", two_writers("accumulate"));
+  CHECK(json({"check", "adds.vdc"}).at("warnings").size() == 1);
+  const Outcome outcome = vdc({"run", "adds.vdc", "--backend", "cpu"});
+  CHECK(outcome.exit_code == 0);
+  CHECK(contains(outcome.err, "warning"));
+}
+
+}  // namespace
+}  // namespace vdc::test
