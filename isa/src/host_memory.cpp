@@ -57,9 +57,7 @@ HostMemory::HostMemory(const Program& program, std::uint64_t seed) {
     }
     auto* data = static_cast<std::byte*>(mapped);
     tensors_.push_back({tensor.shape, {data, Unmap{bytes}}});
-    if (starts_as_zeros(tensor)) continue;
-    madvise(data, bytes, MADV_HUGEPAGE);  // only a hint: all of it is about to be written
-    materialise(tensor, seed, {data, bytes});
+    if (!starts_as_zeros(tensor)) materialise(tensor, seed, {data, bytes});
   }
 }
 
