@@ -83,6 +83,9 @@ double floor_us(const Job& job, const GpuSession& session) {
 }  // namespace
 
 RunResult run_on_cpu(const Job& job, bool check, const Notify& notify) {
+  if (check && !job.graph) {
+    notify("a .vdc program has no graph, so on the CPU --check only compares two reference runs");
+  }
   const std::unique_ptr<Executor> executor = make_reference_executor(job.program(), job.seed);
   const Clock::time_point start = Clock::now();
   executor->run(0, job.steps);
