@@ -17,6 +17,7 @@ struct Span {
   std::int32_t begin = 0;
   std::int32_t end = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the generated comparison
   auto operator<=>(const Span&) const = default;
   [[nodiscard]] bool empty() const { return begin >= end; }
   Span operator&(const Span& other) const {
@@ -30,6 +31,7 @@ struct Box {
   Span rows;
   Span planes;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the generated comparison
   auto operator<=>(const Box&) const = default;
   [[nodiscard]] bool empty() const { return columns.empty() || rows.empty() || planes.empty(); }
   Box operator&(const Box& other) const {
