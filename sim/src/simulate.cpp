@@ -5,6 +5,7 @@
 
 #include "chip.hpp"
 #include "vdc/isa/validate.hpp"
+#include "vdc/isa/verify.hpp"
 
 namespace vdc::sim {
 namespace {
@@ -27,7 +28,7 @@ class SimulatorExecutor : public Executor {
   [[nodiscard]] const Program& program() const override { return program_; }
 
   void run(int first_step, int steps) override {
-    check_steps(program_, first_step, steps);
+    check_inputs(*this, first_step, steps);
     const Options options{.first_step = first_step, .steps = steps, .perturbation = perturbation_};
     Chip(program_, machine_, options, &memory_).run();
   }
@@ -49,7 +50,7 @@ class SimulatorExecutor : public Executor {
 }  // namespace
 
 Result simulate(const Program& program, const Machine& machine, const Options& options) {
-  check_steps(checked(program, machine), options.first_step, options.steps);
+  check_inputs(checked(program, machine), options.first_step, options.steps);
   StatisticsListener statistics(program);
   Options with_statistics = options;
   with_statistics.listeners.push_back(&statistics);

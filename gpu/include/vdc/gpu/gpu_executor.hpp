@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "vdc/isa/executor.hpp"
+#include "vdc/isa/trace.hpp"
 
 namespace vdc::gpu {
 
@@ -12,6 +14,13 @@ class GpuExecutor : public Executor {
  public:
   /// Like `run`, with L2 emptied first. Returns the launch's microseconds, from device events.
   virtual double timed_run(int first_step, int steps) = 0;
+
+  /// Like `timed_run`, on the build of the kernel that records events, which go to the listeners.
+  /// The steps run more than once, since the first launch only counts the events.
+  virtual double traced_run(int first_step, int steps, std::span<Listener* const> listeners) = 0;
+
+  /// Like `run`, on a build of the kernel whose units sleep at random. For tests.
+  virtual void perturbed_run(int first_step, int steps, std::uint32_t seed) = 0;
 };
 
 /// Throws DeviceError if there is no usable GPU, or if the program does not fit it.

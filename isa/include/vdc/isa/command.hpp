@@ -54,7 +54,8 @@ VDC_PORTABLE constexpr bool inside(std::int32_t first, std::int32_t count, std::
   return first >= 0 && count >= 0 && std::int64_t{first} + count <= size;
 }
 
-VDC_PORTABLE Fault check_region(const Command& command, const Tables& tables) {
+template <class AnyTables>
+VDC_PORTABLE Fault check_region(const Command& command, const AnyTables& tables) {
   const TensorShape shape = tables.tensors[command.tensor];
   const Region& region = command.region;
   std::int64_t rows = shape.rows;
@@ -99,9 +100,9 @@ VDC_PORTABLE std::int64_t tile_count(const Command& command, int panel_rows) {
 }  // namespace detail
 
 /// Decodes `read`, `load`, `store`, `accumulate` or `signal`. `number` is the stream's Stepper.
-template <class Numbers>
+template <class Numbers, class AnyTables = Tables>
 VDC_PORTABLE Fault decode(const Instruction& instruction, const Numbers& number,
-                          const Tables& tables, Command& command) {
+                          const AnyTables& tables, Command& command) {
   command = {.opcode = instruction.opcode, .pc = number.pc(), .region = {}};
   Operand counter;
   Operand amount;

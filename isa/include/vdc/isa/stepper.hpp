@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 #include "vdc/isa/fault.hpp"
 #include "vdc/isa/instruction.hpp"
@@ -21,10 +22,10 @@ class ArrayRegisters {
 };
 
 /// Runs one step of a well-formed stream (see `validate`). Arithmetic wraps at 32 bits.
-template <class Registers = ArrayRegisters>
+template <class Registers = ArrayRegisters, class Stream = const Instruction*>
 class Stepper {
  public:
-  VDC_PORTABLE Stepper(const Instruction* stream, int sm, int step) : stream_(stream) {
+  VDC_PORTABLE Stepper(std::type_identity_t<Stream> stream, int sm, int step) : stream_(stream) {
     registers_.set(Register::sm, sm);
     registers_.set(Register::step, step);
   }
@@ -85,7 +86,7 @@ class Stepper {
     }
   }
 
-  const Instruction* stream_;
+  Stream stream_;
   Registers registers_{};
   int pc_ = 0;
   int next_pc_ = 0;

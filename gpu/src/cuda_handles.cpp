@@ -1,0 +1,74 @@
+// Device memory and events.
+#include "cuda_handles.hpp"
+
+#include <fmt/core.h>
+
+#include "vdc/support/error.hpp"
+
+namespace vdc::gpu {
+
+void check(cudaError_t status, std::string_view doing) {
+  if (status == cudaSuccess) return;
+  (void)cudaGetLastError();  // or a later call would report it again
+  throw DeviceError(fmt::format("the GPU failed while {}: {}", doing, cudaGetErrorString(status)));
+}
+
+int device_attribute(cudaDeviceAttr attribute) {
+  int device = 0;
+  int value = 0;
+  check(cudaGetDevice(&device), "finding the device");
+  check(cudaDeviceGetAttribute(&value, attribute, device), "describing itself");
+  return value;
+}
+
+DeviceMemory::DeviceMemory(std::size_t bytes) : size_(bytes) {
+  if (bytes == 0) return;
+  void* pointer = nullptr;
+  const cudaError_t status = cudaMalloc(&pointer, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    (void)cudaGetLastError();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "reporting its memory");
+    throw DeviceError(
+        fmt::format("too little GPU memory: {:.2f} GB are needed, and {:.2f} GB are free",
+                    static_cast<double>(bytes) / 1e9, static_cast<double>(free) / 1e9));
+  }
+  check(status, "allocating memory");
+  pointer_.reset(pointer);
+  clear();
+}
+
+void DeviceMemory::clear() {
+  if (size_ > 0) check(cudaMemset(get(), 0, size_), "clearing memory");
+}
+
+void DeviceMemory::write(std::size_t offset, std::span<const std::byte> bytes) {
+  if (bytes.empty()) return;
+  check(cudaMemcpy(get() + offset, bytes.data(), bytes.size(), cudaMemcpyHostToDevice),
+        "taking data");
+}
+
+void DeviceMemory::read(std::size_t offset, std::span<std::byte> bytes) const {
+  if (bytes.empty()) return;
+  check(cudaMemcpy(bytes.data(), get() + offset, bytes.size(), cudaMemcpyDeviceToHost),
+        "returning data");
+}
+
+Stopwatch::Event Stopwatch::make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event), "creating an event");
+  return {event, cudaEventDestroy};
+}
+
+void Stopwatch::start() { check(cudaEventRecord(begin_.get()), "recording an event"); }
+
+double Stopwatch::stop_us() {
+  float milliseconds = 0;
+  check(cudaEventRecord(end_.get()), "recording an event");
+  check(cudaEventSynchronize(end_.get()), "running a kernel");
+  check(cudaEventElapsedTime(&milliseconds, begin_.get(), end_.get()), "timing a kernel");
+  return milliseconds * 1e3;
+}
+
+}  // namespace vdc::gpu

@@ -1,0 +1,70 @@
+// Owners for the CUDA runtime's handles, and its errors as exceptions.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace vdc::gpu {
+
+/// Throws DeviceError unless `status` is success. `doing` completes "The GPU failed while ...".
+void check(cudaError_t status, std::string_view doing);
+
+int device_attribute(cudaDeviceAttr attribute);
+
+/// Memory on the device, which starts as zeros.
+class DeviceMemory {
+ public:
+  DeviceMemory() = default;
+  explicit DeviceMemory(std::size_t bytes);
+
+  template <class T>
+  static DeviceMemory holding(const std::vector<T>& values) {
+    DeviceMemory memory(values.size() * sizeof(T));
+    memory.write(0, std::as_bytes(std::span(values)));
+    return memory;
+  }
+
+  template <class T = std::byte>
+  [[nodiscard]] T* get() const {
+    return static_cast<T*>(pointer_.get());
+  }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  void clear();
+  void write(std::size_t offset, std::span<const std::byte> bytes);
+  void read(std::size_t offset, std::span<std::byte> bytes) const;
+
+  template <class T>
+  [[nodiscard]] std::vector<T> read_all() const {
+    std::vector<T> values(size_ / sizeof(T));
+    read(0, std::as_writable_bytes(std::span(values)));
+    return values;
+  }
+
+ private:
+  std::unique_ptr<void, cudaError_t (*)(void*)> pointer_{nullptr, cudaFree};
+  std::size_t size_ = 0;
+};
+
+/// Times work in the default stream by the device's own clock.
+class Stopwatch {
+ public:
+  void start();
+  /// Waits for the work since `start`.
+  double stop_us();
+
+ private:
+  using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, cudaError_t (*)(cudaEvent_t)>;
+  static Event make_event();
+
+  Event begin_ = make_event();
+  Event end_ = make_event();
+};
+
+}  // namespace vdc::gpu

@@ -1,0 +1,74 @@
+// Finds the GPU, and measures how fast it reads.
+#include "vdc/gpu/device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cuda_handles.hpp"
+#include "helper_kernels.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc::gpu {
+
+Device require_device() {
+  int index = 0;
+  cudaDeviceProp properties{};
+  cudaError_t status = cudaGetDevice(&index);
+  if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, index);
+  if (status != cudaSuccess) {
+    (void)cudaGetLastError();
+    throw DeviceError(fmt::format("no usable GPU: {}", cudaGetErrorString(status)));
+  }
+  const std::string name = static_cast<const char*>(properties.name);
+  if (properties.major != 9) {
+    throw DeviceError(
+        fmt::format("no usable GPU: the kernel needs compute capability 9.0 (an H100 or H200), "
+                    "and {} has {}.{}",
+                    name, properties.major, properties.minor));
+  }
+  constexpr double kFlopsPerSmCycle = 4096;
+  const double memory_hertz = device_attribute(cudaDevAttrMemoryClockRate) * 1e3;
+  const double hertz = device_attribute(cudaDevAttrClockRate) * 1e3;
+  return {.name = name,
+          .limits = {properties.multiProcessorCount,
+                     static_cast<std::int64_t>(properties.sharedMemPerBlockOptin)},
+          .l2_bytes = properties.l2CacheSize,
+          .peak_bandwidth = 2 * memory_hertz * properties.memoryBusWidth / 8,
+          .peak_flops = kFlopsPerSmCycle * properties.multiProcessorCount * hertz};
+}
+
+std::optional<Device> find_device() {
+  try {
+    return require_device();
+  } catch (const DeviceError&) {
+    return std::nullopt;
+  }
+}
+
+double measure_read_bandwidth() {
+  require_device();
+  // So much that the launch and the tail, a few microseconds, are a tenth of a percent.
+  constexpr std::size_t kBytes = std::size_t{12} << 30U;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "reporting its memory");
+  constexpr int kColumns = 8192;
+  const int rows = static_cast<int>(std::min(kBytes, free / 2) / 2 / kColumns);
+  const TensorShape shape{DType::bf16, 1, rows, kColumns, 1};
+  const DeviceMemory memory(shape.bytes());
+  fill_random(memory.get(), shape, {}, 0);
+
+  Stopwatch stopwatch;
+  std::array<double, 9> rates{};
+  for (double& rate : rates) {
+    stopwatch.start();
+    const auto bytes = static_cast<double>(read_at_full_rate(memory.get(), memory.size()));
+    rate = bytes / stopwatch.stop_us() * 1e6;
+  }
+  std::sort(rates.begin(), rates.end());
+  return rates[rates.size() / 2];
+}
+
+}  // namespace vdc::gpu

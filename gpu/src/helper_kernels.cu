@@ -1,0 +1,90 @@
+// Fills tensors, and streams memory to measure its bandwidth or to empty L2.
+#include "cuda_handles.hpp"
+#include "helper_kernels.hpp"
+#include "kernel/ptx.cuh"
+#include "vdc/isa/random.hpp"
+
+namespace vdc::gpu {
+namespace {
+
+/// A block for each panel, in turn, and a thread for each row of each group, in storage order.
+__global__ void fill_kernel(std::byte* tensor, TensorShape shape, RandomFill fill,
+                            std::uint64_t key) {
+  const int panels = ceil_div(shape.rows, shape.panel_rows);
+  for (std::int64_t task = blockIdx.x; task < std::int64_t{panels} * shape.planes;
+       task += gridDim.x) {
+    const int plane = static_cast<int>(task / panels);
+    const int panel = static_cast<int>(task % panels);
+    const int height = shape.panel_height(panel);
+    std::byte* start = tensor + shape.panel_offset(plane, panel);
+    for (std::int64_t index = threadIdx.x;
+         index < std::int64_t{height} * group_count(shape.columns); index += blockDim.x) {
+      const int column = static_cast<int>(index / height) * kGroupColumns;
+      const RandomRow row(key, plane, panel * shape.panel_rows + static_cast<int>(index % height),
+                          fill.center, fill.spread);
+      float v[kGroupColumns];
+#pragma unroll
+      for (int i = 0; i < kGroupColumns; ++i)
+        v[i] = column + i < shape.columns ? row[column + i] : 0;
+      if (shape.type == DType::bf16) {
+        reinterpret_cast<uint4*>(start)[index] = {pack_bf16(v[0], v[1]), pack_bf16(v[2], v[3]),
+                                                  pack_bf16(v[4], v[5]), pack_bf16(v[6], v[7])};
+      } else {
+        reinterpret_cast<float4*>(start)[2 * index] = {v[0], v[1], v[2], v[3]};
+        reinterpret_cast<float4*>(start)[2 * index + 1] = {v[4], v[5], v[6], v[7]};
+      }
+    }
+  }
+}
+
+constexpr int kCopyBytes = 16 * 1024;
+/// Enough in flight to saturate any Hopper's memory, and too much for two blocks to share an SM.
+constexpr int kCopies = 8;
+
+/// One thread on each SM keeps a ring of copies going.
+__global__ void read_kernel(const std::byte* memory, int copies, CachePolicy cache) {
+  extern __shared__ __align__(128) std::byte ring[];
+  __shared__ Barrier landed[kCopies];
+  for (Barrier& barrier : landed) barrier.init(1);
+  fence_shared_proxies();
+  const std::uint64_t policy = cache_policy(cache);
+  const std::byte* share = memory + std::size_t{blockIdx.x} * copies * kCopyBytes;
+  for (int copy = 0; copy < copies + kCopies; ++copy) {
+    const int slot = copy % kCopies;
+    while (copy >= kCopies && !landed[slot].complete_soon((copy / kCopies - 1) % 2)) {
+    }
+    if (copy >= copies) continue;
+    landed[slot].arrive_expecting(kCopyBytes);
+    bulk_load(address_of(ring) + slot * kCopyBytes, share + std::size_t{kCopyBytes} * copy,
+              kCopyBytes, landed[slot], policy);
+  }
+}
+
+std::size_t read(const std::byte* memory, std::size_t bytes, CachePolicy cache) {
+  const int sms = device_attribute(cudaDevAttrMultiProcessorCount);
+  const std::size_t copies = bytes / kCopyBytes / sms;
+  constexpr int kRingBytes = kCopies * kCopyBytes;
+  check(cudaFuncSetAttribute(read_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, kRingBytes),
+        "preparing to read memory");
+  read_kernel<<<sms, 1, kRingBytes>>>(memory, static_cast<int>(copies), cache);
+  check(cudaGetLastError(), "starting to read memory");
+  return copies * kCopyBytes * sms;
+}
+
+}  // namespace
+
+void fill_random(std::byte* tensor, const TensorShape& shape, const RandomFill& fill,
+                 std::uint64_t key) {
+  fill_kernel<<<2048, 256>>>(tensor, shape, fill, key);
+  check(cudaGetLastError(), "starting to fill a tensor");
+}
+
+std::size_t read_at_full_rate(const std::byte* memory, std::size_t bytes) {
+  return read(memory, bytes, CachePolicy::evict_first);
+}
+
+void displace_l2(const std::byte* memory, std::size_t bytes) {
+  read(memory, bytes, CachePolicy::normal);
+}
+
+}  // namespace vdc::gpu

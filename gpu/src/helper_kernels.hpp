@@ -1,0 +1,22 @@
+// The small kernels around the persistent one. Each call only starts its kernel.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "vdc/isa/fill.hpp"
+
+namespace vdc::gpu {
+
+/// Writes a whole tensor's random values, in its layout.
+void fill_random(std::byte* tensor, const TensorShape& shape, const RandomFill& fill,
+                 std::uint64_t key);
+
+/// Reads memory as fast as the device can, with bulk copies on every SM. Returns the bytes read,
+/// which are `bytes` rounded down to equal shares.
+std::size_t read_at_full_rate(const std::byte* memory, std::size_t bytes);
+
+/// Replaces what L2 holds with the contents of `memory`, which is several times its size.
+void displace_l2(const std::byte* memory, std::size_t bytes);
+
+}  // namespace vdc::gpu

@@ -1,0 +1,159 @@
+// Fills a program's tensors, uploads its code, and lays out shared memory.
+#include "image.hpp"
+
+#include <algorithm>
+
+#include "helper_kernels.hpp"
+#include "vdc/isa/random.hpp"
+#include "vdc/isa/tensor_io.hpp"
+
+namespace vdc::gpu {
+namespace {
+
+constexpr std::size_t kCopyUnit = 16;
+
+// The head, scratch, and the padding that alignment can add: before the rings and after each piece
+// of code.
+static_assert(kHeadBytes + kScratchBytes + kBufferAlignment + 3 * kCopyUnit <= kFixedSharedBytes);
+static_assert(sizeof(std::byte*) + sizeof(TensorShape) <= kDeclarationBytes);
+
+/// A piece of the code that is uploaded.
+struct Piece {
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+};
+
+class CodeWriter {
+ public:
+  template <class... Arrays>
+  Piece add(const Arrays&... arrays) {
+    const std::size_t offset = bytes_.size();
+    for (const std::span<const std::byte> more : {std::as_bytes(std::span(arrays))...}) {
+      bytes_.insert(bytes_.end(), more.begin(), more.end());
+    }
+    const Piece piece{offset, bytes_.size() - offset};
+    bytes_.resize(round_up(bytes_.size(), kCopyUnit));
+    return piece;
+  }
+  [[nodiscard]] const std::vector<std::byte>& bytes() const { return bytes_; }
+
+ private:
+  std::vector<std::byte> bytes_;
+};
+
+class SharedAllocator {
+ public:
+  explicit SharedAllocator(SharedAddress first) : next_(first) {}
+
+  SharedAddress take(std::size_t bytes, std::size_t alignment = kCopyUnit) {
+    const auto address = static_cast<SharedAddress>(round_up<std::size_t>(next_, alignment));
+    next_ = address + static_cast<SharedAddress>(bytes);
+    return address;
+  }
+  QueueLayout queue(int depth, int entry_bytes) {
+    return {take(depth * entry_bytes), static_cast<std::uint32_t>(depth)};
+  }
+  void queues(PortLayout& port, const PortCapacity& capacity) {
+    port.buffers = queue(capacity.queue_depth, kQueueEntryBytes);
+    port.commands = queue(capacity.command_depth, kCommandEntryBytes);
+    port.ring_bytes = capacity.ring_bytes;
+  }
+
+ private:
+  SharedAddress next_;
+};
+
+/// `pieces` are the declarations, the compute stream and the memory stream.
+SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& pieces,
+                 const std::byte* code, SharedAddress head) {
+  SharedAllocator shared(head + kHeadBytes);
+  SmLayout layout;
+  std::size_t code_left = capacities.code_bytes;
+  const auto cache = [&](const Piece& piece) {
+    Code result{code + piece.offset, static_cast<std::uint32_t>(piece.bytes)};
+    if (piece.bytes > code_left) return result;
+    code_left -= piece.bytes;
+    result.shared = shared.take(round_up(piece.bytes, kCopyUnit));
+    return result;
+  };
+  layout.declarations = cache(pieces[0]);
+  layout.compute = cache(pieces[1]);
+  layout.memory = cache(pieces[2]);
+
+  layout.scalars = shared.queue(capacities.scalar_depth, kQueueEntryBytes);
+  for (const LoadPortCapacity& capacity : capacities.load_ports) {
+    PortLayout& port = layout.load_ports[layout.load_port_count++];
+    shared.queues(port, capacity);
+    port.in_flight_bytes = capacity.in_flight_bytes;
+    port.lookahead_bytes = capacity.lookahead_bytes;
+    port.policy = capacity.policy;
+  }
+  for (const PortCapacity& capacity : capacities.store_ports) {
+    shared.queues(layout.store_ports[layout.store_port_count++], capacity);
+  }
+
+  for (PortLayout& port : layout.load_ports)
+    port.ring = shared.take(port.ring_bytes, kBufferAlignment);
+  for (PortLayout& port : layout.store_ports) port.ring = shared.take(port.ring_bytes);
+  for (std::size_t index = 0; index < capacities.local_bytes.size(); ++index) {
+    const auto bytes = static_cast<std::uint32_t>(capacities.local_bytes[index]);
+    layout.locals[index] = {shared.take(bytes), bytes};
+  }
+  layout.scratch = shared.take(kScratchBytes);  // last, since `wgmma` reads past a buffer's end
+  return layout;
+}
+
+}  // namespace
+
+TensorMemory::TensorMemory(const Program& program, std::uint64_t seed) {
+  constexpr std::size_t kAlignment = 1024;
+  std::size_t bytes = 0;
+  for (const Tensor& tensor : program.tensors) {
+    offsets.push_back(bytes);
+    bytes += round_up<std::size_t>(tensor.shape.bytes(), kAlignment);
+  }
+  memory = DeviceMemory(bytes);
+
+  for (std::size_t index = 0; index < offsets.size(); ++index) {
+    const Tensor& tensor = program.tensors[index];
+    if (const auto* random = std::get_if<RandomFill>(&tensor.fill)) {
+      fill_random(memory.get() + offsets[index], tensor.shape, *random,
+                  random_key(seed, tensor.name));
+    } else if (!std::holds_alternative<ZeroFill>(tensor.fill)) {
+      std::vector<std::byte> contents(tensor.shape.bytes());
+      materialise(tensor, seed, contents);
+      memory.write(offsets[index], contents);
+    }
+  }
+}
+
+Image::Image(const Program& program, const TensorMemory& tensors)
+    : head(device_attribute(cudaDevAttrReservedSharedMemoryPerBlock)) {
+  std::vector<std::byte*> addresses;
+  addresses.reserve(tensors.offsets.size());
+  for (const std::size_t offset : tensors.offsets)
+    addresses.push_back(tensors.memory.get() + offset);
+  const ProgramTables tables(program);
+
+  CodeWriter writer;
+  const Piece declarations = writer.add(addresses, tables.tensors, tables.counters);
+  const Piece only_end = writer.add(std::array{Instruction{}});
+  std::vector<std::array<Piece, 3>> pieces(program.sms, {declarations, only_end, only_end});
+  for (const Group& group : program.groups) {
+    std::fill_n(pieces.begin() + group.first_sm, group.sms,
+                std::array{declarations, writer.add(group.compute.instructions),
+                           writer.add(group.memory.instructions)});
+  }
+  code = DeviceMemory::holding(writer.bytes());
+
+  std::vector<SmLayout> all;
+  for (int sm = 0; sm < program.sms; ++sm) {
+    const Group* group = program.group_of(sm);
+    all.push_back(
+        lay_out(group != nullptr ? group->capacities : Capacities{}, pieces[sm], code.get(), head));
+    shared_bytes = std::max<std::size_t>(shared_bytes, all.back().scratch + kScratchBytes - head);
+  }
+  layouts = DeviceMemory::holding(all);
+}
+
+}  // namespace vdc::gpu

@@ -1,0 +1,77 @@
+// Reads and writes a buffer's numbers as FP32, whichever type it has.
+#pragma once
+
+#include "kernel/sm_state.cuh"
+
+namespace vdc::gpu {
+
+/// One row of one group.
+struct Eight {
+  float at[kGroupColumns];
+};
+
+/// `index` counts rows of groups: group * rows + row.
+VDC_DEVICE Eight read_eight(const Buffer& buffer, int index) {
+  if (buffer.type() == DType::f32) {
+    const float4 low = shared<float4>(buffer.address + index * 32);
+    const float4 high = shared<float4>(buffer.address + index * 32 + 16);
+    return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
+  }
+  const uint4 bits = shared<uint4>(buffer.address + index * 16);
+  const auto low = [](std::uint32_t pair) { return __uint_as_float(pair << 16U); };
+  const auto high = [](std::uint32_t pair) { return __uint_as_float(pair & 0xFFFF0000U); };
+  return {{low(bits.x), high(bits.x), low(bits.y), high(bits.y), low(bits.z), high(bits.z),
+           low(bits.w), high(bits.w)}};
+}
+
+VDC_DEVICE void write_eight(const Buffer& buffer, int index, const Eight& values) {
+  const float* v = values.at;
+  if (buffer.type() == DType::f32) {
+    shared<float4>(buffer.address + index * 32) = {v[0], v[1], v[2], v[3]};
+    shared<float4>(buffer.address + index * 32 + 16) = {v[4], v[5], v[6], v[7]};
+  } else {
+    shared<uint4>(buffer.address + index * 16) = {pack_bf16(v[0], v[1]), pack_bf16(v[2], v[3]),
+                                                  pack_bf16(v[4], v[5]), pack_bf16(v[6], v[7])};
+  }
+}
+
+VDC_DEVICE int element_index(const Buffer& buffer, int row, std::uint32_t column) {
+  return (column / kGroupColumns * buffer.rows + row) * kGroupColumns + column % kGroupColumns;
+}
+
+VDC_DEVICE float read_one(const Buffer& buffer, int row, int column) {
+  const int index = element_index(buffer, row, column);
+  return buffer.type() == DType::f32 ? shared<float>(buffer.address + index * 4)
+                                     : from_bf16(shared<std::uint16_t>(buffer.address + index * 2));
+}
+
+VDC_DEVICE void write_one(const Buffer& buffer, int row, int column, float value) {
+  const int index = element_index(buffer, row, column);
+  if (buffer.type() == DType::f32) {
+    shared<float>(buffer.address + index * 4) = value;
+  } else {
+    shared<std::uint16_t>(buffer.address + index * 2) = pack_bf16(value, 0);
+  }
+}
+
+/// An even column and the next.
+VDC_DEVICE void write_two(const Buffer& buffer, int row, int column, float first, float second) {
+  const int index = element_index(buffer, row, column);
+  if (buffer.type() == DType::f32) {
+    shared<float2>(buffer.address + index * 4) = {first, second};
+  } else {
+    shared<std::uint32_t>(buffer.address + index * 2) = pack_bf16(first, second);
+  }
+}
+
+/// Combines a value across each run of `lanes` lanes, and gives each of them the result.
+template <int lanes = kWarpSize, class Combine>
+VDC_DEVICE float across_lanes(float value, Combine combine) {
+#pragma unroll
+  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
+  }
+  return value;
+}
+
+}  // namespace vdc::gpu

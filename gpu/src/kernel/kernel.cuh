@@ -1,0 +1,112 @@
+// The persistent kernel. A block is one SM: eight warps of compute core, and a warp for the control
+// unit and for each port.
+#pragma once
+
+#include "kernel/compute_core.cuh"
+#include "kernel/control_unit.cuh"
+#include "kernel/load_port.cuh"
+#include "kernel/store_port.cuh"
+
+namespace vdc::gpu {
+
+// The memory core hands registers to the compute core, whose accumulators alone take 128.
+constexpr int kComputeRegisters = 176;
+constexpr int kMemoryRegisters = 80;
+static_assert((kComputeRegisters * kComputeWarps + kMemoryRegisters * kMemoryWarps) * kWarpSize <=
+              64 * 1024);
+
+VDC_DEVICE void copy_to_shared(SharedAddress to, const void* from, std::uint32_t bytes) {
+#pragma unroll 1
+  for (std::uint32_t byte = threadIdx.x * 16; byte < bytes; byte += kThreads * 16) {
+    copy_16_bytes(to + byte, static_cast<const std::byte*>(from) + byte);
+  }
+}
+
+template <class Entry>
+VDC_DEVICE void init_queue(const QueueLayout& queue, int writers, int readers) {
+#pragma unroll 1
+  for (std::uint32_t slot = lane(); slot < queue.depth; slot += kWarpSize) {
+    Entry& entry = Cursor(2 * slot).in<Entry>(queue);
+    entry.full.init(writers);
+    entry.empty.init(readers);
+  }
+}
+
+/// Copies the SM's layout and code to shared memory, and sets up its barriers.
+VDC_DEVICE void set_up(const Launch& launch) {
+  SmState& state = shared<SmState>(launch.head);
+  const SmLayout& layout = state.layout;
+  copy_to_shared(launch.head, launch.layouts + blockIdx.x, sizeof(SmLayout));
+  finish_small_copies();
+  __syncthreads();
+  const auto cache = [](const Code& code) {
+    if (code.shared != 0) copy_to_shared(code.shared, code.global, code.bytes);
+  };
+  cache(layout.declarations);
+  cache(layout.compute);
+  cache(layout.memory);
+
+  const int port = warp();
+  if (port < kMaxLoadPorts) {
+    init_queue<BufferEntry>(layout.load_ports[port].buffers, 1, kComputeWarps);
+    init_queue<CommandEntry>(layout.load_ports[port].commands, 1, 1);
+  } else if (port < kMaxLoadPorts + kMaxStorePorts) {
+    init_queue<BufferEntry>(layout.store_ports[port - kMaxLoadPorts].buffers, kComputeWarps, 1);
+    init_queue<CommandEntry>(layout.store_ports[port - kMaxLoadPorts].commands, 1, 1);
+  } else if (port == kMaxLoadPorts + kMaxStorePorts) {
+    init_queue<ScalarEntry>(layout.scalars, 1, kComputeWarps);
+    if (lane() < kMaxLocals) state.locals[lane()] = {};
+    if (lane() < kUnits) state.stops[lane()] = {};
+    if (lane() == 0) {
+      state.zeros = {};
+      state.stores_retired = 0;
+      state.giving_up = 0;
+      state.drained.init(kComputeWarps + layout.load_port_count + layout.store_port_count);
+      state.resumed.init(1);
+    }
+  }
+  finish_small_copies();
+  fence_shared_proxies();  // bulk copies will complete on these barriers
+  __syncthreads();
+}
+
+template <Build build>
+VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
+  if (build != Build::traced || lane() != 0) return;
+  // The shared time ticks coarsely, so the sample is taken just as it does.
+  const std::uint64_t before = nanoseconds();
+  std::uint64_t now = before;
+  while (now == before) now = nanoseconds();
+  launch.trace.clocks[blockIdx.x * 2 + sample] = {now, static_cast<std::uint64_t>(clock64())};
+}
+
+template <Build build>
+__global__ __launch_bounds__(kThreads, 1) void run_program(const __grid_constant__ Launch launch) {
+  set_up(launch);
+  const int unit = warp() - kComputeWarps;
+  if (unit < 0) {
+    raise_register_limit<kComputeRegisters>();
+    ComputeCore<build>(launch).run();
+    return;
+  }
+  lower_register_limit<kMemoryRegisters>();
+  const SmLayout& layout = shared<SmState>(launch.head).layout;
+  const int load_port = unit - 1;
+  const int store_port = load_port - kMaxLoadPorts;
+  if (unit == 0) {
+    sample_clock<build>(launch, 0);
+    ControlUnit<build>(launch).run();
+    sample_clock<build>(launch, 1);
+  } else if (load_port < layout.load_port_count) {
+    LoadPort<build>(launch, load_port).run();
+  } else if (store_port >= 0 && store_port < layout.store_port_count) {
+    StorePort<build>(launch, store_port).run();
+  }
+}
+
+template <Build build>
+const void* kernel_address() {
+  return reinterpret_cast<const void*>(&run_program<build>);
+}
+
+}  // namespace vdc::gpu

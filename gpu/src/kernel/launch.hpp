@@ -1,0 +1,159 @@
+// What the host hands to the kernel, and what comes back.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "vdc/isa/command.hpp"
+#include "vdc/isa/fault.hpp"
+#include "vdc/isa/instruction.hpp"
+#include "vdc/isa/program.hpp"
+
+namespace vdc::gpu {
+
+constexpr int kWarpSize = 32;
+constexpr int kComputeWarps = 8;
+constexpr int kComputeThreads = kComputeWarps * kWarpSize;
+/// A warp for the control unit and one for each port.
+constexpr int kMemoryWarps = 1 + kMaxLoadPorts + kMaxStorePorts;
+constexpr int kThreads = (kComputeWarps + kMemoryWarps) * kWarpSize;
+
+constexpr int kScratchBytes = 8 * 1024;
+/// Counters are this many words apart, so that polling one does not slow another.
+constexpr int kCounterStride = 32;
+
+/// An address in the block's shared memory.
+using SharedAddress = std::uint32_t;
+
+struct QueueLayout {
+  SharedAddress entries = 0;
+  std::uint32_t depth = 0;
+};
+
+struct alignas(8) PortLayout {
+  QueueLayout buffers;
+  SharedAddress ring = 0;
+  std::uint32_t ring_bytes = 0;
+  QueueLayout commands;
+  std::int32_t in_flight_bytes = 0;
+  std::int32_t lookahead_bytes = 0;
+  CachePolicy policy = CachePolicy::normal;
+};
+
+/// Declarations or a stream. The block copies them to shared memory if they have a place there.
+struct Code {
+  const std::byte* global = nullptr;
+  std::uint32_t bytes = 0;
+  SharedAddress shared = 0;
+};
+
+struct LocalLayout {
+  SharedAddress address = 0;
+  std::uint32_t bytes = 0;
+};
+
+/// One SM's capacities, turned into addresses.
+struct alignas(16) SmLayout {
+  std::array<PortLayout, kMaxLoadPorts> load_ports{};
+  std::array<PortLayout, kMaxStorePorts> store_ports{};
+  std::array<LocalLayout, kMaxLocals> locals{};
+  Code declarations;  ///< Each tensor's address, then their shapes, then the counters' shapes.
+  Code compute;
+  Code memory;
+  QueueLayout scalars;
+  SharedAddress scratch = 0;
+  std::int32_t load_port_count = 0;
+  std::int32_t store_port_count = 0;
+};
+
+/// The layout and the units' shared state come first in shared memory, within this many bytes.
+constexpr int kHeadBytes = 1792;
+
+/// Why a unit left the kernel early.
+struct alignas(16) Stop {
+  struct alignas(4) Reason {
+    bool stopped = false;
+    Fault fault = Fault::none;  ///< None if it gave up waiting.
+    Wait cause = Wait::barrier;
+    Unit peer = Unit::control;
+  };
+  Reason reason;
+  std::int32_t pc = kNone;
+  std::int32_t counter = kNone;
+  std::uint32_t counter_start = 0;  ///< The counter's value when the step began.
+};
+
+/// The words that all SMs share, each in a cache line of its own.
+struct GridState {
+  alignas(128) std::uint32_t arrivals = 0;  ///< At the step's barrier.
+  alignas(128) std::uint32_t verdict = 0;   ///< Twice the epoch that ended, plus 1 if more follow.
+  alignas(128) std::uint32_t progress = 0;  ///< Changes while any compute core gets anything done.
+  alignas(128) std::uint32_t failed = 0;
+};
+
+/// One event of one unit, timed by its SM's clock.
+struct alignas(16) Mark {
+  /// Beside each, what `first` and `second` are.
+  enum class Kind : std::uint8_t {
+    step,         ///< The step that begins.
+    instruction,  ///< The pc.
+    wait,         ///< The counter's slot, and the cycles.
+    signal,       ///< The counter's slot, and the amount.
+    load,         ///< The tile's bytes, and the bytes of the ring in use.
+    store,        ///< The bytes.
+    prefetch,     ///< The bytes.
+  };
+  std::uint32_t clock = 0;
+  std::int32_t first = 0;
+  std::int32_t second = 0;
+  Kind kind = Kind::step;
+  Wait cause = Wait::barrier;
+  std::uint16_t entries = 0;  ///< For a load, those of its queue in use.
+};
+
+/// Ties an SM's clock to the time that all SMs share.
+struct ClockSample {
+  std::uint64_t nanoseconds = 0;
+  std::uint64_t cycles = 0;
+};
+
+struct MarkBuffer {
+  Mark* marks = nullptr;
+  std::uint32_t capacity = 0;
+  std::uint32_t count = 0;  ///< Of events. Those past the capacity are lost.
+};
+
+struct TraceBuffers {
+  MarkBuffer* units = nullptr;    ///< For each unit of each SM.
+  ClockSample* clocks = nullptr;  ///< For each SM, at its start and its end.
+};
+
+struct Launch {
+  const SmLayout* layouts = nullptr;
+  std::uint32_t* counters = nullptr;
+  GridState* grid = nullptr;
+  Stop* stops = nullptr;   ///< For each unit of each SM.
+  SharedAddress head = 0;  ///< The first address that is the kernel's own.
+  std::int32_t tensors = 0;
+  std::int32_t first_step = 0;
+  std::int32_t end_step = 0;
+  /// Counters are never reset. In the nth step ever run, each rises to n times its signals.
+  std::uint32_t first_epoch = 1;
+  std::uint32_t cycles_per_kib = 0;  ///< An SM's share of HBM's bandwidth.
+  std::uint32_t jitter_seed = 0;
+  TraceBuffers trace;
+};
+
+/// The builds of the kernel. What a build does not do is compiled out of it.
+enum class Build : std::uint8_t {
+  plain,
+  traced,    ///< Records a Mark for every event.
+  jittered,  ///< Sleeps for a random time at every wait.
+};
+
+/// The kernel, for `cudaLaunchCooperativeKernel`. Its one argument is a Launch.
+template <Build build>
+const void* kernel_address();
+
+}  // namespace vdc::gpu

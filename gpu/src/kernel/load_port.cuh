@@ -1,0 +1,187 @@
+// A load port: takes its commands in order, and copies their tiles into its ring.
+#pragma once
+
+#include "kernel/prefetcher.cuh"
+#include "kernel/ring_writer.cuh"
+
+namespace vdc::gpu {
+
+template <Build build>
+class LoadPort {
+ public:
+  VDC_DEVICE LoadPort(const Launch& launch, int port)
+      : worker_(launch, load_unit(port)),
+        port_(worker_.layout().load_ports[port]),
+        tiles_(port_.buffers),
+        policy_(cache_policy(port_.policy)),
+        ring_(port_) {}
+
+  VDC_DEVICE void run() {
+    for (;;) {
+      CommandEntry& entry = command_.in<CommandEntry>(port_.commands);
+      worker_.at(kNone);
+      worker_.wait(Wait::command, Unit::control, entry.full, command_.phase());
+      const Command& command = entry.payload.command;
+      const bool ends = command.opcode == Opcode::end;
+      if (!ends) load(command);
+      entry.empty.arrive_as_warp();
+      command_.advance(port_.commands);
+      if (ends && !finish_step()) return;
+    }
+  }
+
+ private:
+  /// Below this, a piece of a strided tile is not worth a bulk copy of its own.
+  static constexpr std::uint32_t kSmallestBulkPiece = 512;
+
+  VDC_DEVICE void load(const Command& command) {
+    worker_.at(command.pc);
+    const Declarations declarations = worker_.declarations();
+    TileRun run(command, declarations.tensors[command.tensor]);
+    const bool paged = command.pages != kNone;
+    PageWindow pages;
+    int counter = command.counter;  // the next tile's, until it has been waited for
+    int tiles = 0;
+    int end_row = command.region.row;
+
+    if (run.done() && command.counter_step == 0) await(counter, command);
+    while (!run.done()) {
+      if (paged) await(counter, command);  // the page table may be what it waits for
+      const int panel = run.panel();
+      const int stored = pages.stored_panel(declarations, command, panel);
+      worker_.require(!paged || run.valid_page(stored), Fault::page);
+      const Extent first = run.extent(stored);
+      worker_.require(ring_.holds(first.bytes()), Fault::capacity);
+      const auto piece_bytes = static_cast<std::uint32_t>(first.piece_bytes);
+      const bool dense = first.piece_bytes == first.stride;
+      const std::byte* from = declarations.addresses[command.tensor] + first.offset;
+      std::uint32_t strip_bytes = group_count(command.region.columns) * piece_bytes;
+      end_row += run.shape().rows;
+
+      // The path of every tile. What can be worked out before the dependency arrives, is.
+      do {
+        const BufferShape shape = run.shape();
+        const int pieces = group_count(shape.columns);
+        const std::uint32_t bytes = pieces * piece_bytes;
+        const Placement placement = ring_.place(bytes);
+        const Buffer tile(port_.ring + placement.offset, shape, placement.begin);
+
+        await(counter, command);
+        acquire_room(placement, {dense ? from : nullptr, strip_bytes, end_row}, pages);
+        acquire_credit();
+        Barrier& landed = announce(tile, bytes, placement);
+        if (dense) {
+          copy_whole(tile.address, from, bytes, landed);
+        } else {
+          copy_pieces(tile.address, from, {0, pieces, piece_bytes, first.stride}, landed);
+        }
+
+        from += pieces * first.stride;
+        strip_bytes -= bytes;
+        if (command.counter_step != 0) counter = command.counter + ++tiles * command.counter_step;
+        run.advance();
+      } while (run.panel() == panel);
+    }
+  }
+
+  VDC_DEVICE void await(int& counter, const Command& command) {
+    if (counter == kNone) return;
+    worker_.wait_for_counter(counter, command.signals);
+    fence_global_proxies();  // the data was written by plain stores, and bulk copies will read it
+    counter = kNone;
+  }
+
+  /// Waits for a barrier, and meanwhile prefetches if `prefetches`.
+  VDC_DEVICE void wait(Wait cause, Barrier& barrier, std::uint32_t phase, bool prefetches) {
+    worker_.wait(cause, Unit::compute, [&] {
+      if (!prefetches || !prefetcher_.may_lead_more(port_)) return barrier.complete_soon(phase);
+      prefetcher_.poll(worker_, port_, policy_);
+      return barrier.complete(phase);
+    });
+  }
+
+  VDC_DEVICE void acquire_room(const Placement& placement, const Strip& strip,
+                               const PageWindow& pages) {
+    ring_.acquire(tiles_, placement, [&](Wait cause, Barrier& released, std::uint32_t phase) {
+      if (released.complete(phase)) return;
+      prefetcher_.start_at(command_, strip, pages);
+      wait(cause, released, phase, true);
+    });
+  }
+
+  /// Bounds queueing in the memory system, so that dependencies are not stuck behind weights. A
+  /// tile that has left the ring has landed, and its entry is about to be used again.
+  VDC_DEVICE void acquire_credit() {
+    while (flying_bytes_ >= port_.in_flight_bytes || flying_ > ring_.count()) {
+      BufferEntry& oldest = oldest_flying_.in<BufferEntry>(tiles_);
+      flying_bytes_ -= oldest.payload.bytes();
+      wait(Wait::in_flight, oldest.full, oldest_flying_.phase(), prefetcher_.leading());
+      oldest_flying_.advance(tiles_);
+      --flying_;
+    }
+  }
+
+  /// Queues a tile, and returns the barrier on which its copy must complete.
+  VDC_DEVICE Barrier& announce(const Buffer& tile, std::uint32_t bytes,
+                               const Placement& placement) {
+    BufferEntry& entry = ring_.push(tiles_);
+    __syncwarp();
+    entry.payload = tile;
+    ++flying_;
+    flying_bytes_ += bytes;
+    prefetcher_.follow(bytes, worker_.launch());
+    if constexpr (build == Build::traced) {
+      const std::uint32_t used = placement.end - ring_.oldest_begin(tiles_);
+      worker_.trace(Mark::Kind::load, bytes, used, ring_.count());
+    }
+    return entry.full;
+  }
+
+  VDC_DEVICE void copy_whole(SharedAddress to, const std::byte* from, std::uint32_t bytes,
+                             Barrier& landed) {
+    if (lane() != 0) return;
+    landed.arrive_expecting(bytes);
+    bulk_load(to, from, bytes, landed, policy_);
+  }
+
+  VDC_DEVICE void copy_pieces(SharedAddress to, const std::byte* from, const Extent& extent,
+                              Barrier& landed) {
+    const auto piece_bytes = static_cast<std::uint32_t>(extent.piece_bytes);
+    if (piece_bytes < kSmallestBulkPiece) {
+      for_each_16_bytes(extent.pieces, piece_bytes, [&](int piece, std::uint32_t byte) {
+        copy_16_bytes(to + piece * piece_bytes + byte, from + piece * extent.stride + byte);
+      });
+      landed.expect_small_copies();
+      return landed.arrive_as_warp();
+    }
+    if (lane() != 0) return;
+    landed.arrive_expecting(extent.pieces * piece_bytes);
+#pragma unroll 1
+    for (int piece = 0; piece < extent.pieces; ++piece) {
+      bulk_load(to + piece * piece_bytes, from + piece * extent.stride, piece_bytes, landed,
+                policy_);
+    }
+  }
+
+  VDC_DEVICE bool finish_step() {
+    ring_.drain(port_, [&](Wait cause, Barrier& released, std::uint32_t phase) {
+      worker_.wait(cause, Unit::compute, released, phase);
+    });
+    const bool another = worker_.finish_step();
+    fence_global_proxies();  // as after a counter, for all that the last step wrote
+    return another;
+  }
+
+  Worker<build> worker_;
+  const PortLayout& port_;
+  QueueLayout tiles_;
+  std::uint64_t policy_;
+  Cursor command_;
+  RingWriter ring_;
+  Prefetcher prefetcher_;
+  Cursor oldest_flying_;  ///< The oldest tile that is not yet known to have landed.
+  std::uint32_t flying_ = 0;
+  std::int32_t flying_bytes_ = 0;
+};
+
+}  // namespace vdc::gpu

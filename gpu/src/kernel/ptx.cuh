@@ -1,0 +1,300 @@
+// The bottom layer: every PTX instruction that the kernel names, behind a function.
+#pragma once
+
+#include <cstdint>
+#include <cuda/ptx>
+
+#include "kernel/launch.hpp"
+
+#define VDC_DEVICE __device__ __forceinline__
+
+namespace vdc::gpu {
+
+constexpr unsigned kAllLanes = 0xFFFFFFFFU;
+
+VDC_DEVICE int lane() { return static_cast<int>(threadIdx.x % kWarpSize); }
+
+template <class T>
+VDC_DEVICE T from_lane(T value, int source) {
+  return __shfl_sync(kAllLanes, value, source);
+}
+
+/// Taken from lane 0, which tells the compiler that the whole warp branches alike on it.
+VDC_DEVICE int warp() { return from_lane(static_cast<int>(threadIdx.x / kWarpSize), 0); }
+
+VDC_DEVICE SharedAddress address_of(const void* pointer) {
+  return static_cast<SharedAddress>(__cvta_generic_to_shared(pointer));
+}
+
+/// The base cancels out in the machine code. (With `__cvta_shared_to_generic` in its place, nvcc
+/// 13.0 never finishes compiling the kernel.)
+template <class T>
+VDC_DEVICE T& shared(SharedAddress address) {
+  extern __shared__ std::byte base[];
+  return *reinterpret_cast<T*>(base + (address - address_of(base)));
+}
+
+VDC_DEVICE std::uint32_t cycles() {
+  std::uint32_t now;
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(now));
+  return now;
+}
+
+VDC_DEVICE std::uint64_t nanoseconds() {
+  std::uint64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+[[noreturn]] VDC_DEVICE void exit_thread() {
+  asm volatile("exit;");
+  __builtin_unreachable();
+}
+
+/// A barrier of the compute warps alone. Returns whether any of them passed true.
+VDC_DEVICE bool compute_barrier_any(bool flag) {
+  std::uint32_t any;
+  asm volatile(
+      "{ .reg .pred in, out; setp.ne.u32 in, %1, 0; bar.red.or.pred out, 1, %2, in;"
+      "  selp.u32 %0, 1, 0, out; }"
+      : "=r"(any)
+      : "r"(static_cast<std::uint32_t>(flag)), "n"(kComputeThreads)
+      : "memory");
+  return any != 0;
+}
+
+template <int registers>
+VDC_DEVICE void raise_register_limit() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(registers));
+}
+
+template <int registers>
+VDC_DEVICE void lower_register_limit() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(registers));
+}
+
+/// An `mbarrier`. Arriving releases, and seeing a phase complete acquires, within the block.
+class Barrier {
+ public:
+  VDC_DEVICE void init(std::uint32_t arrivals) { cuda::ptx::mbarrier_init(&word_, arrivals); }
+  VDC_DEVICE void arrive() { (void)cuda::ptx::mbarrier_arrive(&word_); }
+
+  /// One arrival for the whole warp, after all that its lanes did before.
+  VDC_DEVICE void arrive_as_warp() {
+    __syncwarp();
+    if (lane() == 0) arrive();
+  }
+
+  /// Arrives, and keeps the phase open until bulk copies have delivered so many bytes.
+  VDC_DEVICE void arrive_expecting(std::uint32_t bytes) {
+    (void)cuda::ptx::mbarrier_arrive_expect_tx(cuda::ptx::sem_release, cuda::ptx::scope_cta,
+                                               cuda::ptx::space_shared, &word_, bytes);
+  }
+
+  /// Keeps the phase open until this thread's earlier `copy_16_bytes` have landed.
+  VDC_DEVICE void expect_small_copies() {
+    asm volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(address_of(this))
+                 : "memory");
+  }
+
+  [[nodiscard]] VDC_DEVICE bool complete(std::uint32_t phase) {
+    return cuda::ptx::mbarrier_test_wait_parity(&word_, phase);
+  }
+  /// Like `complete`, but the warp sleeps a while first if it is not.
+  [[nodiscard]] VDC_DEVICE bool complete_soon(std::uint32_t phase) {
+    return cuda::ptx::mbarrier_try_wait_parity(&word_, phase);
+  }
+
+ private:
+  std::uint64_t word_;
+};
+
+// Copies.
+
+VDC_DEVICE std::uint64_t cache_policy(CachePolicy policy) {
+  std::uint64_t bits;
+  if (policy == CachePolicy::evict_first) {
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(bits));
+  } else {
+    asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(bits));
+  }
+  return bits;
+}
+
+VDC_DEVICE void bulk_load(SharedAddress to, const std::byte* from, std::uint32_t bytes,
+                          Barrier& landed, std::uint64_t policy) {
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+      " [%0], [%1], %2, [%3], %4;" ::"r"(to),
+      "l"(from), "r"(bytes), "r"(address_of(&landed)), "l"(policy)
+      : "memory");
+}
+
+VDC_DEVICE void bulk_prefetch(const std::byte* from, std::uint32_t bytes, std::uint64_t policy) {
+  asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(from),
+               "r"(bytes), "l"(policy));
+}
+
+/// Returns when the bytes are written.
+VDC_DEVICE void bulk_store(std::byte* to, SharedAddress from, std::uint32_t bytes) {
+  cuda::ptx::cp_async_bulk(cuda::ptx::space_global, cuda::ptx::space_shared, to,
+                           &shared<std::byte>(from), bytes);
+  cuda::ptx::cp_async_bulk_commit_group();
+  cuda::ptx::cp_async_bulk_wait_group(cuda::ptx::n32_t<0>{});
+}
+
+VDC_DEVICE void copy_16_bytes(SharedAddress to, const std::byte* from) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+}
+
+VDC_DEVICE void finish_small_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+
+VDC_DEVICE void store_global(std::byte* to, uint4 value) {
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(value.x), "r"(value.y),
+               "r"(value.z), "r"(value.w)
+               : "memory");
+}
+
+VDC_DEVICE void add_global(std::byte* to, float4 value) {
+  asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(value.x),
+               "f"(value.y), "f"(value.z), "f"(value.w)
+               : "memory");
+}
+
+// Ordering. Bulk copies and `wgmma` go through the "async proxy", and plain accesses do not. An
+// access through one sees an earlier write through the other only after a proxy fence.
+
+VDC_DEVICE void fence_global_proxies() { cuda::ptx::fence_proxy_async(cuda::ptx::space_global); }
+VDC_DEVICE void fence_shared_proxies() { cuda::ptx::fence_proxy_async(cuda::ptx::space_shared); }
+VDC_DEVICE void fence_device() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+VDC_DEVICE std::uint32_t load_acquire(const std::uint32_t* from) {
+  std::uint32_t value;
+  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(from) : "memory");
+  return value;
+}
+
+VDC_DEVICE std::uint32_t load_relaxed(const void* from) {
+  std::uint32_t value;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(from) : "memory");
+  return value;
+}
+
+VDC_DEVICE std::uint32_t read_only(const std::byte* from) {
+  return __ldg(reinterpret_cast<const std::uint32_t*>(from));
+}
+
+VDC_DEVICE void add_relaxed(std::uint32_t* to, std::uint32_t amount) {
+  asm volatile("red.relaxed.gpu.global.add.u32 [%0], %1;" ::"l"(to), "r"(amount) : "memory");
+}
+
+// Tensor cores. A matrix here is 8 rows of 8 BF16; lanes 8i to 8i+7 give the rows of matrix i.
+
+VDC_DEVICE uint2 load_2_matrices(SharedAddress row) {
+  uint2 out;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
+               : "=r"(out.x), "=r"(out.y)
+               : "r"(row)
+               : "memory");
+  return out;
+}
+
+VDC_DEVICE uint4 load_4_matrices(SharedAddress row) {
+  uint4 out;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(out.x), "=r"(out.y), "=r"(out.z), "=r"(out.w)
+               : "r"(row)
+               : "memory");
+  return out;
+}
+
+VDC_DEVICE uint4 load_4_matrices_transposed(SharedAddress row) {
+  uint4 out;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(out.x), "=r"(out.y), "=r"(out.z), "=r"(out.w)
+               : "r"(row)
+               : "memory");
+  return out;
+}
+
+/// sum (16 x 8) += a (16 x 16) times the transpose of b (8 x 16). Lane l holds columns 2 (l % 4)
+/// and the next of the sum: of row l / 4 in x and y, and of the row 8 further in z and w.
+VDC_DEVICE void multiply_add(float4& sum, uint4 a, uint2 b) {
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
+      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+f"(sum.x), "+f"(sum.y), "+f"(sum.z), "+f"(sum.w)
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+}
+
+/// Describes 16 columns of a buffer to `wgmma`: two groups, `group_stride` bytes apart.
+VDC_DEVICE std::uint64_t matrix_descriptor(SharedAddress first, std::uint32_t group_stride) {
+  constexpr std::uint64_t kEightRows = 128 / 16;
+  return (first & 0x3FFFFU) / 16 | group_stride / 16 << 16U | kEightRows << 32U;
+}
+
+#define VDC_SUM(i) "+f"(sum[i].x), "+f"(sum[i].y), "+f"(sum[i].z), "+f"(sum[i].w)
+
+/// Starts sum (64 x 128) += a (64 x 16) times the transpose of b (128 x 16), in four warps. Each
+/// warp has 16 rows, and sum[i] is its columns from 8i on, laid out as for `multiply_add`.
+VDC_DEVICE void start_wide_multiply_add(float4 (&sum)[16], std::uint64_t a, std::uint64_t b) {
+  asm volatile(
+      "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {"
+      "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
+      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
+      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
+      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+      "}, %64, %65, 1, 1, 1, 0, 0;"
+      : VDC_SUM(0), VDC_SUM(1), VDC_SUM(2), VDC_SUM(3), VDC_SUM(4), VDC_SUM(5), VDC_SUM(6),
+        VDC_SUM(7), VDC_SUM(8), VDC_SUM(9), VDC_SUM(10), VDC_SUM(11), VDC_SUM(12), VDC_SUM(13),
+        VDC_SUM(14), VDC_SUM(15)
+      : "l"(a), "l"(b)
+      : "memory");
+}
+
+/// Stops the compiler from moving uses of the sums across this point.
+VDC_DEVICE void pin(float4 (&sum)[16]) {
+#pragma unroll
+  for (int i = 0; i < 16; ++i) asm volatile("" : VDC_SUM(i)::"memory");
+}
+
+#undef VDC_SUM
+
+VDC_DEVICE void begin_wide_multiplies() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+
+VDC_DEVICE void finish_wide_multiplies() {
+  asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
+}
+
+// Arithmetic.
+
+VDC_DEVICE std::uint32_t pack_bf16(float low, float high) {
+  std::uint32_t pair;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  return pair;
+}
+
+VDC_DEVICE float fast_exp2(float x) {
+  float result;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
+
+/// Division for indices in shared memory, at a fifth of the cost of the general one. It is exact
+/// for dividends under 2^20.
+class Divisor {
+ public:
+  VDC_DEVICE explicit Divisor(int value) : value_(value) {
+    reciprocal_ = __fdividef(1.0F, static_cast<float>(value));
+  }
+
+  [[nodiscard]] VDC_DEVICE int quotient(int n) const {
+    return static_cast<int>((static_cast<float>(n) + 0.5F) * reciprocal_);
+  }
+  [[nodiscard]] VDC_DEVICE int remainder(int n) const { return n - quotient(n) * value_; }
+
+ private:
+  int value_;
+  float reciprocal_;
+};
+
+}  // namespace vdc::gpu

@@ -1,0 +1,130 @@
+// A store port: writes the compute core's results to global memory, and signals counters.
+#pragma once
+
+#include "kernel/addressing.cuh"
+
+namespace vdc::gpu {
+
+template <Build build>
+class StorePort {
+ public:
+  VDC_DEVICE StorePort(const Launch& launch, int port)
+      : worker_(launch, store_unit(port)),
+        port_(worker_.layout().store_ports[port]),
+        alone_(worker_.layout().store_port_count == 1) {}
+
+  VDC_DEVICE void run() {
+    for (Cursor cursor;; cursor.advance(port_.commands)) {
+      CommandEntry& entry = cursor.in<CommandEntry>(port_.commands);
+      worker_.at(kNone);
+      worker_.wait(Wait::command, Unit::control, entry.full, cursor.phase());
+      const Command command = entry.payload.command;
+      if (command.opcode != Opcode::end) {
+        worker_.at(command.pc);
+        if (command.opcode != Opcode::signal) store(command);
+        retire(command, entry.payload.order);
+      }
+      entry.empty.arrive_as_warp();
+      if (command.opcode == Opcode::end && !worker_.finish_step()) return;
+    }
+  }
+
+ private:
+  /// Plain stores are done sooner, and a bulk store moves more in a given time.
+  static constexpr int kSmallestBulkStore = 4096;
+
+  /// The part of a result that goes to one panel.
+  struct Destination {
+    std::byte* address;
+    Extent extent;
+  };
+
+  VDC_DEVICE void store(const Command& command) {
+    const Declarations declarations = worker_.declarations();
+    const TensorShape tensor = declarations.tensors[command.tensor];
+    const Region& region = command.region;
+    TileRun run(command, tensor);
+    PageWindow pages;
+    const auto locate = [&]() -> Destination {
+      const int panel = pages.stored_panel(declarations, command, run.panel());
+      worker_.require(command.pages == kNone || run.valid_page(panel), Fault::page);
+      const Extent extent = run.extent(panel);
+      return {declarations.addresses[command.tensor] + extent.offset, extent};
+    };
+    worker_.require(!run.done(), Fault::shape);
+    Destination destination = locate();  // while the result is still being computed
+
+    BufferEntry& entry = result_.in<BufferEntry>(port_.buffers);
+    worker_.wait(Wait::operand, Unit::compute, entry.full, result_.phase());
+    const Buffer result = entry.payload;
+    worker_.require(result.type() == tensor.type && result.rows == region.rows &&
+                        result.columns == region.columns,
+                    Fault::shape);
+    const std::uint32_t stride = result.rows * group_bytes(tensor.type);
+    for (SharedAddress from = result.address;; destination = locate()) {
+      write(destination, from, stride, command.opcode == Opcode::accumulate);
+      from += static_cast<std::uint32_t>(destination.extent.piece_bytes);
+      run.advance();
+      if (run.done()) break;
+    }
+    entry.empty.arrive_as_warp();
+    result_.advance(port_.buffers);
+    worker_.trace(Mark::Kind::store, result.bytes());
+    unfenced_ = true;
+  }
+
+  VDC_DEVICE static void write(const Destination& to, SharedAddress from, std::uint32_t stride,
+                               bool adds) {
+    const Extent& extent = to.extent;
+    const auto piece_bytes = static_cast<std::uint32_t>(extent.piece_bytes);
+    const std::uint32_t bytes = extent.pieces * piece_bytes;
+    if (!adds && bytes >= kSmallestBulkStore && extent.contiguous() && piece_bytes == stride) {
+      if (lane() != 0) return;
+      fence_shared_proxies();  // the compute core wrote the result by plain stores
+      bulk_store(to.address, from, bytes);
+      fence_global_proxies();  // a plain fence and signal follow
+      return;
+    }
+    for_each_16_bytes(extent.pieces, piece_bytes, [&](int piece, std::uint32_t byte) {
+      std::byte* place = to.address + piece * extent.stride + byte;
+      const SharedAddress source = from + piece * stride + byte;
+      if (adds) {
+        add_global(place, shared<float4>(source));
+      } else {
+        store_global(place, shared<uint4>(source));
+      }
+    });
+  }
+
+  /// Commands retire in program order, so one fence here covers all earlier stores of the SM.
+  VDC_DEVICE void retire(const Command& command, std::uint32_t order) {
+    volatile std::uint32_t& retired = worker_.state().stores_retired;
+    if (!alone_) {
+      worker_.wait(Wait::order, Unit::control, [&] { return retired == order; });
+      __threadfence_block();
+    }
+    if (command.counter != kNone) {
+      if (lane() == 0) {
+        if (unfenced_ || !alone_) fence_device();
+        add_relaxed(worker_.launch().counters + std::int64_t{command.counter} * kCounterStride,
+                    command.signals);
+      }
+      __syncwarp();
+      unfenced_ = false;
+      worker_.trace(Mark::Kind::signal, command.counter, command.signals);
+    }
+    if (!alone_) {
+      __threadfence_block();
+      __syncwarp();
+      if (lane() == 0) retired = order + 1;
+    }
+  }
+
+  Worker<build> worker_;
+  const PortLayout& port_;
+  bool alone_;             ///< Whether it is the SM's only store port.
+  bool unfenced_ = false;  ///< Whether it has stored since its last fence.
+  Cursor result_;
+};
+
+}  // namespace vdc::gpu

@@ -1,0 +1,50 @@
+// Bounds every wait on an SM. The control unit keeps watch, since it always ends up waiting too.
+#pragma once
+
+#include "kernel/sm_state.cuh"
+
+namespace vdc::gpu {
+
+/// Decides when a wait is hopeless. A step may take any time, so that is not when the wait has
+/// lasted long, but when no SM has got anything done for a whole period of it.
+class Patience {
+ public:
+  VDC_DEVICE bool exhausted(const GridState& grid) {
+    // A pause of the whole kernel, as when the GPU serves another process, is not waiting.
+    const std::uint32_t now = cycles();
+    waited_ += min(now - last_, kLongestNap);
+    last_ = now;
+    if (waited_ < kPeriod) return false;
+    waited_ = 0;
+    const std::uint32_t before = progress_;
+    progress_ = load_relaxed(&grid.progress) * 2 + 1;
+    return progress_ == before;
+  }
+
+ private:
+  static constexpr std::uint32_t kPeriod = 1U << 30U;  // about half a second
+  static constexpr std::uint32_t kLongestNap = 1U << 26U;
+  std::uint32_t last_ = 0;
+  std::uint32_t waited_ = 0;
+  std::uint32_t progress_ = 0;  ///< Odd once it has been read.
+};
+
+/// Ends the other units' waits, and hands what each was doing to the host.
+VDC_DEVICE void give_up(const Launch& launch, SmState& state) {
+  volatile SmState& watched = state;
+  watched.giving_up = 1;
+  const int port = lane() - static_cast<int>(Unit::first_load_port);
+  const int store_port = lane() - static_cast<int>(Unit::first_store_port);
+  const bool exists = store_port < 0 ? port < state.layout.load_port_count
+                                     : store_port < state.layout.store_port_count;
+  if (!exists) return;
+  constexpr std::uint32_t kTimeToStop = 1U << 29U;
+  const std::uint32_t begin = cycles();
+  while (!watched.stops[lane()].reason.stopped && cycles() - begin < kTimeToStop) {
+  }
+  __threadfence_block();
+  launch.stops[blockIdx.x * kUnits + lane()] = state.stops[lane()];
+  launch.grid->failed = 1;
+}
+
+}  // namespace vdc::gpu

@@ -1,0 +1,154 @@
+// What every unit's warp does alike: wait with a bound, stop with a reason, end a step, and trace.
+//
+// All lanes of a warp take the same path through a unit's code, and lane 0 does what must be done
+// once.
+#pragma once
+
+#include "kernel/code.cuh"
+#include "kernel/watchdog.cuh"
+#include "vdc/isa/random.hpp"
+
+namespace vdc::gpu {
+
+/// `watches` is true for the control unit.
+template <Build build, bool watches = false>
+class Worker {
+ public:
+  VDC_DEVICE Worker(const Launch& launch, Unit unit)
+      : launch_(launch), unit_(unit), step_(launch.first_step) {
+    if constexpr (build == Build::traced) {
+      const MarkBuffer buffer = launch.trace.units[index()];
+      buffer_ = reinterpret_cast<uint4*>(buffer.marks);
+      capacity_ = records() ? buffer.capacity : 0;
+    }
+    trace(Mark::Kind::step, step_);
+  }
+
+  [[nodiscard]] VDC_DEVICE const Launch& launch() const { return launch_; }
+  [[nodiscard]] VDC_DEVICE SmState& state() const { return shared<SmState>(launch_.head); }
+  [[nodiscard]] VDC_DEVICE const SmLayout& layout() const { return state().layout; }
+  [[nodiscard]] VDC_DEVICE Declarations declarations() const {
+    return {layout().declarations, static_cast<std::uint32_t>(launch_.tensors)};
+  }
+  [[nodiscard]] VDC_DEVICE int step() const { return step_; }
+  [[nodiscard]] VDC_DEVICE bool last_step() const { return step_ + 1 == launch_.end_step; }
+  [[nodiscard]] VDC_DEVICE std::uint32_t epoch() const {
+    return launch_.first_epoch + (step_ - launch_.first_step);
+  }
+
+  /// The unit is at this instruction from now on.
+  VDC_DEVICE void at(int pc) {
+    own_stop().pc = pc;
+    trace(Mark::Kind::instruction, pc);
+  }
+
+  /// Calls `ready` until it is true, or the watchdog gives up.
+  template <class Ready>
+  VDC_DEVICE void wait(Wait cause, Unit peer, Ready ready, int counter = kNone, int signals = 0) {
+    jitter();
+    const std::uint32_t begin = build == Build::traced ? cycles() : 0;
+    Patience patience;
+    while (!ready()) {
+      const bool hopeless = watches ? patience.exhausted(*launch_.grid)
+                                    : static_cast<volatile std::uint32_t&>(state().giving_up) != 0;
+      if (__builtin_expect(hopeless, 0)) {
+        if (counter != kNone) own_stop().counter = counter;
+        if (counter != kNone) own_stop().counter_start = (epoch() - 1) * signals;
+        stop({true, Fault::none, cause, peer});
+      }
+    }
+    if constexpr (build == Build::traced) {
+      const auto waited = static_cast<std::int32_t>(cycles() - begin);
+      if (waited > kShortestTracedWait) mark({begin, counter, waited, Mark::Kind::wait, cause});
+    }
+  }
+
+  VDC_DEVICE void wait(Wait cause, Unit peer, Barrier& barrier, std::uint32_t phase) {
+    wait(cause, peer, [&] { return barrier.complete_soon(phase); });
+  }
+
+  /// What the signallers wrote before is visible to plain loads afterwards.
+  VDC_DEVICE void wait_for_counter(int slot, int signals) {
+    const std::uint32_t* counter = launch_.counters + std::int64_t{slot} * kCounterStride;
+    const std::uint32_t target = epoch() * signals;
+    const auto reached = [&] { return static_cast<int>(load_acquire(counter) - target) >= 0; };
+    wait(Wait::dependency, unit_, reached, slot, signals);
+  }
+
+  VDC_DEVICE void require(bool condition, Fault fault) {
+    if (__builtin_expect(!condition, 0)) stop({true, fault});
+  }
+
+  /// For a port or the compute core, once it has drained. Returns whether another step follows.
+  VDC_DEVICE bool finish_step() {
+    state().drained.arrive_as_warp();
+    wait(Wait::barrier, Unit::control, state().resumed, step_phase());
+    return next_step(*static_cast<volatile std::uint32_t*>(&state().another_step) != 0);
+  }
+
+  [[nodiscard]] VDC_DEVICE std::uint32_t step_phase() const {
+    return (step_ - launch_.first_step) & 1U;
+  }
+
+  VDC_DEVICE bool next_step(bool another) {
+    ++step_;
+    trace(Mark::Kind::step, step_);
+    if constexpr (build == Build::traced) {
+      if (records()) launch_.trace.units[index()].count = marks_;
+    }
+    return another;
+  }
+
+  VDC_DEVICE void trace(Mark::Kind kind, std::int32_t first, std::int32_t second = 0,
+                        int entries = 0) {
+    if constexpr (build == Build::traced) {
+      mark({cycles(), first, second, kind, Wait::barrier, static_cast<std::uint16_t>(entries)});
+    }
+  }
+
+ private:
+  /// Testing a barrier that is already complete takes up to about this many cycles.
+  static constexpr int kShortestTracedWait = 100;
+
+  [[nodiscard]] VDC_DEVICE int index() const {
+    return static_cast<int>(blockIdx.x) * kUnits + static_cast<int>(unit_);
+  }
+  /// The first thread of the unit speaks for it.
+  [[nodiscard]] VDC_DEVICE bool records() const {
+    return (unit_ == Unit::compute ? threadIdx.x : lane()) == 0;
+  }
+
+  VDC_DEVICE void mark(const Mark& event) {
+    if constexpr (build == Build::traced) {
+      if (marks_ < capacity_) __stcs(buffer_ + marks_, __builtin_bit_cast(uint4, event));
+      ++marks_;
+    }
+  }
+
+  VDC_DEVICE void jitter() {
+    if constexpr (build == Build::jittered) {
+      const std::uint32_t warp_id = blockIdx.x * kThreads + threadIdx.x / kWarpSize;
+      const std::uint32_t bits = mix_bits(mix_bits(launch_.jitter_seed + warp_id) + marks_++);
+      if (bits % 4 == 0) __nanosleep((bits >> 16U) >> (bits / 4 % 8 + 2));  // up to 16 us
+    }
+  }
+
+  [[nodiscard]] VDC_DEVICE Stop& own_stop() const { return state().stops[static_cast<int>(unit_)]; }
+
+  /// The other compute warps learn of it at their next barrier, unless they stop by themselves.
+  [[noreturn]] VDC_DEVICE void stop(Stop::Reason reason) {
+    own_stop().reason = reason;
+    if constexpr (watches) give_up(launch_, state());
+    if (unit_ == Unit::compute) compute_barrier_any(true);
+    exit_thread();
+  }
+
+  const Launch& launch_;
+  Unit unit_;
+  int step_;
+  std::uint32_t marks_ = 0;  ///< Events so far.
+  std::uint32_t capacity_ = 0;
+  uint4* buffer_ = nullptr;
+};
+
+}  // namespace vdc::gpu

@@ -1,0 +1,3 @@
+if(TARGET vdc::gpu)
+  vdc_tests(gpu vdc::gpu vdc::workloads)
+endif()
