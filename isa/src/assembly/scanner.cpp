@@ -142,7 +142,7 @@ std::int64_t Scanner::size(std::int64_t most) {
   const std::string_view text = up_to(",#\n");
   std::int64_t bytes = 0;
   try {
-    bytes = parse_integer(trim(text), Unit::bytes);
+    bytes = parse_integer(trim(text), Measure::bytes);
   } catch (const InputError& error) {
     fail(here_, error.what());
   }

@@ -32,6 +32,3 @@ enum class Measure : std::uint8_t {
 [[nodiscard]] std::string format_rounded(double value, Measure measure);
 
 }  // namespace vdc
-
-/// The former name of `vdc::Measure`, which the instruction set's `vdc::Unit` hides. Use `Measure`.
-using Unit = vdc::Measure;
