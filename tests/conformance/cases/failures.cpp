@@ -1,0 +1,161 @@
+// Wrong programs: faults, deadlocks, and steps that end with work left over.
+#include <fmt/core.h>
+
+#include "table.hpp"
+
+namespace vdc::conformance {
+namespace {
+
+/// SM 0 either runs the wrong code, or sends x to SM 1, which waits for it in both events. A
+/// failure thus leaves units waiting, and the next run needs its counters and queues as new.
+constexpr const char* kFrame = R"(
+  .tensor armed, i32[1, 1], fill=[1]
+  .tensor x, bf16[8, 16], fill=random
+  .tensor h, bf16[8, 16]
+  .tensor y, bf16[8, 16]
+  .tensor big, bf16[260, 272], panel_rows=257
+  .tensor real, f32[8, 16]
+  .tensor table, i32[1, 2], fill=[1, -1]
+  .counter ready, count=2
+  .sm 0
+  .port p0, ring=8KiB, queue=2, commands=2
+  .port s0, ring=512B, queue=2
+  .local l0, 512B
+  .reserve scalars=2
+  .memory
+           read r0, armed, 0, 0
+           send r0
+           branch 0, r0, wrong
+           load p0, x, 0, 8, 0, 16
+           store s0, h, 0, 8, 0, 16, signal=ready[0]
+           end
+    wrong: {}
+           end
+  .compute
+           receive r0
+           branch 0, r0, wrong
+           add s0.bf16, p0
+           end
+    wrong: {}
+           end
+  .sm 1
+  .memory
+    load p0, h, 0, 8, 0, 16, wait=ready[0]
+    store s0, y, 0, 8, 0, 16, signal=ready[1]
+  .compute
+    add s0.bf16, p0)";
+
+Failure failure(const std::string& name, const std::string& memory, const std::string& compute,
+                const std::vector<std::string>& says) {
+  return {name, fmt::format(fmt::runtime(kFrame), memory, compute), says};
+}
+
+Failure bad_command(const std::string& name, const std::string& memory, const std::string& fault) {
+  return failure(name, memory, "", {fault, "SM 0, control unit"});
+}
+
+/// `p0` and `p1` are each a tensor and a region of it.
+Failure bad_shape(const std::string& name, const std::string& p0, const std::string& p1,
+                  const std::string& compute) {
+  return failure(name, fmt::format("load p0, {} \n load p1, {}", p0, p1), compute,
+                 {"wrong shape", "SM 0, compute core"});
+}
+
+const std::string kX = "x, 0, 8, 0, 16";
+const std::string kLoadX = "load p0, x, 0, 8, 0, 16 \n";
+const std::string kSignal = "signal s0, ready[0] \n";
+
+}  // namespace
+
+Failures faults_and_deadlocks() {
+  return {
+      failure("division by zero", "", "idiv r1, 1, 0", {"division", "SM 0, compute core"}),
+      bad_command("an endless loop", "branch 0, 1, wrong", "endless loop"),
+      bad_command("a row past the last", "load p0, x, 1, 8, 0, 16", "out of bounds"),
+      bad_command("a region that starts inside a group", "load p0, x, 0, 8, 4, 8", "misaligned"),
+      bad_command("a counter past its array", "signal s0, ready[r0+1]", "bad counter"),
+      failure("a load from a page that is not whole", "load p0, big, 0, 1, 0, 8, pages=table", "",
+              {"bad page", "SM 0, load port 0"}),
+      failure("a tile larger than its ring", "load p0, big, 0, 257, 0, 16", "",
+              {"over capacity", "SM 0, load port 0"}),
+      failure("a result larger than its local buffer", "load p0, big, 0, 17, 0, 8",
+              "add l0.f32, p0", {"over capacity", "SM 0, compute core"}),
+      bad_shape("a matmul whose depth ends inside a tile", kX, kX, "matmul l0.f32, p0, p1, 8"),
+      failure("a store of another type than its result", kLoadX + "store s0, h, 0, 8, 0, 16",
+              "add s0.f32, p0", {"wrong shape", "SM 0, store port 0"}),
+
+      failure("two SMs wait for each other",
+              "load p0, y, 0, 8, 0, 16, wait=ready[1] \n store s0, h, 0, 8, 0, 16, signal=ready[0]",
+              "add s0.bf16, p0",
+              {"deadlock: a cycle of 6 waits", "ready[0], which has 0 of 1", "due from SM 1"}),
+      failure("two operands do not fit one ring", "load p0, big, 0, 200, 0, 32, tile=16",
+              "add l0.bf16, p0, p0", {"deadlock: a cycle of 2 waits", "make room in the ring"}),
+      failure("full queues keep a load from being issued",
+              kLoadX + kLoadX + kLoadX + kLoadX + kLoadX + "load p1, " + kX, "add l0.bf16, p1",
+              {"deadlock: a cycle of 4 waits", "a command from the control unit",
+               "make room in the queue"}),
+      failure("results come in another order than their stores retire",
+              kLoadX + R"(store s1, h, 0, 8, 0, 16
+                          signal s0, ready[0]
+                          store s0, y, 0, 8, 0, 16)",
+              "add s0.f32, p0.keep \n add s0.f32, p0.keep \n add s1.bf16, p0",
+              {"deadlock: a cycle of 3 waits", "store port 1 to retire an earlier store"}),
+      failure("a scalar that is never sent", kSignal, "receive r1",
+              {"deadlock", "a scalar from the control unit", "has ended the step"}),
+  };
+}
+
+Failures misuses() {
+  const std::string row = "x, 0, 1, 0, 16";
+  const std::string real = "real, 0, 8, 0, 16";
+  const std::string attend = "attend l0.bf16, p0, 16, 0, ";
+  return {
+      bad_command("a negative divisor", "idiv r1, 1, -1", "division"),
+      bad_command("a plane past the last", "load p0, x[r0], 0, 1, 0, 8", "out of bounds"),
+      bad_command("a negative row", "store s0, h, -1, 1, 0, 8", "out of bounds"),
+      bad_command("a region of no columns", "load p0, x, 0, 1, 0, 0", "out of bounds"),
+      bad_command("a read past the last column", "read r1, table, 0, 2", "out of bounds"),
+      bad_command("rows past the page table", "load p0, x, 0, 17, 0, 8, pages=table",
+                  "out of bounds"),
+      bad_command("a tile that ends inside a group", "load p0, x, 0, 1, 0, 16, tile=4",
+                  "misaligned"),
+      bad_command("a negative amount", "signal s0, ready, amount=-1", "bad counter"),
+      bad_command("a stepped wait past its array",
+                  "load p0, x, 0, 1, 0, 16, tile=8, wait=ready, wait_step=2", "bad counter"),
+      failure("a store to a negative page", kLoadX + "store s0, h, 8, 8, 0, 16, pages=table",
+              "add s0.bf16, p0", {"bad page", "SM 0, store port 0"}),
+      failure("a result larger than its ring", "load p0, big, 0, 17, 0, 8", "add s0.f32, p0",
+              {"over capacity", "SM 0, compute core"}),
+      bad_shape("a local that was never written", kX, kX, "add s0.bf16, l0"),
+      bad_shape("an add of other rows", kX, "x, 0, 2, 0, 16", "add l0.bf16, p0, p1"),
+      bad_shape("an add of integers", "table, 0, 1, 0, 2", kX, "add l0.f32, p0"),
+      bad_shape("a silu_mul of other shapes", kX, row, "silu_mul l0.bf16, p0, p1"),
+      bad_shape("a norm with several rows of weights", kX, kX, "norm l0.bf16, p0, p1, 1"),
+      bad_shape("a rope with bf16 angles", kX, kX, "rope l0.bf16, p0, p1"),
+      bad_shape("a matmul of no depth", kX, kX, "matmul l0.f32, p0, p1, 0"),
+      bad_shape("a matmul of f32", kX, real, "matmul l0.f32, p0, p1, 16"),
+      bad_shape("a matmul of 129 tokens", "big, 0, 129, 0, 16", row, "matmul l0.f32, p0, p1, 16"),
+      bad_shape("a matmul of 257 rows", row, "big, 0, 257, 0, 16", "matmul l0.f32, p0, p1, 16"),
+      bad_shape("a kept x short of the depth", kX, kX, "matmul l0.f32, p0.keep, p1, 32"),
+      bad_shape("an attend of 17 queries", "big, 0, 17, 0, 16", kX, attend + "p1, 8"),
+      bad_shape("an attend of 65 keys in a tile", row, "big, 0, 65, 0, 16", attend + "p1, 65"),
+      bad_shape("an attend of a head of 264", "big, 0, 1, 0, 264", kX,
+                "attend l0.bf16, p0, 264, 0"),
+      bad_shape("an attend of a negative count", row, kX, attend + "p1, -1"),
+      bad_shape("an attend of a count without its operands", row, kX, attend + "fresh=8"),
+      bad_shape("a merge of unequal slices", real, kX, "merge l0.bf16, p0, 8, 3"),
+      bad_shape("an argmax of bf16 rivals", kX, kX, "argmax l0.i32, p0, 0, p1"),
+  };
+}
+
+Failures unfinished_steps() {
+  return {
+      failure("a signal too many", kSignal + kSignal, "", {"ready[0] declares 1 and had 2"}),
+      failure("a tile is left", kSignal + kLoadX, "", {"load port 0 ends the step with 1 tile"}),
+      failure("a result is left", kSignal + kLoadX, "add s0.bf16, p0",
+              {"store port 0 ends the step with 1 result"}),
+      failure("a scalar is left", kSignal + "send 1", "", {"ends the step with 1 scalar"}),
+  };
+}
+
+}  // namespace vdc::conformance

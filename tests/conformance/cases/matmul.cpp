@@ -1,0 +1,148 @@
+// `matmul`: every size of accumulator, every way to cut the depth, and every kind of operand.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "direct.hpp"
+#include "table.hpp"
+
+namespace vdc::conformance {
+namespace {
+
+/// A depth, and the columns in a chunk of x and in a tile of the weights.
+struct Cut {
+  int depth = 0;
+  int x_tile = 0;
+  int weight_tile = 0;
+};
+
+void multiply(Tensors& t) { t.at("y") = direct::matmul(t.at("x"), t.at("w")); }
+
+Case product(int tokens, int rows, Cut cut, const char* type) {
+  const std::string text = fmt::format(R"(
+    .tensor x, bf16[{0}, {2}], fill=random
+    .tensor w, bf16[{1}, {2}], fill=random
+    .tensor y, {5}[{0}, {1}], fill=random
+    .memory
+      load p0, x, 0, {0}, 0, {2}, tile={3}
+      load p1, w, 0, {1}, 0, {2}, tile={4}
+      store s0, y, 0, {0}, 0, {1}
+    .compute
+      matmul s0.{5}, p0, p1, {2})",
+                                       tokens, rows, cut.depth, cut.x_tile, cut.weight_tile, type);
+  const std::string name =
+      fmt::format("matmul of {} tokens by {} rows to {}: depth {} in {} and {}", tokens, rows, type,
+                  cut.depth, cut.x_tile, cut.weight_tile);
+  return on_dirty_sm({name, text, multiply}, {.load = 32, .store = 128});
+}
+
+/// Sizes on both sides of each tensor-core tile. The cuts take turns: a tensor core's step is 16
+/// columns, so they have half steps, at a tile's end and at the depth's, and ragged groups.
+Cases sizes() {
+  constexpr std::array<Cut, 7> kCuts{{{1, 8, 8},
+                                      {8, 8, 8},
+                                      {13, 16, 16},
+                                      {40, 40, 8},
+                                      {75, 48, 24},
+                                      {136, 128, 64},
+                                      {97, 32, 32}}};
+  Cases cases;
+  std::size_t turn = 0;
+  for (const int tokens : {1, 2, 8, 9, 16, 17, 32, 33, 64, 65, 128}) {
+    for (const int rows : {1, 7, 8, 16, 17, 33, 64, 65, 128, 129, 256}) {
+      cases.push_back(product(tokens, rows, kCuts[turn % 7], turn % 2 == 0 ? "f32" : "bf16"));
+      ++turn;
+    }
+  }
+  return cases;
+}
+
+/// `compute` finds x on p0 and the weights on p1, each as one tile, and stores x · wᵀ twice.
+Case with_operands(const std::string& name, const std::string& compute) {
+  const std::string text = R"(
+    .tensor x, bf16[5, 75], fill=random
+    .tensor w, bf16[19, 75], fill=random
+    .tensor y, f32[2, 5, 19]
+    .memory
+      load p0, x, 0, 5, 0, 75
+      load p1, w, 0, 19, 0, 75
+      store s0, y[0], 0, 5, 0, 19
+      store s0, y[1], 0, 5, 0, 19
+    .compute
+  )";
+  return on_dirty_sm({name, text + compute, [](Tensors& t) {
+                        const Matrix once = direct::matmul(t.at("x"), t.at("w"));
+                        t.at("y") = once.above(once);
+                      }});
+}
+
+Cases operand_kinds() {
+  return {
+      with_operands("matmul of kept operands", R"(
+        matmul s0.f32, p0.keep, p1.keep, 75
+        matmul s0.f32, p0, p1, 75)"),
+      with_operands("matmul of local operands into a local", R"(
+        add l0.bf16, p0
+        add l1.bf16, p1
+        matmul s0.f32, l0, l1, 75
+        set r0, 70
+        matmul l2.f32, l0, l1, r0+5
+        add s0.f32, l2)"),
+      {"matmul of a kept x by panel after panel of weights", R"(
+        .tensor x, bf16[3, 200], fill=random
+        .tensor w, bf16[53, 200], panel_rows=24, fill=random
+        .tensor y, bf16[3, 53]
+        .memory
+          load p0, x, 0, 3, 0, 200
+          load p1, w, 0, 53, 0, 200, tile=56
+          store s0, y, 0, 3, 0, 24
+          store s0, y, 0, 3, 24, 24
+          store s0, y, 0, 3, 48, 5
+        .compute
+          matmul s0.bf16, p0.keep, p1, 200
+          add l0.bf16, p0
+          matmul s0.bf16, l0, p1, 200
+          matmul s0.bf16, l0, p1, 200)",
+       multiply},
+      {"matmul of chunks of x and of the weights from one port", R"(
+        .tensor x, bf16[9, 44], fill=random
+        .tensor w, bf16[20, 44], fill=random
+        .tensor y, f32[9, 20]
+        .memory
+          load p0, x, 0, 9, 0, 24
+          load p0, w, 0, 20, 0, 24, tile=16
+          load p0, x, 0, 9, 24, 20
+          load p0, w, 0, 20, 24, 20, tile=8
+          store s0, y, 0, 9, 0, 20
+        .compute
+          matmul s0.f32, p0, p0, 44)",
+       multiply},
+      {"matmul sums in FP32 and rounds once", R"(
+        .tensor x, bf16[1, 17], fill=[256, 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1]
+        .tensor w, bf16[2, 17], fill=[1, 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0,
+                                      1, 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1]
+        .tensor y, bf16[1, 2]
+        .memory
+          load p0, x, 0, 1, 0, 17
+          load p1, w, 0, 2, 0, 17, tile=8
+          store s0, y, 0, 1, 0, 2
+        .compute
+          matmul s0.bf16, p0, p1, 17)",
+       y_holds({258, 260})},
+  };
+}
+
+}  // namespace
+
+Cases matmul_cases() {
+  Cases cases = sizes();
+  for (const Case& entry : operand_kinds()) cases.push_back(entry);
+  cases.push_back(product(1, 32, {4104, 4104, 256}, "f32"));
+  cases.push_back(product(8, 8, {2061, 1024, 1024}, "f32"));
+  cases.push_back(product(33, 40, {1000, 240, 120}, "bf16"));
+  cases.push_back(product(1, 256, {523, 528, 48}, "f32"));
+  cases.push_back(product(128, 256, {200, 64, 32}, "bf16"));
+  return cases;
+}
+
+}  // namespace vdc::conformance

@@ -1,0 +1,149 @@
+// Each compute instruction's formula, and the error that it leaves to an executor.
+#include "direct.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace vdc::conformance::direct {
+namespace {
+
+constexpr double kFp32Step = 0x1p-23;  ///< A whole step, since tensor cores truncate their sums.
+constexpr double kBf16Rounding = 0x1p-8;
+/// A few FP32 operations, or a hardware exponential or root, relative to their terms' size.
+constexpr double kFewSteps = 32 * kFp32Step;
+constexpr int kPartialExtra = 8;
+
+/// exp(q · key / sqrt(head_dim)) for each key that the query sees, and 0 for the others.
+std::vector<double> exponentials(const Matrix& q, int row, int head, const Matrix& positions,
+                                 const Attention& attention) {
+  std::vector<double> weights(positions.rows());
+  const int own = attention.position + row;
+  for (int key = 0; key < positions.rows(); ++key) {
+    if (key > own || (attention.window > 0 && own - key >= attention.window)) continue;
+    double dot = 0;
+    for (int i = 0; i < attention.head_dim; ++i) {
+      dot += q(row, head * attention.head_dim + i) * positions(key, i);
+    }
+    weights[key] = std::exp(dot / std::sqrt(attention.head_dim));
+  }
+  return weights;
+}
+
+/// One head's partial result. Each softmax weight may be rounded to BF16, in the denominator too.
+Matrix attend_head(const std::vector<double>& weights, const Matrix& values) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  return {1, values.columns() + kPartialExtra, [&](int /*row*/, int column) -> Number {
+            if (column == values.columns()) {
+              return {std::log2(total), kBf16Rounding * std::numbers::log2e};
+            }
+            if (column > values.columns() || total == 0) return {};
+            double mean = 0;
+            double size = 0;
+            for (int key = 0; key < values.rows(); ++key) {
+              mean += weights[key] / total * values(key, column);
+              size += weights[key] / total * std::abs(values(key, column));
+            }
+            return {mean, kBf16Rounding * (size + std::abs(mean))};
+          }};
+}
+
+}  // namespace
+
+Matrix matmul(const Matrix& x, const Matrix& weights) {
+  return {x.rows(), weights.rows(), [&](int token, int row) -> Number {
+            double sum = 0;
+            double size = 0;
+            for (int k = 0; k < x.columns(); ++k) {
+              const double product = x(token, k) * weights(row, k);
+              sum += product;
+              size += std::abs(product);
+            }
+            return {sum, std::sqrt(x.columns()) * kFp32Step * size};
+          }};
+}
+
+Matrix norm(const Matrix& x, const Matrix& weight, double eps) {
+  const int width = weight.columns();
+  const Matrix roots(x.rows(), x.columns() / width, [&](int row, int span) -> Number {
+    double squares = 0;
+    for (int i = 0; i < width; ++i) squares += std::pow(x(row, span * width + i), 2);
+    return {std::sqrt(squares / width + eps)};
+  });
+  return {x.rows(), x.columns(), [&](int row, int column) -> Number {
+            const double value =
+                x(row, column) / roots(row, column / width) * weight(0, column % width);
+            return {value, (kFewSteps + std::sqrt(width) * kFp32Step) * std::abs(value)};
+          }};
+}
+
+Matrix rope(const Matrix& x, const Matrix& angles) {
+  const int half = angles.columns() / 2;
+  return {x.rows(), x.columns(), [&](int row, int column) -> Number {
+            const bool first_half = column / half % 2 == 0;
+            const double own = x(row, column) * angles(row, column % half);
+            const double partner = first_half ? -x(row, column + half) : x(row, column - half);
+            const double turned = partner * angles(row, half + column % half);
+            return {own + turned, kFewSteps * (std::abs(own) + std::abs(turned))};
+          }};
+}
+
+Matrix add(const Matrix& a, const Matrix& b) {
+  return {a.rows(), a.columns(), [&](int row, int column) -> Number {
+            return {static_cast<float>(a(row, column) + b(b.rows() == 1 ? 0 : row, column))};
+          }};
+}
+
+Matrix silu_mul(const Matrix& gate, const Matrix& up) {
+  return {gate.rows(), gate.columns(), [&](int row, int column) -> Number {
+            const double g = gate(row, column);
+            const double value = g / (1 + std::exp(-g)) * up(row, column);
+            return {value, kFewSteps * std::abs(value)};
+          }};
+}
+
+Matrix merge(const Matrix& partials, int head_dim, int slices) {
+  const int rows = partials.rows() / slices;
+  const int width = head_dim + kPartialExtra;
+  return {rows, partials.columns() / width * head_dim, [&](int row, int column) -> Number {
+            const int head = column / head_dim * width;
+            double total = 0;
+            double sum = 0;
+            double size = 0;
+            for (int slice = 0; slice < slices; ++slice) {
+              const double weight = std::exp2(partials(slice * rows + row, head + head_dim));
+              const double term = weight * partials(slice * rows + row, head + column % head_dim);
+              total += weight;
+              sum += term;
+              size += std::abs(term);
+            }
+            return total == 0 ? Number{} : Number{sum / total, kFewSteps * size / total};
+          }};
+}
+
+Matrix argmax(const Matrix& values, int first) {
+  return {values.rows(), 1, [&](int row, int /*column*/) -> Number {
+            int best = 0;
+            for (int i = 1; i < values.columns(); ++i) {
+              if (values(row, i) > values(row, best)) best = i;
+            }
+            return {static_cast<double>(first + best)};
+          }};
+}
+
+Matrix attend(const Matrix& q, const Matrix& positions, const Attention& attention) {
+  const int heads = q.columns() / attention.head_dim;
+  const int width = attention.head_dim + (attention.partial ? kPartialExtra : 0);
+  const Matrix values = positions.column_range(attention.head_dim, attention.head_dim);
+  Matrix out(q.rows(), heads * width, [](int /*row*/, int /*column*/) { return Number{}; });
+  for (int row = 0; row < q.rows(); ++row) {
+    for (int head = 0; head < heads; ++head) {
+      const Matrix result = attend_head(exponentials(q, row, head, positions, attention), values);
+      out.put(row, head * width, result.column_range(0, width));
+    }
+  }
+  return out;
+}
+
+}  // namespace vdc::conformance::direct

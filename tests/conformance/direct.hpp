@@ -1,0 +1,29 @@
+// The formulas of docs/isa.md in double precision, on whole matrices: no tiles, no layout, and no
+// code in common with an executor.
+#pragma once
+
+#include "matrix.hpp"
+
+namespace vdc::conformance::direct {
+
+Matrix matmul(const Matrix& x, const Matrix& weights);
+Matrix norm(const Matrix& x, const Matrix& weight, double eps);
+Matrix rope(const Matrix& x, const Matrix& angles);
+Matrix add(const Matrix& a, const Matrix& b);
+Matrix silu_mul(const Matrix& gate, const Matrix& up);
+Matrix merge(const Matrix& partials, int head_dim, int slices);
+
+/// One column of indices. `values` holds no NaN.
+Matrix argmax(const Matrix& values, int first);
+
+struct Attention {
+  int head_dim = 0;
+  int position = 0;
+  int window = 0;
+  bool partial = false;
+};
+
+/// A row of `positions` is a key and then its value.
+Matrix attend(const Matrix& q, const Matrix& positions, const Attention& attention);
+
+}  // namespace vdc::conformance::direct

@@ -1,0 +1,32 @@
+// The executor under test. Each file in executors/ defines what is declared here.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "vdc/isa/executor.hpp"
+
+namespace vdc::conformance {
+
+struct Traits {
+  std::uint32_t perturbations = 0;  ///< How many runs with random delays each case gets.
+  bool checks_step_end = true;      ///< Whether it reports wrong signal counts and leftovers.
+  bool slow_to_fail = false;        ///< If so, the suite `misuse` runs only with `--no-skip`.
+};
+
+extern const Traits kTraits;
+
+/// An executor that holds one program.
+struct Subject {
+  std::shared_ptr<Executor> executor;
+  /// One launch. It differs from `executor->run` only where delays are a matter of the launch.
+  std::function<void(int first_step, int steps)> run = [executor = executor](int first, int steps) {
+    executor->run(first, steps);
+  };
+};
+
+/// `delays` seeds random delays in every unit, and is 0 for none.
+Subject make_subject(const Program& program, std::uint64_t seed, std::uint32_t delays);
+
+}  // namespace vdc::conformance

@@ -1,0 +1,65 @@
+// The table of cases. Each file in cases/ gives a part of it.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "matrix.hpp"
+
+namespace vdc::conformance {
+
+/// Every tensor of a program by its name, with its planes one above the other.
+using Tensors = std::map<std::string, Matrix>;
+using Change = std::function<void(Tensors&)>;
+
+/// A correct program. All its steps run.
+struct Case {
+  std::string name;
+  std::string text;
+  Change effect;     ///< What the program does to its tensors. All else must stay as it was.
+  Change prepare{};  ///< Inputs that no fill can give.
+};
+
+using Cases = std::vector<Case>;
+
+Cases matmul_cases();
+Cases attention_cases();
+Cases elementwise_cases();
+Cases argmax_cases();
+Cases transfer_cases();
+Cases ordering_cases();
+Cases register_cases();
+
+/// All of the above.
+Cases all_cases();
+
+/// A hand calculation: the first elements of the tensor `y`.
+Change y_holds(const std::vector<double>& values);
+
+/// The sizes of rings, in KiB: powers of two from 8 to 128.
+struct Rings {
+  int load = 64;
+  int store = 32;
+};
+
+/// The same case on an SM whose rings p0, p1 and s0 and whose local buffers l0 and l1 are first
+/// filled with NaN, so that an instruction shows it if it reads or leaves bytes beside its own.
+Case on_dirty_sm(Case clean, Rings rings = {});
+
+/// A wrong program. It fails while its tensor `armed` holds 1, and copies `x` to `y` once that is
+/// 0.
+struct Failure {
+  std::string name;
+  std::string text;
+  std::vector<std::string> says;  ///< Parts of the message.
+};
+
+using Failures = std::vector<Failure>;
+
+Failures faults_and_deadlocks();  ///< Each fault, and each kind of wait.
+Failures misuses();               ///< Further ways to each fault.
+Failures unfinished_steps();      ///< Wrong signal counts, and queues that are not empty.
+
+}  // namespace vdc::conformance
