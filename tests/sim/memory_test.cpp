@@ -178,5 +178,16 @@ TEST_CASE("a lookahead that is deeper than L2 fetches bytes twice") {
   CHECK(after_stall(100, 1536).hbm_bytes > 1.5 * kBytes);
 }
 
+TEST_CASE("a run of more than 4 GiB and 2^32 cycles is counted in full") {
+  const Streaming streaming{.tile_bytes = 65536, .tiles = 600};
+  sim::Machine machine = bare_h100();
+  machine.hbm.bandwidth = 1e9;
+  const sim::Result result = sim::simulate(streaming.program(), machine);
+  CHECK(result.hbm_bytes == 5'190'451'200);
+  CHECK(result.statistics.loaded_bytes == 5'190'451'200);
+  CHECK(result.time_us == doctest::Approx(5.19e6).epsilon(0.01));
+  CHECK(result.statistics.time_us == doctest::Approx(result.time_us));
+}
+
 }  // namespace
 }  // namespace vdc::test

@@ -1,0 +1,166 @@
+// Faults that are known from other megakernels and simulators, and that the table of models misses.
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <map>
+
+#include "model_cases.hpp"
+#include "vdc/compiler/schedule_file.hpp"
+#include "vdc/isa/assembly.hpp"
+#include "vdc/isa/reference.hpp"
+#include "vdc/isa/tensor_io.hpp"
+#include "vdc/isa/validate.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc::test {
+namespace {
+
+std::unique_ptr<Executor> after_all_steps(const Graph& graph, int sms) {
+  auto executor = make_reference_executor(compile(graph, {}, {sms}).program, kModelSeed);
+  executor->run(0, graph.steps);
+  return executor;
+}
+
+std::vector<float> row_of(const Executor& executor, const char* name, int row) {
+  return read_reals(executor, find_tensor(executor.program(), name), {.row = row});
+}
+
+TEST_CASE("on any machine a model either fits and computes, or says what does not fit") {
+  int refused = 0;
+  for (const int sms : {1, 16, 114, 148}) {
+    for (const int kib : {1, 12, 24, 32, 64, 227}) {
+      INFO(sms, " SMs with ", kib, " KiB");
+      const ModelCase entry{"", ragged_qwen(), {{65, 3}}, {sms, std::int64_t{kib} * 1024}};
+      try {
+        const Program program = compile(entry.graph(), {}, entry.machine).program;
+        CHECK_NOTHROW(check_fits(program, entry.machine));
+        CHECK(run_and_check(entry, make_reference_executor).passed());
+      } catch (const InputError& error) {
+        ++refused;
+        CHECK(kib < 64);
+        CHECK(error.what() == doctest::Contains("shared memory"));
+      }
+    }
+  }
+  CHECK(refused > 0);
+}
+
+TEST_CASE("with a ragged vocabulary and only negative logits, the lowest of the best ids wins") {
+  constexpr int kVocabulary = 1003;
+  for (const std::vector<int>& best : {std::vector{1002}, {517, 518, 1002}, {0, 1002}}) {
+    std::vector<double> weights(kVocabulary, -2);
+    for (const int id : best) weights[id] = -1;
+    GraphBuilder builder("head");
+    builder.input({.name = "x", .shape = {1, 1}, .fill = ListFill{{3}}});
+    builder.input({.name = "w", .shape = {kVocabulary, 1}, .fill = ListFill{weights}});
+    builder.node({"logits", Operator::linear, {"x", "w"}, DType::f32});
+    builder.output(builder.node({"id", Operator::argmax, {"logits"}}));
+    for (const int sms : {1, 7, 132}) {
+      const auto executor = after_all_steps(builder.build(), sms);
+      CHECK(read_integers(*executor, find_tensor(executor->program(), "id"), {}).front() ==
+            best.front());
+    }
+  }
+}
+
+TEST_CASE("a greedy run gives the same bits again, and in another slot of the batch") {
+  Model model = ragged_qwen();
+  model.token_ids = {5, 9, 5, 6, 7, 8, 9, 10, 5};
+  const Graph graph = model_graph("model", model, {{1, 130, 1, 1, 65, 2, 3, 4, 1}, 70});
+  const auto executor = after_all_steps(graph, 16);
+  CHECK(output_hash(*executor) == output_hash(*after_all_steps(graph, 16)));
+  CHECK(row_of(*executor, "logits", 0) == row_of(*executor, "logits", 2));
+  CHECK(row_of(*executor, "logits", 0) == row_of(*executor, "logits", 8));
+  CHECK(row_of(*executor, "logits", 0) != row_of(*executor, "logits", 3));
+}
+
+TEST_CASE("at position 30,000 RoPE turns by the angles of its base and its scaling") {
+  // With a base of 10^4 the four pairs turn by 1, 0.1, 0.01 and 0.001 for each position. In 2000
+  // positions the third makes 3.18 turns, so Llama 3 blends it; the last makes 0.32, and is scaled.
+  const Rope rope{.scaling = "llama3", .factor = 8, .original_context = 2000};
+  const std::vector<double> angles{30000, 3000, 300 * (0.727700 + 0.272300 / 8), 30.0 / 8};
+  GraphBuilder builder("rope", {{30001}});
+  builder.input({.name = "x", .shape = {1, 8}, .fill = ListFill{{1, 1, 1, 1}}});
+  builder.output(builder.node({.out = "y",
+                               .op = Operator::rope,
+                               .in = {"x"},
+                               .head_dim = 8,
+                               .angles = rotary_angles(8, rope)}));
+  const std::vector<float> y = row_of(*after_all_steps(builder.build(), 1), "y", 0);
+  for (int pair = 0; pair < 4; ++pair) {
+    CHECK(std::abs(y[pair] - std::cos(angles[pair])) < 0x1p-8);
+    CHECK(std::abs(y[pair + 4] - std::sin(angles[pair])) < 0x1p-8);
+  }
+}
+
+/// `changes` has a value for each parameter. Fills count, so programs are compared as text.
+template <class Object, class Compile>
+void check_each_matters(const std::vector<Object>& bases, const Compile& compile_with,
+                        const std::map<std::string, std::string>& changes) {
+  Object any;
+  for (const Parameter& parameter : parameters(any).all) {
+    INFO(parameter.name);
+    REQUIRE(changes.contains(parameter.name));
+    bool matters = false;
+    for (const Object& base : bases) {
+      Object changed = base;
+      const Parameters view = parameters(changed);
+      view.apply({{view.section + "." + parameter.name, changes.at(parameter.name)}});
+      matters = matters || disassemble(compile_with(changed)) != disassemble(compile_with(base));
+    }
+    CHECK(matters);
+  }
+}
+
+TEST_CASE("every parameter of a schedule changes the program") {
+  const Graph graph = model_graph("model", wide_qwen(), {{300}});
+  check_each_matters<Schedule>(
+      {{}}, [&](const Schedule& schedule) { return compile(graph, schedule, {16}).program; },
+      {{"in_flight", "8KiB"},
+       {"l2_lookahead", "0"},
+       {"tile_bytes", "2KiB"},
+       {"queue_depth", "5"},
+       {"command_depth", "5"},
+       {"load_ports", "3"},
+       {"store_ports", "2"},
+       {"attention_slices", "2"},
+       {"prefetch", "false"}});
+}
+
+TEST_CASE("every parameter of a model changes the program, under some RoPE scaling") {
+  std::vector<Model> bases(2, ragged_qwen());
+  bases[0].rope = {.scaling = "llama3", .factor = 8};
+  bases[1].rope = {.scaling = "yarn", .factor = 8};
+  const auto compile_with = [](const Model& model) {
+    return compile(model_graph("model", model, {{65}}), {}, {7}).program;
+  };
+  check_each_matters(bases, compile_with,
+                     {{"tokens", "2"},
+                      {"token_ids", "17"},
+                      {"architecture", "llama"},
+                      {"layers", "3"},
+                      {"hidden", "80"},
+                      {"intermediate", "80"},
+                      {"heads", "4"},
+                      {"kv_heads", "7"},
+                      {"head_dim", "32"},
+                      {"vocabulary", "80"},
+                      {"tied_embeddings", "true"},
+                      {"attention_bias", "true"},
+                      {"mlp_bias", "true"},
+                      {"window", "9"},
+                      {"norm_eps", "0.01"},
+                      {"rope.theta", "500"},
+                      {"rope.scaling", "linear"},
+                      {"rope.factor", "2"},
+                      {"rope.original_context", "100"},
+                      {"rope.low_frequency_factor", "2"},
+                      {"rope.high_frequency_factor", "50"},
+                      {"rope.beta_slow", "8"},
+                      {"rope.beta_fast", "4"},
+                      {"rope.amplitude", "3"},
+                      {"rope.truncate", "false"}});
+}
+
+}  // namespace
+}  // namespace vdc::test
