@@ -48,6 +48,13 @@ class StandIn : public gpu::GpuExecutor {
     return kTimes.at(launches_ - 2);
   }
 
+  double traced_run(int first_step, int steps, std::span<Listener* const> /*listeners*/) override {
+    return timed_run(first_step, steps);
+  }
+  void perturbed_run(int first_step, int steps, std::uint32_t /*seed*/) override {
+    run(first_step, steps);
+  }
+
  private:
   std::unique_ptr<Executor> reference_;
   int first_bad_launch_;

@@ -46,7 +46,7 @@ struct Rings {
 
 /// The same case on an SM whose rings p0, p1 and s0 and whose local buffers l0 and l1 are first
 /// filled with NaN, so that an instruction shows it if it reads or leaves bytes beside its own.
-Case on_dirty_sm(Case clean, Rings rings = {});
+Case on_dirty_sm(const Case& clean, Rings rings = {});
 
 /// A wrong program. It fails while its tensor `armed` holds 1, and copies `x` to `y` once that is
 /// 0.

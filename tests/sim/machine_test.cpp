@@ -98,6 +98,7 @@ const char* const kEverything = R"(
 .demand flops=1000000
 .sm 0-7
 .port p0, ring=128KiB, in_flight=128KiB
+.port p1, ring=16KiB
 .memory
       set r1, 1
       send r1

@@ -21,7 +21,7 @@ Change y_holds(const std::vector<double>& values) {
   return [values](Tensors& tensors) { tensors.at("y").assign(values); };
 }
 
-Case on_dirty_sm(Case clean, Rings rings) {
+Case on_dirty_sm(const Case& clean, Rings rings) {
   const std::string soil = fmt::format(R"(
     .tensor dirt, bf16[2, 1, 4096]
     .counter soiled, count=17

@@ -192,24 +192,35 @@ Cases runs() {
        y_holds({11, 110, 1000})},
       {"every port and the last local carry data", R"(
         .tensor x, f32[4, 1], fill=[1, 10, 100, 1000]
-        .tensor y, f32[3, 1]
+        .tensor y, f32[5, 1]
+        .sm 0
         .port p0, ring=1KiB
         .port p1, ring=1KiB
+        .port p2, ring=1KiB
         .memory
           load p3, x, 3, 1, 0, 1
           load p2, x, 2, 1, 0, 1
           load p1, x, 1, 1, 0, 1
           load p0, x, 0, 1, 0, 1
-          store s2, y, 0, 1, 0, 1
+          store s1, y, 0, 1, 0, 1
           store s0, y, 1, 1, 0, 1
-          store s1, y, 2, 1, 0, 1
-        .port p2, ring=1KiB
         .compute
-          add l15.f32, p0
-          add s0.f32, p1, l15
-          add s1.f32, p2, l15
-          add s2.f32, p3, l15)",
-       y_holds({1001, 11, 101})},
+          add l15.f32, p0, p1
+          add s0.f32, p2, l15
+          add s1.f32, p3, l15
+        .sm 1
+        .memory
+          load p2, x, 2, 1, 0, 1
+          load p1, x, 1, 1, 0, 1
+          load p0, x, 0, 1, 0, 1
+          store s2, y, 2, 1, 0, 1
+          store s0, y, 3, 1, 0, 1
+          store s1, y, 4, 1, 0, 1
+        .compute
+          add s0.f32, p0
+          add s1.f32, p1
+          add s2.f32, p2)",
+       y_holds({1011, 111, 100, 1, 10})},
   };
 }
 
