@@ -72,6 +72,11 @@ std::string describe(const Capacities& capacities) {
 
 Compiled compile(const Graph& graph, const Schedule& schedule, const MachineLimits& machine) {
   if (graph.nodes.empty()) throw InputError(fmt::format("'{}' computes nothing", graph.name));
+  if (schedule.load_ports + schedule.store_ports > kMaxPorts) {
+    throw InputError(fmt::format(
+        "schedule.load_ports ({}) and schedule.store_ports ({}) may be at most {} together",
+        schedule.load_ports, schedule.store_ports, kMaxPorts));
+  }
 
   // Smaller blocks leave more for the weights' ring, and cost more instructions and hops.
   constexpr int kHalvings = 5;

@@ -1,4 +1,4 @@
-// Launches the persistent kernel, and explains a launch that did not finish.
+// Launches the persistent kernel.
 #include "vdc/gpu/gpu_executor.hpp"
 
 #include <fmt/core.h>
@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "failure.hpp"
 #include "helper_kernels.hpp"
 #include "image.hpp"
 #include "trace_recording.hpp"
 #include "vdc/gpu/device.hpp"
-#include "vdc/isa/diagnosis.hpp"
 #include "vdc/isa/validate.hpp"
 #include "vdc/isa/verify.hpp"
 #include "vdc/support/error.hpp"
@@ -44,7 +44,7 @@ class KernelExecutor final : public GpuExecutor {
         image_(program_, tensors_),
         counters_(sizeof(std::uint32_t) * kCounterStride * ProgramTables(program_).counter_slots),
         grid_(sizeof(GridState)),
-        stops_(sizeof(Stop) * kUnits * program_.sms) {
+        stops_(sizeof(Stop) * kWorkers * program_.sms) {
     launch_ = {.layouts = image_.layouts.get<SmLayout>(),
                .counters = counters_.get<std::uint32_t>(),
                .grid = grid_.get<GridState>(),
@@ -120,33 +120,15 @@ class KernelExecutor final : public GpuExecutor {
     const double time_us = stopwatch_.stop_us();
 
     if (grid_.read_all<GridState>().front().failed != 0) {
-      const std::string reason = explain_failure();
+      const std::string reason =
+          explain_failure(program_, stops_.read_all<Stop>(), image_.layouts.read_all<SmLayout>(),
+                          counters_.read_all<std::uint32_t>());
       for (DeviceMemory* state : {&counters_, &grid_, &stops_}) state->clear();
       launch_.first_epoch = 1;
       throw ProgramError(reason);
     }
     launch_.first_epoch += steps;
     return time_us;
-  }
-
-  /// A fault comes first, since it leaves the other units waiting.
-  [[nodiscard]] std::string explain_failure() const {
-    const std::vector<Stop> stops = stops_.read_all<Stop>();
-    const std::vector<std::uint32_t> counters = counters_.read_all<std::uint32_t>();
-    std::vector<Blocked> blocked;
-    for (int index = 0; index < std::ssize(stops); ++index) {
-      const Stop& stop = stops[index];
-      const auto [stopped, fault, cause, peer] = stop.reason;
-      if (!stopped) continue;
-      const int sm = index / kUnits;
-      const auto unit = static_cast<Unit>(index % kUnits);
-      if (fault != Fault::none) return describe_fault(program_, sm, unit, stop.pc, fault);
-      blocked.push_back({sm, unit, cause, peer, stop.pc, stop.counter});
-      if (stop.counter == kNone) continue;
-      const std::uint32_t total = counters[std::size_t{kCounterStride} * stop.counter];
-      blocked.back().arrived = static_cast<std::int32_t>(total - stop.counter_start);
-    }
-    return describe_deadlock(program_, blocked);
   }
 
   Device device_;

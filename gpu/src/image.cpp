@@ -51,7 +51,8 @@ class SharedAllocator {
     return address;
   }
   QueueLayout queue(int depth, int entry_bytes) {
-    return {take(depth * entry_bytes), static_cast<std::uint32_t>(depth)};
+    const SharedAddress begin = take(depth * entry_bytes);
+    return {begin, next_};
   }
   void queues(PortLayout& port, const PortCapacity& capacity) {
     port.buffers = queue(capacity.queue_depth, kQueueEntryBytes);
@@ -80,7 +81,7 @@ SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& piece
   layout.compute = cache(pieces[1]);
   layout.memory = cache(pieces[2]);
 
-  layout.scalars = shared.queue(capacities.scalar_depth, kQueueEntryBytes);
+  layout.scalars = shared.queue(capacities.scalar_depth, kScalarEntryBytes);
   for (const LoadPortCapacity& capacity : capacities.load_ports) {
     PortLayout& port = layout.load_ports[layout.load_port_count++];
     shared.queues(port, capacity);

@@ -74,7 +74,7 @@ ProgramTables::ProgramTables(const Program& program) {
 
 std::int64_t shared_memory_bytes(const Capacities& capacities) {
   std::int64_t bytes = kFixedSharedBytes + std::int64_t{capacities.code_bytes} +
-                       std::int64_t{capacities.scalar_depth} * kQueueEntryBytes;
+                       std::int64_t{capacities.scalar_depth} * kScalarEntryBytes;
   for (const PortCapacity& port : capacities.load_ports) bytes += port_bytes(port);
   for (const PortCapacity& port : capacities.store_ports) bytes += port_bytes(port);
   for (const std::int32_t local : capacities.local_bytes) bytes += local;

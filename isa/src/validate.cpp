@@ -120,6 +120,8 @@ void check_port(const Subject& subject, const PortCapacity& port) {
 void check_capacities(const Subject& group, const Capacities& all) {
   group.range("the number of load ports", std::ssize(all.load_ports), 0, kMaxLoadPorts);
   group.range("the number of store ports", std::ssize(all.store_ports), 0, kMaxStorePorts);
+  group.range("the number of ports", std::ssize(all.load_ports) + std::ssize(all.store_ports), 0,
+              kMaxPorts);
   group.range("the number of local buffers", std::ssize(all.local_bytes), 0, kMaxLocals);
   group.range("scalar_depth", all.scalar_depth, 1, kMaxQueueDepth);
   group.range("code_bytes", all.code_bytes, 0, kMaxBufferBytes);

@@ -25,27 +25,27 @@ class PageWindow {
   std::int32_t page_ = 0;
 };
 
-/// Shares out a strided tile among the lanes, 16 bytes at a time. Calls `copy(piece, byte)` with
-/// the byte's offset in its piece.
-template <class Copy>
-VDC_DEVICE void for_each_16_bytes(int pieces, std::uint32_t piece_bytes, Copy copy) {
-  const std::uint32_t units = piece_bytes / 16;
-  const Divisor by_units(static_cast<int>(units));
-  const int pieces_per_round = by_units.quotient(kWarpSize);
-  const std::uint32_t units_per_round = by_units.remainder(kWarpSize);
-  int piece = by_units.quotient(lane());
-  std::uint32_t unit = lane() - piece * units;
+/// Shares out a strided tile among the lanes, 16 bytes at a time.
+class LaneWalk {
+ public:
+  VDC_DEVICE explicit LaneWalk(std::uint32_t piece_bytes)
+      : by_units_(static_cast<int>(piece_bytes / 16)) {}
+
+  /// Calls `copy(piece, byte)`, with the byte's offset in its piece.
+  template <class Copy>
+  VDC_DEVICE void for_each_16_bytes(int pieces, Copy copy) const {
+    const int units = pieces * by_units_.value();
+    int first = 0;
 #pragma unroll 1
-  while (piece < pieces) {
-    copy(piece, unit * 16);
-    piece += pieces_per_round;
-    unit += units_per_round;
-    if (unit >= units) {
-      unit -= units;
-      ++piece;
-    }
+    do {
+      const int unit = first + lane();
+      if (unit < units) copy(by_units_.quotient(unit), by_units_.remainder(unit) * 16);
+      first += kWarpSize;
+    } while (first < units);
   }
-  __syncwarp();
-}
+
+ private:
+  Divisor by_units_;
+};
 
 }  // namespace vdc::gpu

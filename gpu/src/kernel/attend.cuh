@@ -6,63 +6,55 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 
-#include "kernel/compute_context.cuh"
 #include "kernel/elements.cuh"
 
 namespace vdc::gpu {
 
-/// For heads of up to `max_groups` groups. Query m is head m % heads of token m / heads. A lane
-/// works on queries lane / 4 (half 0) and 8 + lane / 4 (half 1).
-template <class Context, int max_groups>
+/// For heads of up to `max_groups` groups, and `halves` times 8 queries. Query m is head m % heads
+/// of token m / heads. A lane works on queries lane / 4 (half 0) and 8 + lane / 4 (half 1).
+template <class Jobs, int max_groups, int halves>
 class Attend {
  public:
-  VDC_DEVICE Attend(Context& context, const op::Attend& op, const WarpStepper& number)
-      : context_(context),
-        op_(op),
-        head_dim_(number(op.head_dim)),
+  /// Takes the job with the queries.
+  VDC_DEVICE Attend(Jobs& jobs, const Job& job)
+      : jobs_(jobs),
+        head_dim_(job.numbers[0]),
         groups_(group_count(head_dim_)),
-        position_(number(op.position)),
-        window_(number(op.window) > 0 ? number(op.window) : INT32_MAX),
-        cached_(number(op.cached)),
-        fresh_(number(op.fresh)),
-        scratch_(context.scratch()) {}
+        position_(job.numbers[1]),
+        window_(job.numbers[2]),
+        heads_(job.numbers[3]),
+        queries_(job.a.rows * heads_),
+        scale_(rsqrtf(static_cast<float>(head_dim_)) * static_cast<float>(M_LOG2E)),
+        scratch_(jobs.scratch()) {
+    read_queries(job);
+  }
 
+  /// Takes the jobs that follow, and leaves the result's to be finished.
   VDC_DEVICE void run() {
-    context_.require(cached_ >= 0 && fresh_ >= 0, Fault::shape);
-    const Held q = context_.take(op_.q);
-    const BufferShape shape = rules::attend(op_.out.result_type(), q.shape(), head_dim_);
-    context_.require(rules::valid(shape), Fault::shape);
-    read_queries(q);
-
-    int seen = 0;
+    const Job* job = &jobs_.next();
 #pragma unroll 1
-    for (int tile = 0; seen < cached_ + fresh_; ++tile) {
-      const bool cached = seen < cached_;
-      const Held keys = context_.take(cached ? op_.cache : op_.k);
-      const int left = (cached ? cached_ : cached_ + fresh_) - seen;
-      context_.require(rules::attend_keys(keys.shape(), head_dim_, left) &&
-                           (keys.done != 0 || keys.rows == fresh_),
-                       Fault::shape);
-      Scores& scores = shared<Scores[2]>(scratch_)[tile % 2];
+    for (int tile = 0; job->kind == Job::Kind::keys; ++tile) {
+      const Buffer keys = job->a;
+      const int seen = job->numbers[0];
+      Scores& scores = shared<Scores>(scratch_ + tile % 2 * sizeof(Scores));
+      jobs_.wait_for_data(*job);
       score(keys, seen, scores);
-      keys.hand_on();
-      context_.sync();
+      jobs_.finish();
+      jobs_.sync();
       uint4 weights[kMaxAttendKeys / 16];
       softmax(scores, weights);
 
-      const Held values = context_.take(cached ? op_.cache : op_.v);
-      context_.require(rules::attend_keys(values.shape(), head_dim_, left) &&
-                           values.rows == keys.rows && (values.done != 0 || values.rows == fresh_),
-                       Fault::shape);
+      job = &jobs_.next();
+      const Buffer values = job->a;
+      jobs_.wait_for_data(*job);
       weigh(values, weights);
-      values.hand_on();
-      seen += keys.rows;
+      jobs_.finish();
+      job = &jobs_.next();
     }
-
-    const Held out = context_.reserve(op_.out, shape);
-    write(out);
-    out.hand_on();
+    jobs_.expect_no_data(*job);
+    write(Buffer(job->out));
   }
 
  private:
@@ -72,34 +64,43 @@ class Attend {
   static_assert(kMaxAttendQueries * kMaxHeadDim * 2 <= kScratchBytes);
 
   /// Heads lie far apart in q, all in the same banks. In scratch they become consecutive rows.
-  VDC_DEVICE void read_queries(const Held& q) {
-    heads_ = Divisor(head_dim_).quotient(q.columns);
-    queries_ = q.rows * heads_;
-    const Divisor by_heads(heads_);
+  VDC_DEVICE void read_queries(const Job& job) {
+    constexpr int kRows = 8 * halves;
+    const Buffer q = job.a;
+    const Divisor by_heads = job.by_rows;
 #pragma unroll
-    for (int index = threadIdx.x; index < max_groups * 16; index += kComputeThreads) {
-      const int query = index % 16;
-      const int group = index / 16;
+    for (int half = 0; half < halves; ++half)
+      token_[half] = by_heads.quotient(half * 8 + lane() / 4);
+    jobs_.wait_for_data(job);
+#pragma unroll
+    for (int first = 0; first < max_groups * kRows; first += kComputeThreads) {
+      const int index = first + threadIdx.x;
+      const int query = index % kRows;
+      const int group = index / kRows;
       const int from =
           (by_heads.remainder(query) * groups_ + group) * q.rows + by_heads.quotient(query);
-      const bool real = query < queries_ && group < groups_;
+      const bool real = (query < queries_) & (group < groups_);
       shared<uint4>(scratch_ + index * 16) = real ? shared<uint4>(q.address + from * 16) : uint4{};
     }
-    q.hand_on();
-    context_.sync();
+    jobs_.finish();
+    jobs_.sync();
 #pragma unroll
-    for (int step = 0; step < max_groups / 2; ++step) {
-      q_[step] = load_4_matrices(scratch_ + (step * kWarpSize + lane()) * 16);
+    for (int part = 0; part < max_groups * halves / 4; ++part) {
+      const uint4 four = load_4_matrices(scratch_ + (part * kWarpSize + lane()) * 16);
+      if constexpr (halves == 2) {
+        q_[part] = four;
+      } else {
+        q_[2 * part] = {four.x, 0, four.y, 0};
+        q_[2 * part + 1] = {four.z, 0, four.w, 0};
+      }
     }
-#pragma unroll
-    for (int half = 0; half < 2; ++half) token_[half] = by_heads.quotient(half * 8 + lane() / 4);
-    context_.sync();
+    jobs_.sync();
   }
 
   /// Scores are in base 2. Rows and groups past the tile's last repeat the last, against a mask or
   /// a query's zeros.
   VDC_DEVICE void score(const Buffer& keys, int seen, Scores& scores) const {
-    const int first = context_.warp() * 8;
+    const int first = jobs_.warp() * 8;
     const SharedAddress row = keys.address + min(first + lane() % 8, keys.rows - 1) * 16;
     uint4 k[max_groups / 4];
 #pragma unroll
@@ -113,25 +114,22 @@ class Attend {
       multiply_add(even, q_[2 * step], {k[step].x, k[step].y});
       multiply_add(odd, q_[2 * step + 1], {k[step].z, k[step].w});
     }
-    const float scale = rsqrtf(static_cast<float>(head_dim_)) * static_cast<float>(M_LOG2E);
     const auto masked = [&](int half, int plus, float product) {
       const int key = first + lane() % 4 * 2 + plus;
       const int distance = position_ + token_[half] - (seen + key);
-      return key < keys.rows && distance >= 0 && distance < window_ ? product * scale : -INFINITY;
+      const bool visible = (key < keys.rows) & (distance >= 0) & (distance < window_);
+      return visible ? product * scale_ : -INFINITY;
     };
-    scores[0][context_.warp()][lane()] = {masked(0, 0, even.x + odd.x),
-                                          masked(0, 1, even.y + odd.y)};
-    if (queries_ <= 8) return;
-    scores[1][context_.warp()][lane()] = {masked(1, 0, even.z + odd.z),
-                                          masked(1, 1, even.w + odd.w)};
+    scores[0][jobs_.warp()][lane()] = {masked(0, 0, even.x + odd.x), masked(0, 1, even.y + odd.y)};
+    if constexpr (halves == 1) return;
+    scores[1][jobs_.warp()][lane()] = {masked(1, 0, even.z + odd.z), masked(1, 1, even.w + odd.w)};
   }
 
   /// Gives the tile's weights, as operands of `mma`, and rescales what has been summed so far.
   VDC_DEVICE void softmax(const Scores& scores, uint4 (&weights)[kMaxAttendKeys / 16]) {
     std::uint32_t pairs[2][kComputeWarps]{};
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      if (half * 8 >= queries_) break;
+    for (int half = 0; half < halves; ++half) {
       float2 mine[kComputeWarps];
       float largest = largest_[half];
 #pragma unroll
@@ -168,7 +166,7 @@ class Attend {
     uint4 v[kOwnGroups][2];
 #pragma unroll
     for (int own = 0; own < kOwnGroups; ++own) {
-      const int group = min(own * kComputeWarps + context_.warp(), groups_ - 1);
+      const int group = min(own * kComputeWarps + jobs_.warp(), groups_ - 1);
 #pragma unroll
       for (int part = 0; part < 2; ++part) {
         const int row = min(part * kWarpSize + lane(), values.rows - 1);
@@ -191,41 +189,40 @@ class Attend {
     const bool partial = out.type() == DType::f32;
     const int width = head_dim_ + (partial ? kPartialExtraColumns : 0);
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      if (half * 8 >= queries_) break;
+    for (int half = 0; half < halves; ++half) {
       const float total = across_lanes<4>(total_[half], std::plus<float>{});
       const int query = half * 8 + lane() / 4;
       if (query >= queries_) continue;
-      const float scale = total == 0 ? 0 : __fdividef(1.0F, total);
+      const float scale = total == 0 ? 0 : fast_reciprocal(total);
       const int column = (query - token_[half] * heads_) * width + lane() % 4 * 2;
 #pragma unroll
       for (int own = 0; own < kOwnGroups; ++own) {
-        const int group = own * kComputeWarps + context_.warp();
+        const int group = own * kComputeWarps + jobs_.warp();
         if (group >= groups_) break;
         const float4& sum = sums_[own];
-        write_two(out, token_[half], column + group * kGroupColumns,
-                  (half == 0 ? sum.x : sum.z) * scale, (half == 0 ? sum.y : sum.w) * scale);
+        AnyNumbers::write_two(
+            out, token_[half], column + group * kGroupColumns,
+            {(half == 0 ? sum.x : sum.z) * scale, (half == 0 ? sum.y : sum.w) * scale});
       }
-      if (partial && context_.warp() == 0) {
+      if (partial && jobs_.warp() == 0) {
         const float logarithm = largest_[half] + __log2f(total);
-        write_two(out, token_[half], column + head_dim_, lane() % 4 == 0 ? logarithm : 0, 0);
+        AnyNumbers::write_two(out, token_[half], column + head_dim_,
+                              {lane() % 4 == 0 ? logarithm : 0, 0});
       }
     }
   }
 
   static constexpr int kOwnGroups = max_groups / kComputeWarps;
 
-  Context& context_;
-  const op::Attend& op_;
+  Jobs& jobs_;
   int head_dim_;
   int groups_;
   int position_;
   int window_;
-  int cached_;
-  int fresh_;
+  int heads_;
+  int queries_;
+  float scale_;
   SharedAddress scratch_;
-  int heads_ = 0;
-  int queries_ = 0;
   int token_[2]{};
   uint4 q_[max_groups / 2];
   float largest_[2] = {-INFINITY, -INFINITY};

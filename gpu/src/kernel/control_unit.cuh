@@ -8,7 +8,15 @@ namespace vdc::gpu {
 template <Build build>
 class ControlUnit {
  public:
-  VDC_DEVICE ControlUnit(const Launch& launch) : worker_(launch, Unit::control) {}
+  VDC_DEVICE ControlUnit(const Launch& launch) : worker_(launch, static_cast<int>(Unit::control)) {
+    const SmLayout& layout = worker_.layout();
+    const int port = lane() - static_cast<int>(Unit::first_load_port);
+    queue_ = layout.scalars;
+    if (port >= 0) queue_ = layout.load_ports[port % kMaxLoadPorts].commands;
+    if (port >= kMaxLoadPorts)
+      queue_ = layout.store_ports[(port - kMaxLoadPorts) % kMaxStorePorts].commands;
+    cursor_ = queue_.begin;
+  }
 
   VDC_DEVICE void run() {
     do {
@@ -19,17 +27,16 @@ class ControlUnit {
  private:
   VDC_DEVICE void run_stream() {
     const Declarations declarations = worker_.declarations();
-    WarpStepper stepper({worker_.layout().memory, worker_.state().fetched[kComputeWarps]},
-                        blockIdx.x, worker_.step());
+    WarpStepper stepper({worker_.layout().memory, worker_.state().fetched_memory}, blockIdx.x,
+                        worker_.step());
     for (;;) {
       const Instruction* instruction = stepper.next();
       worker_.at(stepper.pc());
-      worker_.require(instruction != nullptr, stepper.fault());
+      worker_.require(stepper.fault() == Fault::none, stepper.fault());
       const Opcode opcode = instruction->opcode;
       if (opcode == Opcode::end) return;
       if (opcode == Opcode::send) {
-        push<ScalarEntry>(Unit::compute, worker_.layout().scalars, Wait::queue_full,
-                          stepper(instruction->as<op::Send>().a));
+        push<ScalarEntry>(Unit::compute, Wait::queue_full, stepper(instruction->as<op::Send>().a));
         continue;
       }
 
@@ -37,6 +44,7 @@ class ControlUnit {
       const Fault fault = decode(*instruction, stepper, declarations, command);
       worker_.require(fault == Fault::none, fault);
       if (opcode == Opcode::read) {
+        worker_.depends_on(command.counter, command.signals);
         if (command.counter != kNone) worker_.wait_for_counter(command.counter, command.signals);
         const Region& at = command.region;
         stepper.write(instruction->as<op::Read>().to,
@@ -48,26 +56,22 @@ class ControlUnit {
   }
 
   VDC_DEVICE void dispatch(bool loads, const Command& command, Wait cause) {
-    const SmLayout& layout = worker_.layout();
-    const int port = command.port;
-    push<CommandEntry>(loads ? load_unit(port) : store_unit(port),
-                       (loads ? layout.load_ports[port] : layout.store_ports[port]).commands, cause,
+    push<CommandEntry>(loads ? load_unit(command.port) : store_unit(command.port), cause,
                        OrderedCommand{command, stores_});
-    if (!loads && command.opcode != Opcode::end) ++stores_;
+    stores_ += !loads & (command.opcode != Opcode::end);
   }
 
   template <class Entry, class Payload>
-  VDC_DEVICE void push(Unit reader, QueueLayout queue, Wait cause, const Payload& payload) {
-    Cursor cursor(from_lane(cursor_, static_cast<int>(reader)));
-    Entry& entry = cursor.in<Entry>(queue);
+  VDC_DEVICE void push(Unit reader, Wait cause, const Payload& payload) {
+    const Cursor<Entry> cursor(from_lane(cursor_, static_cast<int>(reader)));
+    Entry& entry = cursor.entry();
     // A new barrier reads as if the phase before its first were complete.
     worker_.wait(cause, reader, entry.empty, cursor.phase() ^ 1U);
-    if (lane() == 0) {
-      entry.payload = payload;
-      entry.full.arrive();
-    }
-    cursor.advance(queue);
-    if (lane() == static_cast<int>(reader)) cursor_ = cursor.bits();
+    entry.payload = payload;
+    entry.full.arrive_as_warp();
+    Cursor<Entry> own(cursor_);
+    own.advance(queue_);
+    if (lane() == static_cast<int>(reader)) cursor_ = own.bits();
   }
 
   /// Returns whether another step follows.
@@ -82,10 +86,8 @@ class ControlUnit {
     worker_.wait(Wait::barrier, Unit::control, state.drained, worker_.step_phase());
     // After the last step, the kernel's end is the barrier.
     const bool another = !worker_.last_step() && meet_other_sms();
-    if (lane() == 0) {
-      state.another_step = another;
-      state.resumed.arrive();
-    }
+    state.another_step = another;
+    state.resumed.arrive_as_warp();
     return another;
   }
 
@@ -94,7 +96,7 @@ class ControlUnit {
   VDC_DEVICE bool meet_other_sms() {
     GridState& grid = *worker_.launch().grid;
     const std::uint32_t ended = worker_.epoch() * 2;
-    if (lane() == 0) {
+    if (elected()) {
       fence_device();
       if (atomicInc(&grid.arrivals, gridDim.x - 1) == gridDim.x - 1) {
         fence_device();
@@ -111,7 +113,8 @@ class ControlUnit {
   }
 
   Worker<build, true> worker_;
-  std::uint32_t cursor_ = 0;  ///< Each unit's lane holds the cursor of the queue to that unit.
+  QueueLayout queue_;  ///< Each unit's lane holds the queue to that unit, and its cursor.
+  std::uint32_t cursor_ = 0;
   std::uint32_t stores_ = 0;
 };
 

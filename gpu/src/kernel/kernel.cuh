@@ -1,18 +1,19 @@
-// The persistent kernel. A block is one SM: eight warps of compute core, and a warp for the control
-// unit and for each port.
+// The persistent kernel. A block is one SM. Its compute core is an issue unit and a datapath of
+// eight warps, and its memory core has a warp for the control unit and one for each port.
 #pragma once
 
-#include "kernel/compute_core.cuh"
 #include "kernel/control_unit.cuh"
+#include "kernel/datapath.cuh"
+#include "kernel/issue_unit.cuh"
 #include "kernel/load_port.cuh"
 #include "kernel/store_port.cuh"
 
 namespace vdc::gpu {
 
-// The memory core hands registers to the compute core, whose accumulators alone take 128.
-constexpr int kComputeRegisters = 176;
-constexpr int kMemoryRegisters = 80;
-static_assert((kComputeRegisters * kComputeWarps + kMemoryRegisters * kMemoryWarps) * kWarpSize <=
+// The other warps hand registers to the datapath, whose accumulators alone take 128.
+constexpr int kComputeRegisters = 168;
+constexpr int kHelperRegisters = 88;
+static_assert((kComputeRegisters * kComputeWarps + kHelperRegisters * kHelperWarps) * kWarpSize <=
               64 * 1024);
 
 VDC_DEVICE void copy_to_shared(SharedAddress to, const void* from, std::uint32_t bytes) {
@@ -25,10 +26,12 @@ VDC_DEVICE void copy_to_shared(SharedAddress to, const void* from, std::uint32_t
 template <class Entry>
 VDC_DEVICE void init_queue(const QueueLayout& queue, int writers, int readers) {
 #pragma unroll 1
-  for (std::uint32_t slot = lane(); slot < queue.depth; slot += kWarpSize) {
-    Entry& entry = Cursor(2 * slot).in<Entry>(queue);
+  for (SharedAddress at = queue.begin + lane() * sizeof(Entry); at < queue.end;
+       at += kWarpSize * sizeof(Entry)) {
+    Entry& entry = shared<Entry>(at);
     entry.full.init(writers);
     entry.empty.init(readers);
+    if constexpr (std::is_same_v<Entry, BufferEntry>) entry.announced.init(1);
   }
 }
 
@@ -55,13 +58,15 @@ VDC_DEVICE void set_up(const Launch& launch) {
     init_queue<CommandEntry>(layout.store_ports[port - kMaxLoadPorts].commands, 1, 1);
   } else if (port == kMaxLoadPorts + kMaxStorePorts) {
     init_queue<ScalarEntry>(layout.scalars, 1, kComputeWarps);
+    init_queue<JobEntry>(state.job_queue(), 1, kComputeWarps);
     if (lane() < kMaxLocals) state.locals[lane()] = {};
-    if (lane() < kUnits) state.stops[lane()] = {};
+    if (lane() < kWorkers) state.stops[lane()] = {};
     if (lane() == 0) {
       state.zeros = {};
       state.stores_retired = 0;
       state.giving_up = 0;
-      state.drained.init(kComputeWarps + layout.load_port_count + layout.store_port_count);
+      state.untouched.init(1);
+      state.drained.init(kComputeWarps + 1 + layout.load_port_count + layout.store_port_count);
       state.resumed.init(1);
     }
   }
@@ -72,7 +77,7 @@ VDC_DEVICE void set_up(const Launch& launch) {
 
 template <Build build>
 VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
-  if (build != Build::traced || lane() != 0) return;
+  if (build != Build::traced) return;
   // The shared time ticks coarsely, so the sample is taken just as it does.
   const std::uint64_t before = nanoseconds();
   std::uint64_t now = before;
@@ -86,20 +91,22 @@ __global__ __launch_bounds__(kThreads, 1) void run_program(const __grid_constant
   const int unit = warp() - kComputeWarps;
   if (unit < 0) {
     raise_register_limit<kComputeRegisters>();
-    ComputeCore<build>(launch).run();
+    run_datapath<build>(launch);
     return;
   }
-  lower_register_limit<kMemoryRegisters>();
+  lower_register_limit<kHelperRegisters>();
   const SmLayout& layout = shared<SmState>(launch.head).layout;
-  const int load_port = unit - 1;
-  const int store_port = load_port - kMaxLoadPorts;
+  const int load_port = unit - 2;
+  const int store_port = load_port - layout.load_port_count;
   if (unit == 0) {
     sample_clock<build>(launch, 0);
     ControlUnit<build>(launch).run();
     sample_clock<build>(launch, 1);
-  } else if (load_port < layout.load_port_count) {
+  } else if (unit == 1) {
+    IssueUnit<build>(launch).run();
+  } else if (store_port < 0) {
     LoadPort<build>(launch, load_port).run();
-  } else if (store_port >= 0 && store_port < layout.store_port_count) {
+  } else if (store_port < layout.store_port_count) {
     StorePort<build>(launch, store_port).run();
   }
 }

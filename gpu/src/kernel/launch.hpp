@@ -15,9 +15,13 @@ namespace vdc::gpu {
 constexpr int kWarpSize = 32;
 constexpr int kComputeWarps = 8;
 constexpr int kComputeThreads = kComputeWarps * kWarpSize;
-/// A warp for the control unit and one for each port.
-constexpr int kMemoryWarps = 1 + kMaxLoadPorts + kMaxStorePorts;
-constexpr int kThreads = (kComputeWarps + kMemoryWarps) * kWarpSize;
+/// A warp each for the control unit, the compute core's issue unit, and every port.
+constexpr int kHelperWarps = 2 + kMaxPorts;
+constexpr int kThreads = (kComputeWarps + kHelperWarps) * kWarpSize;
+
+/// Workers are the units, where the datapath stands for the compute core, and the issue unit.
+constexpr int kIssueWorker = kUnits;
+constexpr int kWorkers = kUnits + 1;
 
 constexpr int kScratchBytes = 8 * 1024;
 /// Counters are this many words apart, so that polling one does not slow another.
@@ -27,8 +31,8 @@ constexpr int kCounterStride = 32;
 using SharedAddress = std::uint32_t;
 
 struct QueueLayout {
-  SharedAddress entries = 0;
-  std::uint32_t depth = 0;
+  SharedAddress begin = 0;
+  SharedAddress end = 0;
 };
 
 struct alignas(8) PortLayout {
@@ -68,10 +72,10 @@ struct alignas(16) SmLayout {
 };
 
 /// The layout and the units' shared state come first in shared memory, within this many bytes.
-constexpr int kHeadBytes = 1792;
+constexpr int kHeadBytes = 3584;
 
-/// Why a unit left the kernel early.
-struct alignas(16) Stop {
+/// Why a worker left the kernel early.
+struct Stop {
   struct alignas(4) Reason {
     bool stopped = false;
     Fault fault = Fault::none;  ///< None if it gave up waiting.
@@ -80,8 +84,9 @@ struct alignas(16) Stop {
   };
   Reason reason;
   std::int32_t pc = kNone;
-  std::int32_t counter = kNone;
-  std::uint32_t counter_start = 0;  ///< The counter's value when the step began.
+  std::int32_t counter = kNone;  ///< The slot that its command waits for, ...
+  std::uint32_t awaited = 0;     ///< ... and its signals. For the datapath, a barrier's address.
+  std::uint32_t epoch = 0;       ///< Of the control unit.
 };
 
 /// The words that all SMs share, each in a cache line of its own.
@@ -133,7 +138,7 @@ struct Launch {
   const SmLayout* layouts = nullptr;
   std::uint32_t* counters = nullptr;
   GridState* grid = nullptr;
-  Stop* stops = nullptr;   ///< For each unit of each SM.
+  Stop* stops = nullptr;   ///< For each worker of each SM.
   SharedAddress head = 0;  ///< The first address that is the kernel's own.
   std::int32_t tensors = 0;
   std::int32_t first_step = 0;

@@ -10,15 +10,20 @@ template <Build build>
 class LoadPort {
  public:
   VDC_DEVICE LoadPort(const Launch& launch, int port)
-      : worker_(launch, load_unit(port)),
+      : worker_(launch, static_cast<int>(load_unit(port))),
         port_(worker_.layout().load_ports[port]),
         tiles_(port_.buffers),
+        ring_address_(port_.ring),
+        most_flying_(port_.in_flight_bytes),
         policy_(cache_policy(port_.policy)),
-        ring_(port_) {}
+        command_(port_.commands.begin),
+        ring_(port_),
+        prefetcher_(port_),
+        oldest_flying_(tiles_.begin) {}
 
   VDC_DEVICE void run() {
     for (;;) {
-      CommandEntry& entry = command_.in<CommandEntry>(port_.commands);
+      CommandEntry& entry = command_.entry();
       worker_.at(kNone);
       worker_.wait(Wait::command, Unit::control, entry.full, command_.phase());
       const Command& command = entry.payload.command;
@@ -41,10 +46,12 @@ class LoadPort {
     const bool paged = command.pages != kNone;
     PageWindow pages;
     int counter = command.counter;  // the next tile's, until it has been waited for
-    int tiles = 0;
+    const int counter_step = command.counter_step;
+    int next_counter = counter;
+    worker_.depends_on(counter, command.signals);
     int end_row = command.region.row;
 
-    if (run.done() && command.counter_step == 0) await(counter, command);
+    if (run.done() && counter_step == 0) await(counter, command);
     while (!run.done()) {
       if (paged) await(counter, command);  // the page table may be what it waits for
       const int panel = run.panel();
@@ -58,18 +65,18 @@ class LoadPort {
       std::uint32_t strip_bytes = group_count(command.region.columns) * piece_bytes;
       end_row += run.shape().rows;
 
-      // The path of every tile. What can be worked out before the dependency arrives, is.
+      // The path of every tile. The dependency comes last, so that only the copy follows it.
       do {
         const BufferShape shape = run.shape();
         const int pieces = group_count(shape.columns);
         const std::uint32_t bytes = pieces * piece_bytes;
         const Placement placement = ring_.place(bytes);
-        const Buffer tile(port_.ring + placement.offset, shape, placement.begin);
+        const Buffer tile(ring_address_ + placement.offset, shape);
 
-        await(counter, command);
         acquire_room(placement, {dense ? from : nullptr, strip_bytes, end_row}, pages);
         acquire_credit();
         Barrier& landed = announce(tile, bytes, placement);
+        await(counter, command);
         if (dense) {
           copy_whole(tile.address, from, bytes, landed);
         } else {
@@ -78,7 +85,10 @@ class LoadPort {
 
         from += pieces * first.stride;
         strip_bytes -= bytes;
-        if (command.counter_step != 0) counter = command.counter + ++tiles * command.counter_step;
+        if (__builtin_expect(counter_step != 0, 0)) {
+          counter = next_counter += counter_step;
+          worker_.depends_on(counter, command.signals);
+        }
         run.advance();
       } while (run.panel() == panel);
     }
@@ -94,7 +104,7 @@ class LoadPort {
   /// Waits for a barrier, and meanwhile prefetches if `prefetches`.
   VDC_DEVICE void wait(Wait cause, Barrier& barrier, std::uint32_t phase, bool prefetches) {
     worker_.wait(cause, Unit::compute, [&] {
-      if (!prefetches || !prefetcher_.may_lead_more(port_)) return barrier.complete_soon(phase);
+      if (!(prefetches & prefetcher_.may_lead_more())) return barrier.complete_soon(phase);
       prefetcher_.poll(worker_, port_, policy_);
       return barrier.complete(phase);
     });
@@ -112,34 +122,32 @@ class LoadPort {
   /// Bounds queueing in the memory system, so that dependencies are not stuck behind weights. A
   /// tile that has left the ring has landed, and its entry is about to be used again.
   VDC_DEVICE void acquire_credit() {
-    while (flying_bytes_ >= port_.in_flight_bytes || flying_ > ring_.count()) {
-      BufferEntry& oldest = oldest_flying_.in<BufferEntry>(tiles_);
-      flying_bytes_ -= oldest.payload.bytes();
+    while ((flying_bytes_ >= most_flying_) | oldest_flying_.a_lap_from(ring_.next())) {
+      BufferEntry& oldest = oldest_flying_.entry();
+      flying_bytes_ -= oldest.bytes;
       wait(Wait::in_flight, oldest.full, oldest_flying_.phase(), prefetcher_.leading());
       oldest_flying_.advance(tiles_);
-      --flying_;
     }
   }
 
   /// Queues a tile, and returns the barrier on which its copy must complete.
   VDC_DEVICE Barrier& announce(const Buffer& tile, std::uint32_t bytes,
                                const Placement& placement) {
-    BufferEntry& entry = ring_.push(tiles_);
-    __syncwarp();
-    entry.payload = tile;
-    ++flying_;
+    BufferEntry& entry = ring_.push(tiles_, tile, placement, bytes);
     flying_bytes_ += bytes;
     prefetcher_.follow(bytes, worker_.launch());
     if constexpr (build == Build::traced) {
-      const std::uint32_t used = placement.end - ring_.oldest_begin(tiles_);
-      worker_.trace(Mark::Kind::load, bytes, used, ring_.count());
+      const int gap = ring_.next().bits() / 2 * 2 - ring_.oldest().bits() / 2 * 2;
+      const std::uint32_t entry_bytes = gap > 0 ? gap : gap + (tiles_.end - tiles_.begin);
+      worker_.trace(Mark::Kind::load, bytes, placement.end - ring_.oldest().entry().ring_begin,
+                    entry_bytes / sizeof(BufferEntry));
     }
     return entry.full;
   }
 
   VDC_DEVICE void copy_whole(SharedAddress to, const std::byte* from, std::uint32_t bytes,
                              Barrier& landed) {
-    if (lane() != 0) return;
+    if (!elected()) return;
     landed.arrive_expecting(bytes);
     bulk_load(to, from, bytes, landed, policy_);
   }
@@ -148,13 +156,13 @@ class LoadPort {
                               Barrier& landed) {
     const auto piece_bytes = static_cast<std::uint32_t>(extent.piece_bytes);
     if (piece_bytes < kSmallestBulkPiece) {
-      for_each_16_bytes(extent.pieces, piece_bytes, [&](int piece, std::uint32_t byte) {
+      LaneWalk(piece_bytes).for_each_16_bytes(extent.pieces, [&](int piece, std::uint32_t byte) {
         copy_16_bytes(to + piece * piece_bytes + byte, from + piece * extent.stride + byte);
       });
       landed.expect_small_copies();
       return landed.arrive_as_warp();
     }
-    if (lane() != 0) return;
+    if (!elected()) return;
     landed.arrive_expecting(extent.pieces * piece_bytes);
 #pragma unroll 1
     for (int piece = 0; piece < extent.pieces; ++piece) {
@@ -175,12 +183,13 @@ class LoadPort {
   Worker<build> worker_;
   const PortLayout& port_;
   QueueLayout tiles_;
+  SharedAddress ring_address_;
+  std::int32_t most_flying_;
   std::uint64_t policy_;
-  Cursor command_;
+  Cursor<CommandEntry> command_;
   RingWriter ring_;
   Prefetcher prefetcher_;
-  Cursor oldest_flying_;  ///< The oldest tile that is not yet known to have landed.
-  std::uint32_t flying_ = 0;
+  Cursor<BufferEntry> oldest_flying_;  ///< The oldest tile that is not yet known to have landed.
   std::int32_t flying_bytes_ = 0;
 };
 

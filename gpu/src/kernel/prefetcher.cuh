@@ -17,13 +17,14 @@ struct Strip {
 
 class Prefetcher {
  public:
+  VDC_DEVICE explicit Prefetcher(const PortLayout& port) : most_lead_(port.lookahead_bytes) {}
+
   [[nodiscard]] VDC_DEVICE bool leading() const { return lead_ > 0; }
-  [[nodiscard]] VDC_DEVICE bool may_lead_more(const PortLayout& port) const {
-    return lead_ < port.lookahead_bytes;
-  }
+  [[nodiscard]] VDC_DEVICE bool may_lead_more() const { return lead_ < most_lead_; }
 
   /// Unless it leads already, it starts at the tile for which the port has no room.
-  VDC_DEVICE void start_at(Cursor command, const Strip& strip, const PageWindow& pages) {
+  VDC_DEVICE void start_at(Cursor<CommandEntry> command, const Strip& strip,
+                           const PageWindow& pages) {
     if (leading()) return;
     command_ = command;
     strip_ = strip;
@@ -32,21 +33,22 @@ class Prefetcher {
 
   /// The port has started a tile.
   VDC_DEVICE void follow(std::int32_t bytes, const Launch& launch) {
-    if (!leading()) due_ = cycles() + cycles_for(bytes, launch);
+    const std::uint32_t due = cycles() + cycles_for(bytes, launch);
+    due_ = leading() ? due_ : due;
     lead_ = max(lead_ - bytes, 0);
   }
 
-  /// Prefetches one more piece, if it is time.
+  /// Prefetches one more piece, if it is time. It must be allowed to lead more.
   template <Build build>
   VDC_DEVICE void poll(Worker<build>& worker, const PortLayout& port, std::uint64_t policy) {
     const std::uint32_t now = cycles();
     const auto late = static_cast<std::int32_t>(now - due_);
-    if ((late < 0 && late > -kLongestPause) || !may_lead_more(port)) return;
+    if ((late < 0) & (late > -kLongestPause)) return;
     if (strip_.bytes == 0 && !next_strip(worker.declarations(), port.commands)) return;
 
     const std::uint32_t bytes = min(strip_.bytes, kPieceBytes);
     if (strip_.address != nullptr) {
-      if (lane() == 0) bulk_prefetch(strip_.address, bytes, policy);
+      if (elected()) bulk_prefetch(strip_.address, bytes, policy);
       worker.trace(Mark::Kind::prefetch, bytes);
       strip_.address += bytes;
       // Being a little late is made up for, so that the mean rate holds.
@@ -68,12 +70,12 @@ class Prefetcher {
 
   /// Moves on to the next panel or command. It stops short of a command that has a dependency.
   VDC_DEVICE bool next_strip(const Declarations& declarations, const QueueLayout& commands) {
-    Command rest = command_.in<CommandEntry>(commands).payload.command;
+    Command rest = command_.entry().payload.command;
     if (rest.counter_step != 0) return false;
     if (strip_.end_row == rest.region.row + rest.region.rows) {
-      Cursor next = command_;
+      Cursor<CommandEntry> next = command_;
       next.advance(commands);
-      CommandEntry& entry = next.in<CommandEntry>(commands);
+      CommandEntry& entry = next.entry();
       if (!entry.full.complete(next.phase())) return false;
       rest = entry.payload.command;
       if (rest.opcode != Opcode::load || rest.counter != kNone) return false;
@@ -94,9 +96,10 @@ class Prefetcher {
     return true;
   }
 
+  std::int32_t most_lead_;
   std::int32_t lead_ = 0;  ///< Bytes between the port's next tile and `strip_`.
   std::uint32_t due_ = 0;
-  Cursor command_;
+  Cursor<CommandEntry> command_;
   Strip strip_;
   PageWindow pages_;
 };

@@ -1,6 +1,7 @@
 // The bottom layer: every PTX instruction that the kernel names, behind a function.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cuda/ptx>
 
@@ -14,9 +15,20 @@ constexpr unsigned kAllLanes = 0xFFFFFFFFU;
 
 VDC_DEVICE int lane() { return static_cast<int>(threadIdx.x % kWarpSize); }
 
+/// True in one lane, and always the same one.
+VDC_DEVICE bool elected() {
+  std::uint32_t chosen;
+  asm volatile("{ .reg .pred p; elect.sync _|p, 0xFFFFFFFF; selp.u32 %0, 1, 0, p; }"
+               : "=r"(chosen));
+  return chosen != 0;
+}
+
 template <class T>
-VDC_DEVICE T from_lane(T value, int source) {
-  return __shfl_sync(kAllLanes, value, source);
+VDC_DEVICE T from_lane(const T& value, int source) {
+  auto words = __builtin_bit_cast(std::array<std::uint32_t, sizeof(T) / 4>, value);
+#pragma unroll
+  for (std::uint32_t& word : words) word = __shfl_sync(kAllLanes, word, source);
+  return __builtin_bit_cast(T, words);
 }
 
 /// Taken from lane 0, which tells the compiler that the whole warp branches alike on it.
@@ -82,7 +94,15 @@ class Barrier {
   /// One arrival for the whole warp, after all that its lanes did before.
   VDC_DEVICE void arrive_as_warp() {
     __syncwarp();
-    if (lane() == 0) arrive();
+    if (elected()) arrive();
+  }
+
+  VDC_DEVICE void arrive_if(bool condition) {
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %1, 0; @p mbarrier.arrive.shared.b64 _, [%0]; }" ::"r"(
+            address_of(this)),
+        "r"(static_cast<std::uint32_t>(condition))
+        : "memory");
   }
 
   /// Arrives, and keeps the phase open until bulk copies have delivered so many bytes.
@@ -153,6 +173,15 @@ VDC_DEVICE void store_global(std::byte* to, uint4 value) {
   asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(value.x), "r"(value.y),
                "r"(value.z), "r"(value.w)
                : "memory");
+}
+
+/// A store that L2 evicts first, and that costs no branch.
+VDC_DEVICE void stream_out_if(bool condition, uint4* to, uint4 value) {
+  asm volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %5, 0; @p st.global.cs.v4.u32 [%0], {%1, %2, %3, %4}; }" ::
+          "l"(to),
+      "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w),
+      "r"(static_cast<std::uint32_t>(condition)));
 }
 
 VDC_DEVICE void add_global(std::byte* to, float4 value) {
@@ -279,22 +308,30 @@ VDC_DEVICE float fast_exp2(float x) {
   return result;
 }
 
+VDC_DEVICE float fast_reciprocal(float x) {
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
+
 /// Division for indices in shared memory, at a fifth of the cost of the general one. It is exact
 /// for dividends under 2^20.
 class Divisor {
  public:
-  VDC_DEVICE explicit Divisor(int value) : value_(value) {
-    reciprocal_ = __fdividef(1.0F, static_cast<float>(value));
-  }
+  Divisor() = default;
+  VDC_DEVICE explicit Divisor(int value)
+      : value_(value), reciprocal_(fast_reciprocal(static_cast<float>(value))) {}
 
+  [[nodiscard]] VDC_DEVICE int value() const { return value_; }
+  [[nodiscard]] VDC_DEVICE float reciprocal() const { return reciprocal_; }
   [[nodiscard]] VDC_DEVICE int quotient(int n) const {
     return static_cast<int>((static_cast<float>(n) + 0.5F) * reciprocal_);
   }
   [[nodiscard]] VDC_DEVICE int remainder(int n) const { return n - quotient(n) * value_; }
 
  private:
-  int value_;
-  float reciprocal_;
+  int value_ = 1;
+  float reciprocal_ = 1;
 };
 
 }  // namespace vdc::gpu

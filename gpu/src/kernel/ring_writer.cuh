@@ -1,7 +1,7 @@
 // The end of a ring that puts buffers in: a load port, or the compute core for its results.
 #pragma once
 
-#include "kernel/worker.cuh"
+#include "kernel/sm_state.cuh"
 #include "vdc/isa/ring.hpp"
 
 namespace vdc::gpu {
@@ -10,53 +10,56 @@ namespace vdc::gpu {
 class RingWriter {
  public:
   RingWriter() = default;
-  VDC_DEVICE explicit RingWriter(const PortLayout& port) : placer_(port.ring_bytes) {}
+  VDC_DEVICE explicit RingWriter(const PortLayout& port)
+      : placer_(port.ring_bytes), next_(port.buffers.begin), oldest_(next_) {}
 
   [[nodiscard]] VDC_DEVICE bool holds(std::int64_t bytes) const { return placer_.holds(bytes); }
   VDC_DEVICE Placement place(std::uint32_t bytes) { return placer_.place(bytes); }
 
-  /// Buffers that have been pushed and not reclaimed.
-  [[nodiscard]] VDC_DEVICE std::uint32_t count() const { return count_; }
-  [[nodiscard]] VDC_DEVICE std::uint32_t oldest_begin(const QueueLayout& queue) const {
-    return oldest_.in<BufferEntry>(queue).payload.ring_begin();
-  }
+  [[nodiscard]] VDC_DEVICE Cursor<BufferEntry> next() const { return next_; }
+  /// The oldest buffer that has not been reclaimed.
+  [[nodiscard]] VDC_DEVICE Cursor<BufferEntry> oldest() const { return oldest_; }
 
   /// Calls `wait(cause, barrier, phase)` for each earlier buffer that is in the way.
   template <class Waiter>
   VDC_DEVICE void acquire(const QueueLayout& queue, const Placement& placement, Waiter wait) {
-    while (count_ == queue.depth ||
-           (count_ > 0 && placer_.collides(placement, oldest_begin(queue)))) {
-      reclaim(queue, count_ == queue.depth ? Wait::queue_full : Wait::ring_full, wait);
+    for (;;) {
+      const bool queue_full = next_.a_lap_from(oldest_);
+      const bool collides = placer_.collides(placement, oldest_.entry().ring_begin);
+      if (!(queue_full | (collides & !next_.level_with(oldest_)))) return;  // one branch, not three
+      reclaim(queue, queue_full ? Wait::queue_full : Wait::ring_full, wait);
     }
   }
 
-  /// The entry for the buffer whose room was just acquired.
-  VDC_DEVICE BufferEntry& push(const QueueLayout& queue) {
-    BufferEntry& entry = next_.in<BufferEntry>(queue);
+  /// Announces the buffer whose room was just acquired.
+  VDC_DEVICE BufferEntry& push(const QueueLayout& queue, const Buffer& buffer,
+                               const Placement& placement, std::uint32_t bytes) {
+    BufferEntry& entry = next_.entry();
+    entry.ring_begin = placement.begin;
+    entry.bytes = bytes;
+    entry.buffer = buffer;
+    entry.announced.arrive_as_warp();
     next_.advance(queue);
-    ++count_;
     return entry;
   }
 
   /// Reclaims everything, so that the next step starts the ring afresh.
   template <class Waiter>
   VDC_DEVICE void drain(const PortLayout& port, Waiter wait) {
-    while (count_ > 0) reclaim(port.buffers, Wait::barrier, wait);
+    while (!next_.level_with(oldest_)) reclaim(port.buffers, Wait::barrier, wait);
     placer_ = RingPlacer(port.ring_bytes);
   }
 
  private:
   template <class Waiter>
   VDC_DEVICE void reclaim(const QueueLayout& queue, Wait cause, Waiter wait) {
-    wait(cause, oldest_.in<BufferEntry>(queue).empty, oldest_.phase());
+    wait(cause, oldest_.entry().empty, oldest_.phase());
     oldest_.advance(queue);
-    --count_;
   }
 
   RingPlacer placer_;
-  Cursor next_;
-  Cursor oldest_;
-  std::uint32_t count_ = 0;
+  Cursor<BufferEntry> next_;
+  Cursor<BufferEntry> oldest_;
 };
 
 }  // namespace vdc::gpu

@@ -9,13 +9,14 @@ template <Build build>
 class StorePort {
  public:
   VDC_DEVICE StorePort(const Launch& launch, int port)
-      : worker_(launch, store_unit(port)),
+      : worker_(launch, static_cast<int>(store_unit(port))),
         port_(worker_.layout().store_ports[port]),
-        alone_(worker_.layout().store_port_count == 1) {}
+        alone_(worker_.layout().store_port_count == 1),
+        result_(port_.buffers.begin) {}
 
   VDC_DEVICE void run() {
-    for (Cursor cursor;; cursor.advance(port_.commands)) {
-      CommandEntry& entry = cursor.in<CommandEntry>(port_.commands);
+    for (Cursor<CommandEntry> cursor(port_.commands.begin);; cursor.advance(port_.commands)) {
+      CommandEntry& entry = cursor.entry();
       worker_.at(kNone);
       worker_.wait(Wait::command, Unit::control, entry.full, cursor.phase());
       const Command command = entry.payload.command;
@@ -37,6 +38,7 @@ class StorePort {
   struct Destination {
     std::byte* address;
     Extent extent;
+    LaneWalk walk;
   };
 
   VDC_DEVICE void store(const Command& command) {
@@ -49,27 +51,29 @@ class StorePort {
       const int panel = pages.stored_panel(declarations, command, run.panel());
       worker_.require(command.pages == kNone || run.valid_page(panel), Fault::page);
       const Extent extent = run.extent(panel);
-      return {declarations.addresses[command.tensor] + extent.offset, extent};
+      return {declarations.addresses[command.tensor] + extent.offset, extent,
+              LaneWalk(static_cast<std::uint32_t>(extent.piece_bytes))};
     };
     worker_.require(!run.done(), Fault::shape);
     Destination destination = locate();  // while the result is still being computed
 
-    BufferEntry& entry = result_.in<BufferEntry>(port_.buffers);
-    worker_.wait(Wait::operand, Unit::compute, entry.full, result_.phase());
-    const Buffer result = entry.payload;
+    BufferEntry& entry = result_.entry();
+    worker_.wait(Wait::operand, Unit::compute, entry.announced, result_.phase());
+    const Buffer result = entry.buffer;
     worker_.require(result.type() == tensor.type && result.rows == region.rows &&
                         result.columns == region.columns,
                     Fault::shape);
     const std::uint32_t stride = result.rows * group_bytes(tensor.type);
+    worker_.wait(Wait::operand, Unit::compute, entry.full, result_.phase());
     for (SharedAddress from = result.address;; destination = locate()) {
       write(destination, from, stride, command.opcode == Opcode::accumulate);
       from += static_cast<std::uint32_t>(destination.extent.piece_bytes);
       run.advance();
       if (run.done()) break;
     }
+    worker_.trace(Mark::Kind::store, stride * result.groups());
     entry.empty.arrive_as_warp();
     result_.advance(port_.buffers);
-    worker_.trace(Mark::Kind::store, result.bytes());
     unfenced_ = true;
   }
 
@@ -78,14 +82,14 @@ class StorePort {
     const Extent& extent = to.extent;
     const auto piece_bytes = static_cast<std::uint32_t>(extent.piece_bytes);
     const std::uint32_t bytes = extent.pieces * piece_bytes;
-    if (!adds && bytes >= kSmallestBulkStore && extent.contiguous() && piece_bytes == stride) {
-      if (lane() != 0) return;
+    if (!adds & (bytes >= kSmallestBulkStore) & extent.contiguous() & (piece_bytes == stride)) {
+      if (!elected()) return;
       fence_shared_proxies();  // the compute core wrote the result by plain stores
       bulk_store(to.address, from, bytes);
       fence_global_proxies();  // a plain fence and signal follow
       return;
     }
-    for_each_16_bytes(extent.pieces, piece_bytes, [&](int piece, std::uint32_t byte) {
+    to.walk.for_each_16_bytes(extent.pieces, [&](int piece, std::uint32_t byte) {
       std::byte* place = to.address + piece * extent.stride + byte;
       const SharedAddress source = from + piece * stride + byte;
       if (adds) {
@@ -104,7 +108,7 @@ class StorePort {
       __threadfence_block();
     }
     if (command.counter != kNone) {
-      if (lane() == 0) {
+      if (elected()) {
         if (unfenced_ || !alone_) fence_device();
         add_relaxed(worker_.launch().counters + std::int64_t{command.counter} * kCounterStride,
                     command.signals);
@@ -116,7 +120,7 @@ class StorePort {
     if (!alone_) {
       __threadfence_block();
       __syncwarp();
-      if (lane() == 0) retired = order + 1;
+      retired = order + 1;
     }
   }
 
@@ -124,7 +128,7 @@ class StorePort {
   const PortLayout& port_;
   bool alone_;             ///< Whether it is the SM's only store port.
   bool unfenced_ = false;  ///< Whether it has stored since its last fence.
-  Cursor result_;
+  Cursor<BufferEntry> result_;
 };
 
 }  // namespace vdc::gpu

@@ -1,189 +1,228 @@
-// The compute instructions that need no tensor cores. Each is given its operands and its result.
+// The compute instructions that need no tensor cores. Each reads its job before it waits for data.
 #pragma once
 
 #include <cmath>
+#include <functional>
 
 #include "kernel/elements.cuh"
 #include "vdc/isa/compute_rules.hpp"
 
 namespace vdc::gpu {
 
-/// Calls `visit(index)` for indices up to `count`, shared out among the compute threads.
-template <class Visit>
-VDC_DEVICE void for_each_index(int count, Visit visit) {
-#pragma unroll 1
-  for (int index = threadIdx.x; index < count; index += kComputeThreads) visit(index);
-}
-
 /// Writes `value(row, column)` to every element of `out`, and zero to its padding.
-template <class Value>
-VDC_DEVICE void for_each_element(const Buffer& out, Value value) {
-  const Divisor by_rows(out.rows);
+template <class Numbers, class Value>
+VDC_DEVICE void for_each_element(const Buffer& out, const Divisor& by_rows, Value value) {
   for_each_index(out.rows * out.groups() * kGroupColumns, [&](std::uint32_t index) {
     const int row = by_rows.remainder(index / kGroupColumns);
     const int column =
         by_rows.quotient(index / kGroupColumns) * kGroupColumns + index % kGroupColumns;
-    write_one(out, row, column, column < out.columns ? value(row, column) : 0.0F);
+    const float result = value(row, min(column, out.columns - 1));
+    Numbers::write(out, row, column, column < out.columns ? result : 0.0F);
   });
 }
 
-VDC_DEVICE void add(const Buffer& out, const Buffer& a, const Buffer& b) {
-  const Divisor by_rows(a.rows);
-  for_each_index(a.rows * a.groups(), [&](int index) {
-    Eight sum = read_eight(a, index);
-    if (b.rows > 0) {
-      const Eight other = read_eight(b, b.rows == a.rows ? index : by_rows.quotient(index));
+template <class Numbers, class Jobs>
+VDC_DEVICE void add(Numbers, Jobs& jobs, const Job& queued) {
+  const Job job = queued;
+  jobs.wait_for_data(queued);
+  for_each_index(job.a.rows * job.a.groups(), [&](int index) {
+    Eight sum = Numbers::read_eight(job.a, index);
+    if (job.b.rows > 0) {
+      const Eight b =
+          Numbers::read_eight(job.b, job.b.rows > 1 ? index : job.by_rows.quotient(index));
 #pragma unroll
-      for (int i = 0; i < kGroupColumns; ++i) sum.at[i] += other.at[i];
+      for (int i = 0; i < kGroupColumns; ++i) sum.at[i] += b.at[i];
     }
-    write_eight(out, index, sum);
+    Numbers::write_eight(job.out, index, sum);
   });
 }
 
-VDC_DEVICE void silu_mul(const Buffer& out, const Buffer& gate, const Buffer& up) {
-  for_each_index(gate.rows * gate.groups(), [&](int index) {
-    const Eight gates = read_eight(gate, index);
-    Eight product = read_eight(up, index);
+template <class Numbers, class Jobs>
+VDC_DEVICE void silu_mul(Numbers, Jobs& jobs, const Job& queued) {
+  const Job job = queued;
+  jobs.wait_for_data(queued);
+  for_each_index(job.a.rows * job.a.groups(), [&](int index) {
+    const Eight gate = Numbers::read_eight(job.a, index);
+    Eight product = Numbers::read_eight(job.b, index);
 #pragma unroll
     for (int i = 0; i < kGroupColumns; ++i) {
-      product.at[i] *= __fdividef(gates.at[i], 1.0F + __expf(-gates.at[i]));
+      const float exponential = fast_exp2(gate.at[i] * -static_cast<float>(M_LOG2E));
+      product.at[i] *= gate.at[i] * fast_reciprocal(1.0F + exponential);
     }
-    write_eight(out, index, product);
+    Numbers::write_eight(job.out, index, product);
   });
 }
 
 /// A warp takes each short span, and all warps together each long one.
-template <class Context>
-VDC_DEVICE void norm(Context& context, const Buffer& out, const Buffer& x, const Buffer& weight,
-                     float eps) {
-  const int groups = weight.groups();
+template <class Numbers, class Jobs>
+VDC_DEVICE void norm(Numbers, Jobs& jobs, const Job& queued) {
+  const Job job = queued;
+  const Buffer& x = job.a;
+  const int groups = job.b.groups();
   const bool together = groups > 2 * kWarpSize;
   const int team = together ? kComputeThreads : kWarpSize;
   const int member = together ? threadIdx.x : lane();
-  const int spans = x.rows * Divisor(groups).quotient(x.groups());
-  const Divisor by_rows(x.rows);
-  const SharedAddress scratch = context.scratch();
+  const SharedAddress scratch = jobs.scratch();
+  jobs.wait_for_data(queued);
 
 #pragma unroll 1
-  for (int span = together ? 0 : context.warp(); span < spans;
+  for (int span = together ? 0 : jobs.warp(); span < job.numbers[1];
        span += together ? 1 : kComputeWarps) {
-    const int first = by_rows.quotient(span) * groups * x.rows + by_rows.remainder(span);
-    float squares = 0;
-#pragma unroll 1
-    for (int group = member; group < groups; group += team) {
-      const Eight values = read_eight(x, first + group * x.rows);
+    const int first = job.by_rows.quotient(span) * groups * x.rows + job.by_rows.remainder(span);
+    float2 halves{};
+    for_each_index(member, groups, team, [&](int group) {
+      const Eight values = Numbers::read_eight(x, first + group * x.rows);
 #pragma unroll
-      for (const float value : values.at) squares += value * value;
-    }
-    squares = across_lanes(squares, std::plus<float>{});
+      for (int i = 0; i < kGroupColumns; ++i) {
+        (i % 2 == 0 ? halves.x : halves.y) += values.at[i] * values.at[i];
+      }
+    });
+    float squares = across_lanes(halves.x + halves.y, std::plus<float>{});
     if (together) {
       // Two sets of sums in turn, so that a warp may start the next span while others read these.
-      const Buffer sums(scratch + span % 2 * 32, {DType::f32, 1, kComputeWarps});
-      if (lane() == 0) write_one(sums, 0, context.warp(), squares);
-      context.sync();
-      const Eight all = read_eight(sums, 0);
-      const float* s = all.at;
-      squares = ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]));
+      const SharedAddress sums = scratch + span % 2 * 32;
+      shared<float>(sums + jobs.warp() * 4) = squares;
+      jobs.sync();
+      const float4 low = shared<float4>(sums);
+      const float4 high = shared<float4>(sums + 16);
+      squares = ((low.x + low.y) + (low.z + low.w)) + ((high.x + high.y) + (high.z + high.w));
     }
-    const float scale = rsqrtf(__fdividef(squares, static_cast<float>(weight.columns)) + eps);
-#pragma unroll 1
-    for (int group = member; group < groups; group += team) {
-      Eight values = read_eight(x, first + group * x.rows);
-      const Eight weights = read_eight(weight, group);
+    const float scale =
+        rsqrtf(squares * job.by_width.reciprocal() + __int_as_float(job.numbers[0]));
+    for_each_index(member, groups, team, [&](int group) {
+      Eight values = Numbers::read_eight(x, first + group * x.rows);
+      const Eight weights = Numbers::read_eight(job.b, group);
 #pragma unroll
       for (int i = 0; i < kGroupColumns; ++i) values.at[i] = values.at[i] * scale * weights.at[i];
-      write_eight(out, first + group * x.rows, values);
-    }
+      Numbers::write_eight(job.out, first + group * x.rows, values);
+    });
   }
 }
 
-VDC_DEVICE void rope(const Buffer& out, const Buffer& x, const Buffer& angles) {
+template <class Numbers, class Jobs>
+VDC_DEVICE void rope(Numbers, Jobs& jobs, const Job& queued) {
+  const Job job = queued;
+  const Buffer& x = job.a;
+  const Buffer& angles = job.b;
   const int half = angles.columns / 2;
-  const Divisor by_head(angles.columns);
-  for_each_element(out, [&](int row, int column) {
-    const int in_head = by_head.remainder(column);
+  jobs.wait_for_data(queued);
+  for_each_element<Numbers>(job.out, job.by_rows, [&](int row, int column) {
+    const int in_head = job.by_width.remainder(column);
     const bool upper = in_head >= half;
     const int pair = upper ? in_head - half : in_head;
-    const float partner = read_one(x, row, upper ? column - half : column + half);
-    return read_one(x, row, column) * read_one(angles, row, pair) +
-           (upper ? partner : -partner) * read_one(angles, row, half + pair);
+    const float partner = Numbers::read(x, row, upper ? column - half : column + half);
+    return Numbers::read(x, row, column) * read_f32(angles, row, pair) +
+           (upper ? partner : -partner) * read_f32(angles, row, half + pair);
   });
 }
 
-VDC_DEVICE void merge(const Buffer& out, const Buffer& partials, int head_dim, int slices) {
-  const Divisor by_head(head_dim);
-  const std::uint32_t stride = out.rows * group_bytes(DType::f32);  // from slice to slice
-  for_each_element(out, [&](int row, int column) {
-    const int head = by_head.quotient(column);
+template <class Jobs>
+VDC_DEVICE void merge(Jobs& jobs, const Job& queued) {
+  constexpr int kAtOnce = 16;
+  const Job job = queued;
+  const int head_dim = job.numbers[0];
+  const int slices = job.numbers[1];
+  const std::uint32_t stride = job.out.rows * group_bytes(DType::f32);  // from slice to slice
+  jobs.wait_for_data(queued);
+  for_each_element<AnyNumbers>(job.out, job.by_rows, [&](int row, int column) {
+    const int head = job.by_width.quotient(column);
     const auto address = [&](int partial_column) {
-      return partials.address + element_index(partials, row, partial_column) * 4;
+      return job.a.address + element_index(job.a, row, partial_column) * 4;
     };
     const SharedAddress values = address(column + head * kPartialExtraColumns);
     const SharedAddress logarithms = address((head + 1) * head_dim + head * kPartialExtraColumns);
     float largest = -INFINITY;
-#pragma unroll 4
-    for (int slice = 0; slice < slices; ++slice) {
-      largest = fmaxf(largest, shared<float>(logarithms + slice * stride));
-    }
     float weights = 0;
     float sum = 0;
-#pragma unroll 4
-    for (int slice = 0; slice < slices; ++slice) {
-      const float weight = fast_exp2(shared<float>(logarithms + slice * stride) - largest);
-      weights += weight;
-      sum += weight * shared<float>(values + slice * stride);
+#pragma unroll 1
+    for (int first = 0; first < slices; first += kAtOnce) {
+      float logarithm[kAtOnce];
+      float value[kAtOnce];
+      const float before = largest;
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        const bool exists = first + i < slices;
+        logarithm[i] = exists ? shared<float>(logarithms + (first + i) * stride) : -INFINITY;
+        value[i] = exists ? shared<float>(values + (first + i) * stride) : 0;
+        largest = fmaxf(largest, logarithm[i]);
+      }
+      const float offset = largest == -INFINITY ? 0 : largest;
+      const float rescale = fast_exp2(before - offset);
+      weights *= rescale;
+      sum *= rescale;
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        const float weight = fast_exp2(logarithm[i] - offset);
+        weights += weight;
+        sum += weight * value[i];
+      }
     }
-    return largest == -INFINITY ? 0.0F : __fdividef(sum, weights);
+    return weights == 0 ? 0.0F : sum * fast_reciprocal(weights);
   });
 }
 
+/// The best element so far. Its rank orders as its value does, so a warp finds its best in one
+/// step.
 struct alignas(8) Candidate {
-  float value = -INFINITY;
+  std::int32_t rank = INT32_MIN;
   std::int32_t index = INT32_MAX;
 
-  VDC_DEVICE void consider(float other, std::int32_t other_index) {
-    other = fmaxf(other, -INFINITY);  // NaN counts as minus infinity
-    if (other > value || (other == value && other_index < index)) *this = {other, other_index};
+  /// Its own inverse.
+  VDC_DEVICE static std::int32_t ordered(std::int32_t bits) {
+    return bits < 0 ? bits ^ INT32_MAX : bits;
+  }
+  [[nodiscard]] VDC_DEVICE float value() const { return __int_as_float(ordered(rank)); }
+
+  VDC_DEVICE void consider(float value, std::int32_t its_index) {
+    // NaN counts as minus infinity, and minus zero as zero.
+    const std::int32_t its_rank = ordered(__float_as_int(fmaxf(value, -INFINITY) + 0.0F));
+    const bool better = (its_rank > rank) | ((its_rank == rank) & (its_index < index));
+    rank = better ? its_rank : rank;
+    index = better ? its_index : index;
   }
   VDC_DEVICE void consider_other_lanes() {
-#pragma unroll 1
-    for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
-      consider(__shfl_xor_sync(kAllLanes, value, distance),
-               __shfl_xor_sync(kAllLanes, index, distance));
-    }
+    const std::int32_t best = __reduce_max_sync(kAllLanes, rank);
+    index = __reduce_min_sync(kAllLanes, rank == best ? index : INT32_MAX);
+    rank = best;
   }
 };
 
-template <class Context>
-VDC_DEVICE void argmax(Context& context, const Buffer& out, const Buffer& values, int first,
-                       const Buffer& rivals) {
+template <class Jobs>
+VDC_DEVICE void argmax(Jobs& jobs, const Job& queued) {
+  const Job job = queued;
+  const Buffer& values = job.a;
+  const Buffer& rivals = job.b;
+  jobs.wait_for_data(queued);
 #pragma unroll 1
-  for (int row = 0; row < out.rows; ++row) {
+  for (int row = 0; row < job.out.rows; ++row) {
     Candidate best;
-    for_each_index(values.columns, [&](int column) {
-      best.consider(read_one(values, row, column), first + column);
+    for_each_index(values.groups(), [&](int group) {
+      const Eight eight = AnyNumbers::read_eight(values, group * values.rows + row);
+#pragma unroll
+      for (int i = 0; i < kGroupColumns; ++i) {
+        const int column = group * kGroupColumns + i;
+        best.consider(column < values.columns ? eight.at[i] : -INFINITY, job.numbers[0] + column);
+      }
     });
     for_each_index(rivals.groups(), [&](int group) {
-      const Eight rival = read_eight(rivals, group * rivals.rows + row);
-      best.consider(rival.at[0], static_cast<int>(rival.at[1]) * rules::kIndexSplit +
-                                     static_cast<int>(rival.at[2]));
+      const float4 rival = shared<float4>(rivals.address + (group * rivals.rows + row) * 32);
+      best.consider(rival.x,
+                    static_cast<int>(rival.y) * rules::kIndexSplit + static_cast<int>(rival.z));
     });
     best.consider_other_lanes();
-    auto& warps = shared<Candidate[2][kComputeWarps]>(context.scratch())[row % 2];
-    if (lane() == 0) warps[context.warp()] = best;
-    context.sync();
-    if (context.warp() != 0) continue;
-
+    auto& warps = shared<Candidate[2][kComputeWarps]>(jobs.scratch())[row % 2];
+    warps[jobs.warp()] = best;
+    jobs.sync();
     best = warps[lane() % kComputeWarps];
     best.consider_other_lanes();
-    if (lane() >= kGroupColumns) continue;
-    const SharedAddress place = out.address + (row * kGroupColumns + lane()) * 4;
-    if (out.type() == DType::i32) {
-      shared<std::int32_t>(place) = lane() == 0 ? best.index : 0;
-    } else {
-      const int part =
-          lane() == 1 ? best.index / rules::kIndexSplit : best.index % rules::kIndexSplit;
-      shared<float>(place) = lane() == 0 ? best.value : static_cast<float>(lane() < 3 ? part : 0);
+
+    const float4 rival{best.value(), static_cast<float>(best.index / rules::kIndexSplit),
+                       static_cast<float>(best.index % rules::kIndexSplit), 0};
+    const float4 index{__int_as_float(best.index), 0, 0, 0};
+    const float4 first_four = job.out.type() == DType::i32 ? index : rival;
+    if (threadIdx.x < 2) {
+      shared<float4>(job.out.address + row * 32 + threadIdx.x * 16) =
+          threadIdx.x == 0 ? first_four : float4{};
     }
   }
 }

@@ -35,15 +35,17 @@ VDC_DEVICE void give_up(const Launch& launch, SmState& state) {
   watched.giving_up = 1;
   const int port = lane() - static_cast<int>(Unit::first_load_port);
   const int store_port = lane() - static_cast<int>(Unit::first_store_port);
-  const bool exists = store_port < 0 ? port < state.layout.load_port_count
-                                     : store_port < state.layout.store_port_count;
-  if (!exists) return;
+  const bool exists =
+      (lane() == kIssueWorker) | (store_port < 0 ? port < state.layout.load_port_count
+                                                 : store_port < state.layout.store_port_count);
+  const int worker = exists ? lane() : 0;
   constexpr std::uint32_t kTimeToStop = 1U << 29U;
   const std::uint32_t begin = cycles();
-  while (!watched.stops[lane()].reason.stopped && cycles() - begin < kTimeToStop) {
+  while (!__all_sync(kAllLanes, watched.stops[worker].reason.stopped) &&
+         cycles() - begin < kTimeToStop) {
   }
   __threadfence_block();
-  launch.stops[blockIdx.x * kUnits + lane()] = state.stops[lane()];
+  launch.stops[blockIdx.x * kWorkers + worker] = state.stops[worker];
   launch.grid->failed = 1;
 }
 

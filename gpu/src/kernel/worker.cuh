@@ -1,6 +1,6 @@
 // What every unit's warp does alike: wait with a bound, stop with a reason, end a step, and trace.
 //
-// All lanes of a warp take the same path through a unit's code, and lane 0 does what must be done
+// All lanes of a warp take the same path through a unit's code, and one lane does what must be done
 // once.
 #pragma once
 
@@ -14,8 +14,8 @@ namespace vdc::gpu {
 template <Build build, bool watches = false>
 class Worker {
  public:
-  VDC_DEVICE Worker(const Launch& launch, Unit unit)
-      : launch_(launch), unit_(unit), step_(launch.first_step) {
+  VDC_DEVICE Worker(const Launch& launch, int worker)
+      : launch_(launch), worker_(worker), step_(launch.first_step) {
     if constexpr (build == Build::traced) {
       const MarkBuffer buffer = launch.trace.units[index()];
       buffer_ = reinterpret_cast<uint4*>(buffer.marks);
@@ -42,29 +42,42 @@ class Worker {
     trace(Mark::Kind::instruction, pc);
   }
 
-  /// Calls `ready` until it is true, or the watchdog gives up.
-  template <class Ready>
-  VDC_DEVICE void wait(Wait cause, Unit peer, Ready ready, int counter = kNone, int signals = 0) {
+  /// Calls `ready` until it is true, or the watchdog gives up. Then `explain` adds to the reason.
+  template <class Ready, class Explain>
+  VDC_DEVICE void spin(Wait cause, Unit peer, Ready ready, Explain explain) {
     jitter();
-    const std::uint32_t begin = build == Build::traced ? cycles() : 0;
+    if (__builtin_expect(ready(), 1)) return;
     Patience patience;
     while (!ready()) {
       const bool hopeless = watches ? patience.exhausted(*launch_.grid)
                                     : static_cast<volatile std::uint32_t&>(state().giving_up) != 0;
       if (__builtin_expect(hopeless, 0)) {
-        if (counter != kNone) own_stop().counter = counter;
-        if (counter != kNone) own_stop().counter_start = (epoch() - 1) * signals;
+        explain(own_stop());
         stop({true, Fault::none, cause, peer});
       }
     }
-    if constexpr (build == Build::traced) {
-      const auto waited = static_cast<std::int32_t>(cycles() - begin);
-      if (waited > kShortestTracedWait) mark({begin, counter, waited, Mark::Kind::wait, cause});
-    }
+  }
+  template <class Ready>
+  VDC_DEVICE void spin(Wait cause, Unit peer, Ready ready) {
+    spin(cause, peer, ready, [](Stop&) {});
+  }
+
+  /// The same, and it shows in the trace.
+  template <class Ready>
+  VDC_DEVICE void wait(Wait cause, Unit peer, Ready ready, int counter = kNone) {
+    const std::uint32_t begin = trace_clock();
+    spin(cause, peer, ready);
+    trace_wait(begin, cause, counter);
   }
 
   VDC_DEVICE void wait(Wait cause, Unit peer, Barrier& barrier, std::uint32_t phase) {
     wait(cause, peer, [&] { return barrier.complete_soon(phase); });
+  }
+
+  /// Notes the counter that the unit's next transfer needs, if any, for a report of deadlock.
+  VDC_DEVICE void depends_on(int slot, int signals) {
+    own_stop().counter = slot;
+    own_stop().awaited = signals;
   }
 
   /// What the signallers wrote before is visible to plain loads afterwards.
@@ -72,7 +85,7 @@ class Worker {
     const std::uint32_t* counter = launch_.counters + std::int64_t{slot} * kCounterStride;
     const std::uint32_t target = epoch() * signals;
     const auto reached = [&] { return static_cast<int>(load_acquire(counter) - target) >= 0; };
-    wait(Wait::dependency, unit_, reached, slot, signals);
+    wait(Wait::dependency, Unit::control, reached, slot);
   }
 
   VDC_DEVICE void require(bool condition, Fault fault) {
@@ -99,29 +112,41 @@ class Worker {
     return another;
   }
 
+  [[nodiscard]] VDC_DEVICE std::uint32_t trace_clock() const {
+    return build == Build::traced ? cycles() : 0;
+  }
   VDC_DEVICE void trace(Mark::Kind kind, std::int32_t first, std::int32_t second = 0,
                         int entries = 0) {
-    if constexpr (build == Build::traced) {
-      mark({cycles(), first, second, kind, Wait::barrier, static_cast<std::uint16_t>(entries)});
-    }
+    mark({trace_clock(), first, second, kind, Wait::barrier, static_cast<std::uint16_t>(entries)});
+  }
+  VDC_DEVICE void trace_at(std::uint32_t clock, Mark::Kind kind, std::int32_t first) {
+    mark({clock, first, 0, kind});
+  }
+  VDC_DEVICE void trace_wait(std::uint32_t begin, Wait cause, int counter = kNone) {
+    const auto waited = static_cast<std::int32_t>(trace_clock() - begin);
+    mark({begin, counter, waited, Mark::Kind::wait, cause}, waited > kShortestTracedWait);
   }
 
  private:
   /// Testing a barrier that is already complete takes up to about this many cycles.
-  static constexpr int kShortestTracedWait = 100;
+  static constexpr int kShortestTracedWait = 160;
 
   [[nodiscard]] VDC_DEVICE int index() const {
-    return static_cast<int>(blockIdx.x) * kUnits + static_cast<int>(unit_);
+    return static_cast<int>(blockIdx.x) * kUnits + worker_;
+  }
+  [[nodiscard]] VDC_DEVICE bool in_datapath() const {
+    return worker_ == static_cast<int>(Unit::compute);
   }
   /// The first thread of the unit speaks for it.
   [[nodiscard]] VDC_DEVICE bool records() const {
-    return (unit_ == Unit::compute ? threadIdx.x : lane()) == 0;
+    return (in_datapath() ? threadIdx.x : lane()) == 0;
   }
 
-  VDC_DEVICE void mark(const Mark& event) {
+  VDC_DEVICE void mark(const Mark& event, bool happened = true) {
     if constexpr (build == Build::traced) {
-      if (marks_ < capacity_) __stcs(buffer_ + marks_, __builtin_bit_cast(uint4, event));
-      ++marks_;
+      stream_out_if(happened & (marks_ < capacity_), buffer_ + marks_,
+                    __builtin_bit_cast(uint4, event));
+      marks_ += happened;
     }
   }
 
@@ -133,18 +158,21 @@ class Worker {
     }
   }
 
-  [[nodiscard]] VDC_DEVICE Stop& own_stop() const { return state().stops[static_cast<int>(unit_)]; }
+  [[nodiscard]] VDC_DEVICE Stop& own_stop() const { return state().stops[worker_]; }
 
   /// The other compute warps learn of it at their next barrier, unless they stop by themselves.
   [[noreturn]] VDC_DEVICE void stop(Stop::Reason reason) {
     own_stop().reason = reason;
-    if constexpr (watches) give_up(launch_, state());
-    if (unit_ == Unit::compute) compute_barrier_any(true);
+    if constexpr (watches) {
+      own_stop().epoch = epoch();
+      give_up(launch_, state());
+    }
+    if (in_datapath()) compute_barrier_any(true);
     exit_thread();
   }
 
   const Launch& launch_;
-  Unit unit_;
+  int worker_;
   int step_;
   std::uint32_t marks_ = 0;  ///< Events so far.
   std::uint32_t capacity_ = 0;

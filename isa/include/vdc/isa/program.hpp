@@ -150,10 +150,11 @@ struct ProgramTables {
 };
 
 // What each part costs in shared memory, beside rings, local buffers and code.
-constexpr int kFixedSharedBytes = 10 * 1024;  ///< The compute core's scratch, and unit state.
-constexpr int kQueueEntryBytes = 32;    ///< A buffer's or scalar's entry and its two barriers.
-constexpr int kCommandEntryBytes = 96;  ///< A command and its two barriers.
-constexpr int kDeclarationBytes = 32;   ///< A tensor or a counter array in `code_bytes`.
+constexpr int kFixedSharedBytes = 12 * 1024;  ///< The compute core's scratch, and unit state.
+constexpr int kQueueEntryBytes = 48;          ///< A buffer's entry and its barriers.
+constexpr int kScalarEntryBytes = 32;         ///< A scalar and its two barriers.
+constexpr int kCommandEntryBytes = 96;        ///< A command and its two barriers.
+constexpr int kDeclarationBytes = 32;         ///< A tensor or a counter array in `code_bytes`.
 
 [[nodiscard]] std::int64_t shared_memory_bytes(const Capacities& capacities);
 

@@ -1,0 +1,67 @@
+// Translates the workers' last states into those of the machine's units.
+#include "failure.hpp"
+
+#include <vector>
+
+#include "vdc/isa/diagnosis.hpp"
+
+namespace vdc::gpu {
+namespace {
+
+/// The datapath is behind the issue unit, so if it waits for data, that is where the core stands.
+Blocked compute_core(int sm, std::span<const Stop> workers, const SmLayout& layout) {
+  const Stop& datapath = workers[static_cast<int>(Unit::compute)];
+  for (int port = 0; port < layout.load_port_count; ++port) {
+    const QueueLayout& queue = layout.load_ports[port].buffers;
+    if (datapath.awaited >= queue.begin && datapath.awaited < queue.end) {
+      return {sm, Unit::compute, Wait::operand, load_unit(port), datapath.pc};
+    }
+  }
+  const Stop& issue = workers[kIssueWorker];
+  return {sm, Unit::compute, issue.reason.cause, issue.reason.peer, issue.pc};
+}
+
+/// A load port finds room before it waits for its dependency, but the dependency is named first.
+Blocked memory_unit(int sm, Unit unit, std::span<const Stop> workers,
+                    std::span<const std::uint32_t> counters) {
+  const Stop& stop = workers[static_cast<int>(unit)];
+  const Blocked blocked{sm, unit, stop.reason.cause, stop.reason.peer, stop.pc};
+  if (stop.counter == kNone || stop.pc == kNone || blocked.cause == Wait::barrier) return blocked;
+  const std::uint32_t earlier_steps = workers[static_cast<int>(Unit::control)].epoch - 1;
+  const std::size_t word = std::size_t{kCounterStride} * stop.counter;
+  if (word >= counters.size()) return blocked;  // one past the last of a run that steps its counter
+  const std::uint32_t arrived = counters[word] - earlier_steps * stop.awaited;
+  if (arrived >= stop.awaited) return blocked;
+  return {sm,
+          unit,
+          Wait::dependency,
+          Unit::control,
+          stop.pc,
+          stop.counter,
+          static_cast<std::int32_t>(arrived)};
+}
+
+}  // namespace
+
+std::string explain_failure(const Program& program, std::span<const Stop> stops,
+                            std::span<const SmLayout> layouts,
+                            std::span<const std::uint32_t> counters) {
+  std::vector<Blocked> blocked;
+  for (int sm = 0; sm < program.sms; ++sm) {
+    const std::span<const Stop> workers = stops.subspan(sm * kWorkers, kWorkers);
+    for (int worker = 0; worker < kWorkers; ++worker) {
+      const Stop& stop = workers[worker];
+      const Unit unit = worker == kIssueWorker ? Unit::compute : static_cast<Unit>(worker);
+      // A fault comes first, since it leaves the other units waiting.
+      if (stop.reason.fault != Fault::none) {
+        return describe_fault(program, sm, unit, stop.pc, stop.reason.fault);
+      }
+      if (!stop.reason.stopped || worker == kIssueWorker) continue;
+      blocked.push_back(unit == Unit::compute ? compute_core(sm, workers, layouts[sm])
+                                              : memory_unit(sm, unit, workers, counters));
+    }
+  }
+  return describe_deadlock(program, blocked);
+}
+
+}  // namespace vdc::gpu

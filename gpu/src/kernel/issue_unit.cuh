@@ -1,0 +1,299 @@
+// The compute core's front end: one warp that runs the compute stream ahead of the datapath.
+//
+// A lone warp needs about ten cycles for each instruction of branching code, so decoding, queue
+// bookkeeping and checks would take longer than a decode step's small operations do. Here they are
+// off the critical path: this needs only the announcements of buffers, never their data, and hands
+// the datapath jobs that are ready to run. The datapath releases and publishes the buffers.
+#pragma once
+
+#include "kernel/ring_writer.cuh"
+#include "kernel/worker.cuh"
+#include "vdc/isa/compute_rules.hpp"
+
+namespace vdc::gpu {
+
+template <Build build>
+class IssueUnit {
+ public:
+  VDC_DEVICE explicit IssueUnit(const Launch& launch)
+      : worker_(launch, kIssueWorker),
+        job_(worker_.state().job_queue().begin),
+        scalar_(worker_.layout().scalars.begin),
+        tile_cursor_(worker_.layout().load_ports[lane() % kMaxLoadPorts].buffers.begin),
+        results_(worker_.layout().store_ports[min(lane(), kMaxStorePorts - 1)]) {}
+
+  VDC_DEVICE void run() {
+    do {
+      run_stream();
+    } while (finish_step());
+  }
+
+ private:
+  /// A buffer, when its data are there, and the barrier that releases or publishes it, if any.
+  struct Held {
+    Buffer buffer;
+    Moment ready;
+    SharedAddress done = 0;
+
+    [[nodiscard]] VDC_DEVICE BufferShape shape() const { return buffer.shape(); }
+  };
+
+  VDC_DEVICE void run_stream() {
+    WarpStepper stepper({worker_.layout().compute, worker_.state().fetched_compute}, blockIdx.x,
+                        worker_.step());
+    for (;;) {
+      const Instruction* instruction = stepper.next();
+      pc_ = stepper.pc();
+      worker_.at(pc_);
+      worker_.require(stepper.fault() == Fault::none, stepper.fault());
+      switch (instruction->opcode) {
+        case Opcode::end: return;
+        case Opcode::receive: stepper.write(instruction->as<op::Receive>().to, receive()); break;
+        case Opcode::matmul: matmul(instruction->as<op::Matmul>(), stepper); break;
+        case Opcode::attend: attend(instruction->as<op::Attend>(), stepper); break;
+        default: hold_operands(*instruction, stepper);
+      }
+      if (elected()) add_relaxed(&worker_.launch().grid->progress, 1);
+    }
+  }
+
+  VDC_DEVICE std::int32_t receive() {
+    ScalarEntry& entry = scalar_.entry();
+    worker_.wait(Wait::operand, Unit::control, entry.full, scalar_.phase());
+    const std::int32_t value = entry.payload;
+    scalar_.advance(worker_.layout().scalars);
+    Held scalar = nothing();
+    scalar.done = address_of(&entry.empty);
+    issue(prepare(Job::Kind::release, scalar, nothing()));
+    return value;
+  }
+
+  VDC_DEVICE void hold_operands(const Instruction& instruction, const WarpStepper& number) {
+    const Opcode opcode = instruction.opcode;
+    const auto& as_add = instruction.as<op::Add>();  // the others have their buffers where it has
+    Operand second = opcode == Opcode::argmax ? instruction.as<op::Argmax>().rivals : as_add.b;
+    if (opcode == Opcode::merge) second = {};
+    const Held a = take(as_add.a);
+    const Held b = take(second);
+
+    const DType type = as_add.out.result_type();
+    Job::Kind kind = Job::Kind::argmax;
+    BufferShape shape;
+    int2 numbers{};
+    int width = b.buffer.columns;
+    switch (opcode) {
+      case Opcode::norm:
+        kind = Job::Kind::norm;
+        shape = rules::norm(type, a.shape(), b.shape());
+        numbers = {instruction.as<op::Norm>().eps.value,
+                   a.buffer.rows * Divisor(width).quotient(a.buffer.columns)};
+        break;
+      case Opcode::rope:
+        kind = Job::Kind::rope;
+        shape = rules::rope(type, a.shape(), b.shape());
+        break;
+      case Opcode::add:
+        kind = Job::Kind::add;
+        shape = rules::add(type, a.shape(), b.shape());
+        break;
+      case Opcode::silu_mul:
+        kind = Job::Kind::silu_mul;
+        shape = rules::silu_mul(type, a.shape(), b.shape());
+        break;
+      case Opcode::merge:
+        kind = Job::Kind::merge;
+        width = number(instruction.as<op::Merge>().head_dim);
+        numbers = {width, number(instruction.as<op::Merge>().slices)};
+        shape = rules::merge(type, a.shape(), numbers.x, numbers.y);
+        break;
+      default:
+        numbers.x = number(instruction.as<op::Argmax>().first);
+        shape = rules::argmax(type, a.shape(), b.shape());
+    }
+    const Held out = reserve(as_add.out, shape);
+    Job& job = prepare(kind, a, b, out.done);
+    job.out = out.buffer;
+    job.numbers[0] = numbers.x;
+    job.numbers[1] = numbers.y;
+    job.by_rows = Divisor(shape.rows);
+    job.by_width = Divisor(width);
+    issue(job);
+  }
+
+  VDC_DEVICE void matmul(const op::Matmul& op, const WarpStepper& number) {
+    const Operand x_operand = op.x;
+    const Operand weight_operand = op.weights;
+    int depth_left = number(op.depth);
+    worker_.require(depth_left > 0, Fault::shape);
+    // A buffer that cannot be released cannot be followed by another.
+    const auto suits = [&](const Held& chunk, int rows, int columns_left) {
+      return rules::matmul_chunk(chunk.shape(), rows, columns_left) &
+             ((chunk.done != 0) | (chunk.buffer.columns == depth_left));
+    };
+
+    BufferShape shape;
+    Held x;  // shrinks to the part of its chunk that is left
+    do {
+      bool x_suits = true;
+      if (x.buffer.columns == 0) {
+        x = take(x_operand);
+        x_suits = suits(x, rules::valid(shape) ? shape.rows : x.buffer.rows, depth_left);
+      }
+      const Held weights = take(weight_operand);
+      if (!rules::valid(shape))
+        shape = rules::matmul(op.out.result_type(), x.shape(), weights.shape());
+      worker_.require(
+          x_suits & rules::valid(shape) & suits(weights, shape.columns, x.buffer.columns),
+          Fault::shape);
+      Held part = x;
+      x.buffer.address += weights.buffer.groups() * shape.rows * group_bytes(DType::bf16);
+      x.buffer.columns -= weights.buffer.columns;
+      depth_left -= weights.buffer.columns;
+      if (x.buffer.columns != 0) part.done = 0;
+      issue(prepare(Job::Kind::chunk, part, weights));
+    } while (depth_left != 0);
+    issue_result(op.out, shape);
+  }
+
+  VDC_DEVICE void attend(const op::Attend& op, const WarpStepper& number) {
+    const int head_dim = number(op.head_dim);
+    const int cached = number(op.cached);
+    const int fresh = number(op.fresh);
+    const int window = number(op.window);
+    worker_.require((cached >= 0) & (fresh >= 0), Fault::shape);
+    const Held q = take(op.q);
+    const BufferShape shape = rules::attend(op.out.result_type(), q.shape(), head_dim);
+    worker_.require(rules::valid(shape), Fault::shape);
+    const int heads = Divisor(head_dim).quotient(q.buffer.columns);
+    Job& queries = prepare(Job::Kind::queries, q, nothing());
+    queries.numbers[0] = head_dim;
+    queries.numbers[1] = number(op.position);
+    queries.numbers[2] = window > 0 ? window : INT32_MAX;
+    queries.numbers[3] = heads;
+    queries.by_rows = Divisor(heads);
+    issue(queries);
+
+    const std::int64_t positions = std::int64_t{cached} + fresh;
+    int key_rows = 0;  // of the keys that wait for their values
+    for (int seen = 0; seen < positions;) {
+      const bool from_cache = seen < cached;
+      const bool keys = key_rows == 0;
+      const Held tile = take(from_cache ? op.cache : (keys ? op.k : op.v));
+      const int left = from_cache ? cached - seen : fresh - (seen - cached);
+      const int rows = tile.buffer.rows;
+      worker_.require(rules::attend_keys(tile.shape(), head_dim, left) &
+                          (keys | (rows == key_rows)) & ((tile.done != 0) | (rows == fresh)),
+                      Fault::shape);
+      Job& job = prepare(keys ? Job::Kind::keys : Job::Kind::values, tile, nothing());
+      job.numbers[0] = seen;
+      issue(job);
+      seen += key_rows;
+      key_rows = keys ? rows : 0;
+    }
+    issue_result(op.out, shape);
+  }
+
+  [[nodiscard]] VDC_DEVICE Held nothing() const {
+    return {{}, {address_of(&worker_.state().untouched) + 1}};
+  }
+
+  /// An operand that is left out gives a buffer of no rows.
+  VDC_DEVICE Held take(Operand operand) {
+    if (operand.kind != Operand::Kind::load_port && operand.kind != Operand::Kind::kept) {
+      Held local = nothing();
+      if (operand.given()) local.buffer = worker_.state().locals[operand.id];
+      worker_.require(!operand.given() | (local.buffer.rows > 0), Fault::shape);
+      return local;
+    }
+    const QueueLayout queue = worker_.layout().load_ports[operand.id].buffers;
+    Cursor<BufferEntry> cursor(from_lane(tile_cursor_, operand.id));
+    BufferEntry& entry = cursor.entry();
+    worker_.wait(Wait::operand, load_unit(operand.id), entry.announced, cursor.phase());
+    const bool kept = operand.kind == Operand::Kind::kept;
+    const Held tile{entry.buffer, cursor.when_full(), kept ? 0 : address_of(&entry.empty)};
+    cursor.advance(queue);
+    if (!kept & (lane() == operand.id)) tile_cursor_ = cursor.bits();
+    return tile;
+  }
+
+  /// Finds room for a result. `shape` comes from `rules`, and may be invalid.
+  VDC_DEVICE Held reserve(Operand out, const BufferShape& shape) {
+    worker_.require(rules::valid(shape), Fault::shape);
+    if (out.kind == Operand::Kind::local) {
+      const LocalLayout local = worker_.layout().locals[out.id];
+      worker_.require(shape.bytes() <= local.bytes, Fault::capacity);
+      const Buffer result(local.address, shape);
+      worker_.state().locals[out.id] = result;
+      return {result};
+    }
+
+    const PortLayout& port = worker_.layout().store_ports[out.id];
+    const QueueLayout queue = port.buffers;
+    RingWriter ring = from_lane(results_, out.id);
+    worker_.require(ring.holds(shape.bytes()), Fault::capacity);
+    const auto bytes = static_cast<std::uint32_t>(shape.bytes());
+    const Placement placement = ring.place(bytes);
+    ring.acquire(queue, placement, [&](Wait cause, Barrier& stored, std::uint32_t phase) {
+      worker_.wait(cause, store_unit(out.id), stored, phase);
+    });
+    const Buffer result(port.ring + placement.offset, shape);
+    const BufferEntry& entry = ring.push(queue, result, placement, bytes);
+    if (lane() == out.id) results_ = ring;
+    return {result, {}, address_of(&entry.full)};
+  }
+
+  VDC_DEVICE void issue_result(Operand operand, const BufferShape& shape) {
+    const Held out = reserve(operand, shape);
+    Job& job = prepare(Job::Kind::result, nothing(), nothing(), out.done);
+    job.out = out.buffer;
+    issue(job);
+  }
+
+  /// Fills in what all jobs have, in the queue's next entry.
+  VDC_DEVICE Job& prepare(Job::Kind kind, const Held& a, const Held& b, SharedAddress publish = 0) {
+    JobEntry& entry = job_.entry();
+    worker_.wait(Wait::barrier, Unit::compute, entry.empty, job_.phase() ^ 1U);
+    Job& job = entry.payload;
+    job.kind = kind;
+    job.pc = pc_;
+    job.ready[0] = a.ready;
+    job.ready[1] = b.ready;
+    job.done[0] = publish;
+    job.done[1] = a.done;
+    job.done[2] = b.done;
+    job.done[3] = address_of(&entry.empty);
+    job.a = a.buffer;
+    job.b = b.buffer;
+    return job;
+  }
+
+  VDC_DEVICE void issue(const Job& /*prepared*/) {
+    job_.entry().full.arrive_as_warp();
+    job_.advance(worker_.state().job_queue());
+  }
+
+  VDC_DEVICE bool finish_step() {
+    issue(prepare(Job::Kind::end, nothing(), nothing()));
+#pragma unroll 1
+    for (int port = 0; port < worker_.layout().store_port_count; ++port) {
+      RingWriter ring = from_lane(results_, port);
+      ring.drain(worker_.layout().store_ports[port],
+                 [&](Wait cause, Barrier& stored, std::uint32_t phase) {
+                   worker_.wait(cause, store_unit(port), stored, phase);
+                 });
+      if (lane() == port) results_ = ring;
+    }
+    worker_.state().locals[lane() % kMaxLocals] = {};
+    return worker_.finish_step();
+  }
+
+  /// It leaves no trace of its own: the datapath's is the compute core's.
+  Worker<build == Build::traced ? Build::plain : build> worker_;
+  int pc_ = 0;
+  Cursor<JobEntry> job_;
+  Cursor<ScalarEntry> scalar_;
+  std::uint32_t tile_cursor_;  ///< Lane p has load port p's.
+  RingWriter results_;         ///< Lane p has store port p's.
+};
+
+}  // namespace vdc::gpu
