@@ -31,6 +31,7 @@ class Parser {
     add_text(run, "--backend", "gpu|cpu", "Where to run it (default gpu)",
              [this](const std::string& name) { choose_backend(name); });
     run.add_flag("--check", arguments_.check, "Compare the values with a direct FP32 evaluation");
+    add_trace_options(run);
     add_no_verify(run);
 
     CLI::App& compile = add_job_command(Command::compile, Purpose::compile, "compile",
@@ -60,6 +61,9 @@ class Parser {
     }
     if (app_.get_subcommands().empty())
       fail("expected a command: sim, run, compile, check or list");
+    if (arguments_.trace.path && arguments_.request.purpose == Purpose::run_on_cpu) {
+      fail("--trace excludes --backend cpu, which keeps no time; 'vdc sim' traces without a GPU");
+    }
     return arguments_;
   }
 

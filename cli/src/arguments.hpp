@@ -6,7 +6,7 @@
 #include <string>
 
 #include "vdc/analysis/job.hpp"
-#include "vdc/analysis/simulation.hpp"
+#include "vdc/analysis/trace_request.hpp"
 
 namespace vdc::cli {
 

@@ -38,6 +38,7 @@ constexpr std::string_view kSimExamples = R"(  vdc sim qwen3-8b
 constexpr std::string_view kRunExamples = R"(  vdc run qwen3-8b --check
   vdc run mlp --backend cpu --check
   vdc run qwen3-1.7b --batch 8 --steps 100 --json
+  vdc run qwen3-8b --trace step.json --trace-sms 0-3
 )";
 
 constexpr std::string_view kCompileExamples = R"(  vdc compile mlp --set machine.sms=4 | less

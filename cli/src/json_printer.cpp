@@ -85,24 +85,27 @@ Json json_list(const std::vector<Item>& items) {
   return list;
 }
 
+Json json_of(const Statistics& statistics) {
+  return {{"launch_us", statistics.launch_us},
+          {"loaded_bytes", statistics.loaded_bytes},
+          {"stored_bytes", statistics.stored_bytes},
+          {"prefetched_bytes", statistics.prefetched_bytes},
+          {"shared_memory_bytes", statistics.shared_memory_bytes},
+          {"operators", json_list(statistics.operators)},
+          {"units", json_list(statistics.units)},
+          {"queues", json_list(statistics.queues)}};
+}
+
 class JsonPrinter : public Printer {
  public:
   void simulation(const Job& job, const sim::Result& result) const override {
-    const Statistics& statistics = result.statistics;
     Json object = json_of(job);
     object.update(Json{{"machine", job.machine.name},
                        {"calibrated", job.machine.calibrated},
                        {"time_us", result.time_us},
                        {"floor_us", result.floor_us},
-                       {"launch_us", statistics.launch_us},
-                       {"hbm_bytes", result.hbm_bytes},
-                       {"loaded_bytes", statistics.loaded_bytes},
-                       {"stored_bytes", statistics.stored_bytes},
-                       {"prefetched_bytes", statistics.prefetched_bytes},
-                       {"shared_memory_bytes", statistics.shared_memory_bytes},
-                       {"operators", json_list(statistics.operators)},
-                       {"units", json_list(statistics.units)},
-                       {"queues", json_list(statistics.queues)}});
+                       {"hbm_bytes", result.hbm_bytes}});
+    object.update(json_of(result.statistics));
     print(object);
   }
 
@@ -119,6 +122,11 @@ class JsonPrinter : public Printer {
                          {"timed_runs", gpu->timed_runs},
                          {"fastest_us", gpu->fastest_us},
                          {"slowest_us", gpu->slowest_us}});
+    }
+    if (const auto& traced = result.traced) {
+      object.update(Json{{"traced_us", traced->time_us},
+                         {"traced_outputs_confirmed", traced->outputs_confirmed}});
+      object.update(json_of(traced->statistics));
     }
     if (result.check) object["check"] = json_of(*result.check);
     print(object);

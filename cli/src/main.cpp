@@ -39,7 +39,8 @@ void simulate(const Arguments& arguments, const Printer& printer) {
 void run(const Arguments& arguments, const Printer& printer) {
   const Job job = load_to_launch(arguments);
   const bool on_gpu = arguments.request.purpose == Purpose::run_on_gpu;
-  const RunResult result = (on_gpu ? run_on_gpu : run_on_cpu)(job, arguments.check, note);
+  const RunResult result = on_gpu ? run_on_gpu(job, arguments.check, arguments.trace, note)
+                                  : run_on_cpu(job, arguments.check, note);
   printer.run(job, result);
   if (result.check && !result.check->passed()) throw ProgramError(describe(*result.check));
 }

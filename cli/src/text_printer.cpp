@@ -101,28 +101,41 @@ Table queue_table(const Statistics& statistics) {
   return table;
 }
 
+void print_statistics(const Job& job, const Statistics& statistics) {
+  print_section("Time by operator, on the mean compute core", operator_table(statistics));
+  print_section("Each unit's work, and its waits by cause", wait_table(statistics));
+  print_section(
+      fmt::format("Shared memory: {} set aside, of {}", bytes(statistics.shared_memory_bytes),
+                  bytes(job.machine.limits.shared_memory)),
+      ring_table(statistics));
+  print_section("Queue entries in use", queue_table(statistics));
+}
+
+std::string sm_traffic(const Statistics& statistics) {
+  return fmt::format("SMs load {}, prefetch {} and store {}", bytes(statistics.loaded_bytes),
+                     bytes(statistics.prefetched_bytes), bytes(statistics.stored_bytes));
+}
+
+void add_traced(Table& facts, const TracedRun& traced, double untraced_us) {
+  facts.add({"traced",
+             fmt::format("{} us a step in one run, {:+.1f}%; {}", us(traced.time_us),
+                         100 * (traced.time_us / untraced_us - 1),
+                         traced.outputs_confirmed ? "the same outputs" : "outputs not compared")});
+  facts.add({"traffic", sm_traffic(traced.statistics)});
+}
+
 class TextPrinter : public Printer {
  public:
   void simulation(const Job& job, const sim::Result& result) const override {
     const sim::Machine& machine = job.machine;
-    const Statistics& statistics = result.statistics;
     Table facts = begin_summary(job, fmt::format("simulated on {}{}", printable(machine.name),
                                                  machine.calibrated ? "" : " (uncalibrated)"));
     facts.add({"time", us(result.time_us) + " us a step"});
     add_floor(facts, result.floor_us, result.time_us);
-    facts.add({"traffic",
-               fmt::format("{} through HBM; SMs load {}, prefetch {} and store {}",
-                           bytes(result.hbm_bytes), bytes(statistics.loaded_bytes),
-                           bytes(statistics.prefetched_bytes), bytes(statistics.stored_bytes))});
+    facts.add({"traffic", fmt::format("{} through HBM; {}", bytes(result.hbm_bytes),
+                                      sm_traffic(result.statistics))});
     fmt::print("{}", facts.text());
-
-    print_section("Time by operator, on the mean compute core", operator_table(statistics));
-    print_section("Each unit's work, and its waits by cause", wait_table(statistics));
-    print_section(
-        fmt::format("Shared memory: {} set aside, of {}", bytes(statistics.shared_memory_bytes),
-                    bytes(machine.limits.shared_memory)),
-        ring_table(statistics));
-    print_section("Queue entries in use", queue_table(statistics));
+    print_statistics(job, result.statistics);
   }
 
   void run(const Job& job, const RunResult& result) const override {
@@ -138,9 +151,11 @@ class TextPrinter : public Printer {
     } else {
       facts.add({"host time", format_rounded(result.time_us / 1e6, Measure::seconds) + " a step"});
     }
+    if (result.traced) add_traced(facts, *result.traced, result.time_us);
     facts.add({"outputs", fmt::format("{}, with seed {}", result.output_hash, job.seed)});
     if (result.check) facts.add({"check", describe(*result.check)});
     fmt::print("{}", facts.text());
+    if (result.traced) print_statistics(job, result.traced->statistics);
   }
 
   void compilation(const Job& job, const ProgramSize& size) const override {

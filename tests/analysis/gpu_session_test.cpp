@@ -5,8 +5,10 @@
 
 #include <array>
 #include <chrono>
+#include <nlohmann/json.hpp>
 #include <thread>
 
+#include "support/helpers.hpp"
 #include "vdc/analysis/program_facts.hpp"
 #include "vdc/isa/assembly.hpp"
 #include "vdc/isa/reference.hpp"
@@ -17,6 +19,8 @@ namespace vdc {
 namespace {
 
 constexpr int kNever = -1;
+/// After the first launch, one to warm up and five timed ones.
+constexpr int kTracedLaunch = 7;
 
 /// Reports scripted times, and spoils the output from a given launch on.
 class StandIn : public gpu::GpuExecutor {
@@ -48,9 +52,20 @@ class StandIn : public gpu::GpuExecutor {
     return kTimes.at(launches_ - 2);
   }
 
-  double traced_run(int first_step, int steps, std::span<Listener* const> /*listeners*/) override {
-    return timed_run(first_step, steps);
+  /// The compute core waits for 10 us and works for 20, and the launch adds 2.
+  double traced_run(int first_step, int steps, std::span<Listener* const> listeners) override {
+    constexpr Picoseconds kMicrosecond = 1'000'000;
+    run(first_step, steps);
+    const Site site{.unit = Unit::compute, .pc = 0};
+    for (Listener* listener : listeners) {
+      listener->on_span({.site = site, .end = 10 * kMicrosecond, .busy = false});
+      listener->on_span({.site = site, .begin = 10 * kMicrosecond, .end = 30 * kMicrosecond});
+      listener->on_occupancy({.unit = Unit::first_load_port, .entries = 1, .bytes = 32});
+      listener->on_end({30 * kMicrosecond, 2 * kMicrosecond, steps});
+    }
+    return 32;
   }
+
   void perturbed_run(int first_step, int steps, std::uint32_t /*seed*/) override {
     run(first_step, steps);
   }
@@ -75,12 +90,14 @@ Job adding_job(const std::string& source, const std::string& write) {
   return job;
 }
 
-RunResult run(const Job& job, int first_bad_launch = kNever, double peak_flops = 1e12) {
+RunResult run(const Job& job, int first_bad_launch = kNever, double peak_flops = 1e12,
+              const TraceRequest& trace = {}) {
   GpuSession session;
   session.device.peak_flops = peak_flops;
   session.read_bandwidth = 1e9;
   session.executor = std::make_unique<StandIn>(job.program(), first_bad_launch);
-  return run_in_session(job, session, true, [](const std::string&) {});
+  return run_in_session(job, session, true, open_trace(trace, job).get(),
+                        [](const std::string&) {});
 }
 
 TEST_CASE("the time is the median step of the runs after warm-up") {
@@ -113,6 +130,49 @@ TEST_CASE("a program that builds on its last launch is judged by its first") {
     CHECK(result.check.value().passed());
     CHECK(result.output_hash == run_on_cpu(job, false, {}).output_hash);
   }
+}
+
+struct Tracing {
+  [[nodiscard]] RunResult trace(const Job& job, int first_bad_launch = kNever) const {
+    return run(job, first_bad_launch, 1e12, {.path = path, .window = "15us,1ms"});
+  }
+
+  testing::ScratchFolder folder;
+  std::string path = (folder.path() / "trace.json").string();
+};
+
+TEST_CASE_FIXTURE(Tracing, "a window cuts the file, while the summary is of the whole traced run") {
+  const RunResult result = trace(adding_job("x", "store"));
+  const TracedRun& traced = result.traced.value();
+  CHECK(result.time_us == 15);
+  CHECK(traced.time_us == 16);
+  CHECK(traced.outputs_confirmed);
+  CHECK(traced.statistics.operators.front().busy_us == doctest::Approx(10));
+
+  std::vector<double> slices;
+  const auto file = nlohmann::json::parse(read_text_file(path).text);
+  for (const nlohmann::json& event : file.at("traceEvents")) {
+    if (event.at("ph") == "X") slices.push_back(event.at("dur"));
+  }
+  CHECK(slices == std::vector<double>{15});
+}
+
+TEST_CASE_FIXTURE(Tracing, "queues that were not recorded are left out") {
+  const std::vector<QueueUse> queues =
+      trace(adding_job("x", "store")).traced.value().statistics.queues;
+  REQUIRE(queues.size() == 1);
+  CHECK(queues.front().unit == Unit::first_load_port);
+  CHECK(queues.front().ring_bytes.peak == 32);
+}
+
+TEST_CASE_FIXTURE(Tracing, "outputs that change under tracing are an error, and leave no file") {
+  const auto spoiled = [&] { return trace(adding_job("x", "store"), kTracedLaunch); };
+  CHECK_THROWS_WITH_AS(spoiled(), doctest::Contains("traced"), ProgramError);
+  CHECK(!std::filesystem::exists(path));
+}
+
+TEST_CASE_FIXTURE(Tracing, "outputs that every launch changes are not claimed to be the same") {
+  CHECK(!trace(adding_job("x", "accumulate")).traced.value().outputs_confirmed);
 }
 
 }  // namespace

@@ -13,6 +13,15 @@ TEST_CASE_FIXTURE(Terminal, "run without a GPU exits 3 and points to the CPU") {
   expect_failure({"run", "missing.yaml"}, 2, {"missing.yaml"});
 }
 
+TEST_CASE_FIXTURE(Terminal, "a trace needs a GPU, and its options are read before one is sought") {
+  write("t.json", "precious");
+  const Words traced{"small.yaml", "--trace", "t.json"};
+  expect_failure(kOnCpu + traced, 2, {"--trace", "--backend cpu", "vdc sim"});
+  expect_failure(Words{"run"} + traced + Words{"--trace-sms", "132"}, 2, {"--trace-sms"});
+  expect_failure(Words{"run"} + traced, 3, {});
+  CHECK(read("t.json") == "precious");
+}
+
 TEST_CASE_FIXTURE(Terminal, "a graph passes its check, as the program that compile gives") {
   const Json result = json(kOnCpu + Words{"small.yaml", "--check"});
   CHECK(result.at("backend") == "cpu");

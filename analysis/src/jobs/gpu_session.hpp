@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "jobs/trace_file.hpp"
 #include "vdc/analysis/run.hpp"
 #include "vdc/gpu/device.hpp"
 #include "vdc/gpu/gpu_executor.hpp"
@@ -15,8 +16,9 @@ struct GpuSession {
   std::unique_ptr<gpu::GpuExecutor> executor;
 };
 
-/// `run_on_gpu`, in a session that holds the job's program and has not run it yet.
+/// `run_on_gpu`, in a session that holds the job's program and has not run it yet. `trace` may be
+/// null.
 [[nodiscard]] RunResult run_in_session(const Job& job, const GpuSession& session, bool check,
-                                       const Notify& notify);
+                                       TraceFile* trace, const Notify& notify);
 
 }  // namespace vdc

@@ -1,9 +1,10 @@
-// One launch for the values, then on the GPU as many more as a steady time needs.
+// One launch for the values, then on the GPU as many more as a steady time needs, and a trace.
 #include "vdc/analysis/run.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <vector>
 
@@ -80,6 +81,36 @@ double floor_us(const Job& job, const GpuSession& session) {
   return sim::floor_us(job.program().demand, measured, 0, job.steps);
 }
 
+/// Throws unless the outputs are still those of the first launch. Returns false if they need not
+/// be.
+bool confirm_outputs(const Job& job, const Executor& executor, const RunResult& first,
+                     std::string_view launch) {
+  // A failed check has more to tell than this would.
+  if ((first.check && !first.check->passed()) || !is_idempotent(job)) return false;
+  if (const std::string hash = output_hash(executor); hash != first.output_hash) {
+    throw ProgramError(
+        fmt::format("the outputs depend on timing: their hash was {} after the first launch and {} "
+                    "after the {}",
+                    first.output_hash, hash, launch));
+  }
+  return true;
+}
+
+TracedRun trace_launch(const Job& job, gpu::GpuExecutor& executor, const RunResult& first,
+                       TraceFile& file, const Notify& notify) {
+  StatisticsListener listener(job.program());
+  const std::array<Listener*, 2> listeners{&listener, file.listener()};
+  TracedRun traced;
+  traced.time_us = executor.traced_run(0, job.steps, listeners) / job.steps;
+  traced.outputs_confirmed = confirm_outputs(job, executor, first, "traced one");
+  traced.statistics = listener.statistics();
+  // A queue that the kernel does not report on would pass for one that stayed empty.
+  std::erase_if(traced.statistics.queues,
+                [](const QueueUse& use) { return use.entries.peak == 0; });
+  file.commit(traced.statistics, notify);
+  return traced;
+}
+
 }  // namespace
 
 RunResult run_on_cpu(const Job& job, bool check, const Notify& notify) {
@@ -95,11 +126,14 @@ RunResult run_on_cpu(const Job& job, bool check, const Notify& notify) {
   return result;
 }
 
-RunResult run_on_gpu(const Job& job, bool check, const Notify& notify) {
-  return run_in_session(job, back_ends::open_gpu(job.program(), job.seed), check, notify);
+RunResult run_on_gpu(const Job& job, bool check, const TraceRequest& trace, const Notify& notify) {
+  // First, so that a mistake in the request costs no time on the GPU.
+  const std::unique_ptr<TraceFile> file = open_trace(trace, job);
+  return run_in_session(job, back_ends::open_gpu(job.program(), job.seed), check, file.get(),
+                        notify);
 }
 
-RunResult run_in_session(const Job& job, const GpuSession& session, bool check,
+RunResult run_in_session(const Job& job, const GpuSession& session, bool check, TraceFile* trace,
                          const Notify& notify) {
   gpu::GpuExecutor& executor = *session.executor;
   executor.run(0, job.steps);
@@ -115,14 +149,8 @@ RunResult run_in_session(const Job& job, const GpuSession& session, bool check,
                 .fastest_us = times.front(),
                 .slowest_us = times.back()};
 
-  // A failed check has more to tell than this would.
-  const bool failed = result.check && !result.check->passed();
-  if (!failed && is_idempotent(job) && output_hash(executor) != result.output_hash) {
-    throw ProgramError(fmt::format(
-        "the outputs depend on timing: their hash was {} after the first launch and {} after the "
-        "last",
-        result.output_hash, output_hash(executor)));
-  }
+  confirm_outputs(job, executor, result, "last");
+  if (trace != nullptr) result.traced = trace_launch(job, executor, result, *trace, notify);
   return result;
 }
 

@@ -6,8 +6,7 @@
 #include <chrono>
 
 #include "jobs/back_ends.hpp"
-#include "jobs/trace_filter.hpp"
-#include "vdc/support/files.hpp"
+#include "jobs/trace_file.hpp"
 
 namespace vdc {
 namespace {
@@ -31,21 +30,10 @@ sim::Result simulate_with(const Job& job, std::vector<Listener*> listeners, cons
 }  // namespace
 
 sim::Result simulate_job(const Job& job, const TraceRequest& trace, const Notify& notify) {
-  if (!trace.path) return simulate_with(job, {}, notify);
-
-  const TraceFilter filter = read_trace_filter(trace, job.program());
-  OutputFile file(*trace.path);
-  PerfettoWriter writer(file.stream(), job.program(), filter);
-  sim::Result result = simulate_with(job, {&writer}, notify);
-  file.commit();
-  if (writer.truncated()) {
-    notify(fmt::format("the trace stops at {}; choose a part with --trace-window or --trace-sms",
-                       format_rounded(static_cast<double>(filter.max_bytes), Measure::bytes)));
-  }
-  const double run_us = (result.time_us - result.statistics.launch_us) * job.steps;
-  if (microseconds(filter.begin) >= run_us) {
-    notify(fmt::format("the trace is empty: the run ends at {:.1f} us, before its window", run_us));
-  }
+  const std::unique_ptr<TraceFile> file = open_trace(trace, job);
+  if (!file) return simulate_with(job, {}, notify);
+  sim::Result result = simulate_with(job, {file->listener()}, notify);
+  file->commit(result.statistics, notify);
   return result;
 }
 

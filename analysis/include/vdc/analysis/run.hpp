@@ -5,6 +5,8 @@
 #include <string>
 
 #include "vdc/analysis/job.hpp"
+#include "vdc/analysis/trace_request.hpp"
+#include "vdc/isa/statistics.hpp"
 #include "vdc/workloads/check.hpp"
 
 namespace vdc {
@@ -19,18 +21,28 @@ struct GpuMeasurement {
   double slowest_us = 0;
 };
 
+/// One launch of the build of the kernel that records events.
+struct TracedRun {
+  double time_us = 0;     ///< Of a step.
+  Statistics statistics;  ///< Without the queues that the GPU did not record.
+  /// The outputs equal those without tracing. False only if any launch may change them.
+  bool outputs_confirmed = false;
+};
+
 /// The hash and the check are of the first launch.
 struct RunResult {
   double time_us = 0;  ///< Of a step: the GPU's median, or the host's time in the CPU's one launch.
   std::string output_hash;
   std::optional<CheckResult> check;
   std::optional<GpuMeasurement> gpu;
+  std::optional<TracedRun> traced;
 };
 
 /// On the reference executor.
 [[nodiscard]] RunResult run_on_cpu(const Job& job, bool check, const Notify& notify);
 
 /// Throws DeviceError without a usable GPU, and ProgramError if launches that must agree do not.
-[[nodiscard]] RunResult run_on_gpu(const Job& job, bool check, const Notify& notify);
+[[nodiscard]] RunResult run_on_gpu(const Job& job, bool check, const TraceRequest& trace,
+                                   const Notify& notify);
 
 }  // namespace vdc

@@ -1,5 +1,7 @@
-// Reads `--trace-window` and `--trace-sms`.
-#include "jobs/trace_filter.hpp"
+// Reads `--trace-window` and `--trace-sms`, and says when a trace holds less than was asked for.
+#include "jobs/trace_file.hpp"
+
+#include <fmt/core.h>
 
 #include <cmath>
 
@@ -45,14 +47,34 @@ std::vector<int> read_sms(const YamlNode& list, int sms) {
 
 }  // namespace
 
-TraceFilter read_trace_filter(const TraceRequest& request, const Program& program) {
-  TraceFilter filter;
-  if (request.window)
-    read_window(YamlNode::plain(*request.window).located("--trace-window"), filter);
-  if (request.sms) {
-    filter.sms = read_sms(YamlNode::plain(*request.sms).located("--trace-sms"), program.sms);
+TraceFile::TraceFile(const std::string& path, TraceFilter filter, const Job& job)
+    : filter_(std::move(filter)),
+      steps_(job.steps),
+      file_(path),
+      writer_(file_.stream(), job.program(), filter_) {}
+
+void TraceFile::commit(const Statistics& run, const Notify& notify) {
+  file_.commit();
+  if (writer_.truncated()) {
+    notify(fmt::format("the trace stops at {}; choose a part with --trace-window or --trace-sms",
+                       format_rounded(static_cast<double>(filter_.max_bytes), Measure::bytes)));
   }
-  return filter;
+  const double run_us = (run.time_us - run.launch_us) * steps_;
+  if (microseconds(filter_.begin) >= run_us) {
+    notify(fmt::format("the trace is empty: the run ends at {:.1f} us, before its window", run_us));
+  }
+}
+
+std::unique_ptr<TraceFile> open_trace(const TraceRequest& request, const Job& job) {
+  if (!request.path) return nullptr;
+  TraceFilter filter;
+  if (request.window) {
+    read_window(YamlNode::plain(*request.window).located("--trace-window"), filter);
+  }
+  if (request.sms) {
+    filter.sms = read_sms(YamlNode::plain(*request.sms).located("--trace-sms"), job.program().sms);
+  }
+  return std::make_unique<TraceFile>(*request.path, std::move(filter), job);
 }
 
 }  // namespace vdc
