@@ -3,3 +3,11 @@ find_package(nlohmann_json 3 REQUIRED)
 vdc_tests(analysis vdc::analysis nlohmann_json::nlohmann_json)
 target_include_directories(analysis_tests PRIVATE
   ${PROJECT_SOURCE_DIR}/analysis/src ${PROJECT_SOURCE_DIR}/gpu/include)
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME baselines
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/baselines_test.py)
+  set_tests_properties(baselines PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR};VDC=$<TARGET_FILE:vdc>")
+endif()

@@ -1,0 +1,1 @@
+"""Measures vdc beside PyTorch on one GPU. docs/benchmark.md says how to run it."""

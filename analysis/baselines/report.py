@@ -1,0 +1,110 @@
+"""The results as a Markdown table and as an SVG chart."""
+
+import re
+from html import escape
+
+from .cases import CONTENDERS, CUBLAS, STANDARD_CASES, TUNED, VDC, Case
+from .results import Measurement, Results
+
+COLOURS = {VDC: "#0072b2", TUNED: "#e69f00", CUBLAS: "#999999"}
+
+# The chart's geometry, in pixels.
+LEFT = 190
+FLOOR_WIDTH = 480
+RIGHT = 50
+BAR = 15
+GAP = 14
+TOP = 72
+
+
+def _by_case(results: Results) -> dict[Case, dict[str, Measurement]]:
+    """In an order that does not depend on which was measured first."""
+    measured = {case for case, _ in results}
+    cases = [case for case in STANDARD_CASES if case in measured]
+    cases += sorted(measured.difference(cases), key=str)
+    return {
+        case: {name: results[case, name] for name in CONTENDERS if (case, name) in results}
+        for case in cases
+    }
+
+
+def _label(case: Case) -> str:
+    return str(case).replace(",", ", ").replace("=", " ")
+
+
+def _number(value: float | None, divisor: float | None, digits: int) -> str:
+    return "" if value is None or divisor is None else f"{value / divisor:.{digits}f}"
+
+
+def _row(case: Case, row: dict[str, Measurement]) -> list[str]:
+    times = {name: each.time_us for name, each in row.items()}
+    floor = row[VDC].result["floor_us"] if VDC in row else None
+    best_rival = min((time for name, time in times.items() if name != VDC), default=None)
+    mixed = len({each.card.uuid for each in row.values()}) > 1
+    return [
+        re.sub(r"([\\|*_`<\[&])", r"\\\1", _label(case)) + (" (different cards)" if mixed else ""),
+        _number(floor, 1e3, 3),
+        *(_number(times.get(name), 1e3, 3) for name in CONTENDERS),
+        _number(floor, times.get(VDC), 3),
+        _number(best_rival, times.get(VDC), 2),
+    ]
+
+
+def _provenance(results: Results) -> str:
+    every = results.values()
+    facts = {
+        "": {each.card.name for each in every},
+        "driver ": {each.card.driver for each in every},
+        "PyTorch ": {each.result["torch"] for each in every if "torch" in each.result},
+        "measured ": {each.date.partition("T")[0] for each in every},
+    }
+    return ", ".join(title + " and ".join(sorted(seen)) for title, seen in facts.items() if seen)
+
+
+def table(results: Results) -> str:
+    titles = ["Case", "Floor", *CONTENDERS.values(), "Floor ÷ vdc", "Best PyTorch ÷ vdc"]
+    rows = [titles, ["---"] + ["---:"] * (len(titles) - 1)]
+    rows += [_row(case, row) for case, row in _by_case(results).items()]
+    lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"{lines}\nMilliseconds a step. {_provenance(results)}.\n"
+
+
+def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(text)}</text>'
+
+
+def _bar(x: float, y: float, width: float, contender: str) -> str:
+    size = f'width="{width:.1f}" height="{BAR - 2}"'
+    return f'<rect x="{x:.0f}" y="{y:.0f}" {size} fill="{COLOURS[contender]}"/>'
+
+
+def chart(results: Results) -> str:
+    """The floor comes from vdc's run, so a case without one is left out."""
+    shapes = [_text(LEFT, 20, "Floor ÷ time (longer is faster)")]
+    for index, (name, title) in enumerate(CONTENDERS.items()):
+        x = LEFT + index * FLOOR_WIDTH / len(CONTENDERS)
+        shapes += [_bar(x, 34, BAR, name), _text(x + BAR + 6, 45, title)]
+    y = TOP
+    for case, row in _by_case(results).items():
+        if VDC not in row:
+            continue
+        shapes.append(_text(LEFT - 8, y + BAR * len(row) / 2 + 3, _label(case), "end"))
+        for name, each in row.items():
+            share = row[VDC].result["floor_us"] / each.time_us
+            width = share * FLOOR_WIDTH
+            shapes += [_bar(LEFT, y, width, name), _text(LEFT + width + 4, y + 11, f"{share:.2f}")]
+            y += BAR
+        y += GAP
+    floor = LEFT + FLOOR_WIDTH
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{floor + RIGHT}" height="{y + 24}" '
+            'font-family="sans-serif" font-size="12">',
+            '<rect width="100%" height="100%" fill="white"/>',
+            f'<path d="M{floor} {TOP - 4}V{y - 8}" stroke="#bbbbbb" stroke-dasharray="4 3"/>',
+            _text(floor, TOP - 8, "floor", "middle"),
+            *shapes,
+            _text(floor + RIGHT - 8, y + 12, _provenance(results), "end"),
+            "</svg>\n",
+        ]
+    )

@@ -1,0 +1,61 @@
+"""The file of raw results."""
+
+import dataclasses
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .card import Card
+from .cases import CONTENDERS, VDC, BenchmarkError, Case
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Measurement:
+    case: Case
+    contender: str
+    card: Card
+    date: str
+    result: dict[str, Any]  # All that the contender reported.
+
+    @property
+    def time_us(self) -> float:
+        return self.result["time_us"]
+
+
+Results = dict[tuple[Case, str], Measurement]
+
+
+def _read_measurement(entry: dict[str, Any]) -> Measurement:
+    read = Measurement(**entry | {"case": Case(**entry["case"]), "card": Card(**entry["card"])})
+    if read.contender not in CONTENDERS:
+        raise ValueError(f"unknown contender {read.contender!r}")
+    for key in ("time_us", "floor_us") if read.contender == VDC else ("time_us",):
+        if not 0 < read.result[key] < math.inf:
+            raise ValueError(f"{key} must be positive")
+    return read
+
+
+def load(path: Path) -> Results:
+    """Empty if there is no such file."""
+    if not path.exists():
+        return {}
+    try:
+        document = json.loads(path.read_bytes())
+        if document["format"] != FORMAT:
+            raise ValueError(f"its format is {document['format']!r}")
+        measurements = map(_read_measurement, document["measurements"])
+        return {(each.case, each.contender): each for each in measurements}
+    except (KeyError, TypeError, ValueError) as error:
+        raise BenchmarkError(f"{path}: expected results of format {FORMAT}: {error!r}") from error
+
+
+def save(path: Path, results: Results) -> None:
+    """Whole or not at all, since a run may be cut short at any time."""
+    measurements = [dataclasses.asdict(each) for each in results.values()]
+    draft = path.with_name(path.name + ".partial")
+    draft.write_text(json.dumps({"format": FORMAT, "measurements": measurements}, indent=1) + "\n")
+    draft.replace(path)

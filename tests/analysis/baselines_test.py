@@ -1,0 +1,194 @@
+"""The benchmark, with scripts in place of the GPU. VDC names the real program."""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+from analysis.baselines import report, vdc_program
+from analysis.baselines.card import Card
+from analysis.baselines.cases import (
+    STANDARD_CASES,
+    BenchmarkError,
+    Case,
+    Decode,
+    Linear,
+    parse_case,
+)
+from analysis.baselines.results import Measurement
+from analysis.baselines.workers import prepared
+
+VDC = Path(os.environ["VDC"])
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+
+class Cases(unittest.TestCase):
+    def test_a_case_reads_back_as_it_prints(self):
+        self.assertEqual(parse_case("m,context=7,batch=2"), Case("m", 2, 7))
+        for case in STANDARD_CASES:
+            self.assertEqual(parse_case(str(case)), case)
+
+    def test_a_bad_case_is_refused(self):
+        for text in ("m,", "m,batch=0", "m,steps=2", "m,batch=1,batch=2"):
+            with self.subTest(text), self.assertRaisesRegex(BenchmarkError, "expected WORKLOAD"):
+                parse_case(text)
+
+    def test_pytorch_is_given_the_published_sizes(self):
+        self.assertEqual(
+            vdc_program.describe(VDC, Case("qwen3-8b", 8, 100)),
+            Decode(8, 100, 36, 4096, 12288, 32, 8, 128, 151936, qk_norm=True),
+        )
+        self.assertEqual(
+            vdc_program.describe(VDC, Case("llama-3.2-1b")),
+            Decode(1, 1024, 16, 2048, 8192, 32, 8, 64, 128256, qk_norm=False),
+        )
+        self.assertEqual(vdc_program.describe(VDC, Case("gemm")), Linear(4096, 4096, 4096))
+
+    def test_a_graph_that_pytorch_would_not_match_is_refused(self):
+        with self.assertRaisesRegex(BenchmarkError, "one linear"):
+            vdc_program.describe(VDC, Case("mlp"))
+
+
+def prepare_stand_in(folder, name):
+    if name == "dies":
+        os._exit(9)
+    (folder / name).touch()
+    return lambda: {"name": name, "prepared": sorted(path.name for path in folder.iterdir())}
+
+
+class Workers(InFolder):
+    def measurements(self, names, jobs):
+        return prepared([functools.partial(prepare_stand_in, self.folder, n) for n in names], jobs)
+
+    def test_a_whole_group_is_prepared_before_any_of_it_measures(self):
+        seen = [measure()["prepared"] for measure in self.measurements("abc", jobs=2)]
+        self.assertEqual(seen, [["a", "b"], ["a", "b"], ["a", "b", "c"]])
+
+    def test_a_process_that_dies_costs_only_its_own_measurement(self):
+        measurements = self.measurements(["dies", "lives"], jobs=2)
+        self.assertRaisesRegex(BenchmarkError, "ended with 9", next(measurements))
+        self.assertEqual([measure()["name"] for measure in measurements], ["lives"])
+
+
+def results_of(case, rivals_card="first"):
+    def measured(name, card, **result):
+        return Measurement(case, name, Card("H100", card, "580.1"), "2026-01-02T03:04:05", result)
+
+    return {
+        (case, "cublas"): measured("cublas", rivals_card, time_us=8000, torch="2.11"),
+        (case, "tuned"): measured("tuned", rivals_card, time_us=6000, torch="2.11"),
+        (case, "vdc"): measured("vdc", "first", time_us=5000, floor_us=4000),
+    }
+
+
+class Report(unittest.TestCase):
+    def test_the_table_compares_with_the_floor_and_the_best_rival(self):
+        table = report.table(results_of(Case("m", batch=8)))
+        self.assertIn("| m, batch 8 | 4.000 | 5.000 | 6.000 | 8.000 | 0.800 | 1.20 |", table)
+        self.assertIn("H100, driver 580.1, PyTorch 2.11, measured 2026-01-02.", table)
+
+    def test_a_row_from_two_cards_says_so(self):
+        self.assertIn("| m (different cards) |", report.table(results_of(Case("m"), "second")))
+
+    def test_a_bar_is_as_long_as_its_share_of_the_floor(self):
+        chart = ElementTree.fromstring(report.chart(results_of(Case("m"))))
+        widths = [float(bar.get("width")) for bar in chart.findall(SVG + "rect")[-3:]]
+        for width, share in zip(widths, (4 / 5, 4 / 6, 4 / 8), strict=True):
+            self.assertAlmostEqual(width / report.FLOOR_WIDTH, share, places=3)
+
+    def test_a_name_stays_text(self):
+        results = results_of(Case("<a>|&"))
+        self.assertIn(r"| \<a>\|\& |", report.table(results))
+        self.assertIn("<a>|&", ElementTree.fromstring(report.chart(results)).itertext())
+
+
+class Command(InFolder):
+    def setUp(self):
+        super().setUp()
+        self.script("nvidia-smi", "echo 'H100, GPU-1, 580.1'")
+        self.set_vdc(time_us=2000)
+
+    def script(self, name, body):
+        (self.folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (self.folder / name).chmod(0o755)
+
+    def set_vdc(self, time_us, wrong="wrong"):
+        self.script(
+            "vdc",
+            f'case "$*" in *--check*{wrong}) echo "check failed" >&2; exit 1;; esac\n'
+            f"""echo '{{"time_us": {time_us}, "floor_us": 1000}}'""",
+        )
+
+    def benchmark(self, *words, exit_code=0):
+        done = subprocess.run(
+            [sys.executable, "-m", "analysis.baselines", "r.json", "--vdc", "vdc"]
+            + ["--contenders", "vdc", *words],
+            cwd=self.folder,
+            env=os.environ | {"PATH": str(self.folder)},
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(done.returncode, exit_code, done.stderr)
+        return done
+
+    def saved(self):
+        measurements = json.loads((self.folder / "r.json").read_text())["measurements"]
+        return {each["case"]["workload"]: each["result"]["time_us"] for each in measurements}
+
+    def test_it_measures_only_what_is_missing_unless_told_to_redo(self):
+        self.benchmark("--cases", "a")
+        self.set_vdc(time_us=3000)
+        self.benchmark("--cases", "a", "b")
+        self.assertEqual(self.saved(), {"a": 2000, "b": 3000})
+        self.benchmark("--cases", "a", "--redo")
+        self.assertEqual(self.saved(), {"a": 3000, "b": 3000})
+
+    def test_wrong_values_leave_no_time_and_the_other_cases_go_on(self):
+        self.benchmark("--cases", "a")
+        self.set_vdc(time_us=3000, wrong="a")
+        done = self.benchmark("--cases", "a", "b", "--redo", exit_code=1)
+        self.assertIn("check failed", done.stderr)
+        self.assertEqual(self.saved(), {"b": 3000})
+
+    def test_a_run_that_is_killed_keeps_what_it_had_measured(self):
+        self.script("vdc", """case "$*" in *b) kill -9 $PPID;; esac; echo '{"time_us": 7}'""")
+        self.benchmark("--cases", "a", "b", exit_code=-9)
+        self.assertEqual(self.saved(), {"a": 7})
+
+    def test_the_report_needs_no_gpu(self):
+        table = self.benchmark("--cases", "a").stdout
+        self.assertIn("| a | 1.000 | 2.000 |  |  | 0.500 |  |", table)
+        for name in ("nvidia-smi", "vdc", "r.md", "r.svg"):
+            (self.folder / name).unlink()
+        self.benchmark("--report-only")
+        self.assertEqual((self.folder / "r.md").read_text(), table)
+        self.assertIn("0.50", ElementTree.parse(self.folder / "r.svg").getroot().itertext())
+        self.assertIn("no usable GPU", self.benchmark(exit_code=2).stderr)
+
+    def test_results_of_another_kind_of_gpu_are_not_added_to(self):
+        self.benchmark("--cases", "a")
+        self.script("nvidia-smi", "echo 'H200, GPU-2, 580.1'")
+        self.assertIn("H200", self.benchmark("--cases", "b", exit_code=2).stderr)
+
+    def test_a_file_that_is_not_results_is_refused_and_kept(self):
+        for text in ("", "[]", '{"format": 2}', '{"format": 1, "measurements": [{}]}'):
+            with self.subTest(text):
+                (self.folder / "r.json").write_text(text)
+                self.assertIn("r.json: expected results", self.benchmark(exit_code=2).stderr)
+                self.assertEqual((self.folder / "r.json").read_text(), text)
+
+
+if __name__ == "__main__":
+    unittest.main()
