@@ -129,8 +129,8 @@ inline std::vector<ModelCase> schedule_cases() {
   const std::vector<std::pair<std::string, Schedule>> schedules{
       {"1 load port", {.load_ports = 1}},
       {"3 load ports, 2 store ports", {.load_ports = 3, .store_ports = 2}},
-      {"4 load ports, 2 store ports", {.load_ports = 4, .store_ports = 2}},
-      {"3 load ports, 3 store ports", {.load_ports = 3, .store_ports = 3}},
+      {"4 load ports, 2 store ports", {.l2_lookahead = 0, .load_ports = 4, .store_ports = 2}},
+      {"2 load ports, 3 store ports", {.load_ports = 2, .store_ports = 3}},
       {"queues of 1", {.queue_depth = 1, .command_depth = 1}},
       {"1 load port, queues of 2", {.queue_depth = 2, .command_depth = 2, .load_ports = 1}},
       {"small tiles", {.tile_bytes = 512}},

@@ -114,6 +114,7 @@ class AttentionTask {
   static constexpr Register kPosition = general_register(5);
 
   /// Slices are equally long and whole pages, but for the last ones, which may be short or empty.
+  /// The fresh positions take as long as a page, and count as one.
   void find_slice(int slice, int slices) {
     const Register past = lowering_->past(sequence_);
     const Operand begin = number(kBegin);
@@ -128,7 +129,7 @@ class AttentionTask {
     if (slices == 1) return writer_->control(op::Set{count, rest});
 
     const int round = slices * kPageRows;
-    writer_->control(op::IDiv{count, number(kPosition, round - 1), number(round)});
+    writer_->control(op::IDiv{count, number(kPosition, kPageRows + round - 1), number(round)});
     writer_->control(op::IMul{count, count, number(kPageRows)});
     writer_->control(op::IMul{rest, count, number(slice)});
     writer_->control(op::IAdd{begin, begin, rest});
@@ -142,7 +143,7 @@ class AttentionTask {
     const Operand pages = lowering_->tensor(lowering_->graph().sequences->pages);
     return {.tensor = lowering_->tensor(node_->in[3]),
             .block = {0, rows, 2 * queries_.key_head * node_->head_dim + column, columns},
-            .traffic = Traffic::cache,
+            .traffic = Traffic::stream,
             .tile_columns = node_->head_dim,
             .row = row,
             .pages = operand::tensor(pages.id, number(sequence_))};
@@ -158,8 +159,8 @@ class AttentionTask {
     for (const Block& rows :
          cut_rows(queries_.block.row - token_, token_ + queries_.block.rows, kMaxAttendKeys,
                   lowering_->storage().shape(node_->out).panel_rows)) {
-      sources.push_back(lowering_->shared_source(node_->in[1], key_block(rows)));
-      sources.push_back(lowering_->source(node_->in[2], key_block(rows)));
+      sources.push_back(lowering_->shared_source(node_->in[1], key_block(rows), Traffic::second));
+      sources.push_back(lowering_->source(node_->in[2], key_block(rows), Traffic::third));
     }
     return sources;
   }
@@ -169,7 +170,8 @@ class AttentionTask {
     const Block block = key_block(queries_.block);
     const Operand row = number(lowering_->past(sequence_), token_);
     for (const int half : {0, 1}) {
-      writer_->copy(lowering_->shared_source(node_->in[1 + half], block),
+      writer_->copy(lowering_->shared_source(node_->in[1 + half], block,
+                                             half == 0 ? Traffic::second : Traffic::third),
                     {{DType::bf16, block.rows, block.columns},
                      cache(row, block.rows, half * block.columns, block.columns)});
     }

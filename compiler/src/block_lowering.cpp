@@ -39,15 +39,15 @@ Operand BlockLowering::add_partials(const Node& node, TensorShape shape) {
                          layered ? number(kLayerRegister) : number(0));
 }
 
-Source BlockLowering::source(ValueId value, const Block& block) {
-  if (!fusion_->fused(value)) return Transfer{tensor(value), block};
+Source BlockLowering::source(ValueId value, const Block& block, Traffic traffic) {
+  if (!fusion_->fused(value)) return Transfer{tensor(value), block, traffic};
   const BufferShape shape{graph().values[value].type, block.rows, block.columns};
-  return compute(graph().nodes[fusion_->producer(value)], block, {shape});
+  return compute(graph().nodes[fusion_->producer(value)], block, {shape}, traffic);
 }
 
-Source BlockLowering::shared_source(ValueId value, const Block& block) {
+Source BlockLowering::shared_source(ValueId value, const Block& block, Traffic traffic) {
   if (const std::optional<Local> local = writer_.recall(value, block)) return *local;
-  const Source result = source(value, block);
+  const Source result = source(value, block, traffic);
   const auto* local = std::get_if<Local>(&result);
   return local != nullptr ? writer_.remember(value, block, *local) : result;
 }
@@ -57,7 +57,7 @@ Target BlockLowering::stored(ValueId value, const Block& block) const {
 }
 
 void BlockLowering::store(const Node& node, const Block& block) {
-  compute(node, block, stored(node.out, block));
+  compute(node, block, stored(node.out, block), Traffic::first);
 }
 
 Register BlockLowering::past(int sequence) {
@@ -89,12 +89,15 @@ Source BlockLowering::second_input(const Node& node, const Block& block) {
                     .traffic = Traffic::constant,
                     .row = number(past(block.row / tokens), block.row % tokens)};
   }
-  return source(value, block);
+  return source(value, block, Traffic::second);
 }
 
-Local BlockLowering::compute(const Node& node, const Block& block, const Target& target) {
+Local BlockLowering::compute(const Node& node, const Block& block, const Target& target,
+                             Traffic traffic) {
   if (node.op == Operator::linear) return product(node, block, target);
-  const Source first = source(node.in[0], block);
+  // Beside a fused input, a stored one comes second.
+  const Source first =
+      source(node.in[0], block, fusion_->fused(node.in[1]) ? Traffic::second : traffic);
   const Source second = second_input(node, block);
   serve(node);
   const std::vector<Operand> in = writer_.hold({first, second});
@@ -114,7 +117,7 @@ Local BlockLowering::product(const Node& node, const Block& block, const Target&
   const Source x = shared_source(node.in[0], {block.row, block.rows, 0, depth});
   serve(node);
   const auto [x_operand, weights] = writer_.stream_product(
-      x, {tensor(node.in[1]), {block.column, block.columns, 0, depth}, Traffic::weights});
+      x, {tensor(node.in[1]), {block.column, block.columns, 0, depth}, Traffic::stream});
   const op::Matmul matmul{.x = x_operand, .weights = weights, .depth = number(depth)};
   if (node.in.size() < 3) return writer_.compute(matmul, target);
 

@@ -27,9 +27,9 @@ class BlockLowering {
   Operand add_partials(const Node& node, TensorShape shape);
 
   /// A block of a value: a load if it is stored, and otherwise instructions that compute it.
-  Source source(ValueId value, const Block& block);
+  Source source(ValueId value, const Block& block, Traffic traffic = Traffic::first);
   /// The same, for a block that this SM will need again.
-  Source shared_source(ValueId value, const Block& block);
+  Source shared_source(ValueId value, const Block& block, Traffic traffic = Traffic::first);
   /// Computes a block of a stored `linear`, `add`, `silu_mul`, `rms_norm` or `rope`, and stores it.
   void store(const Node& node, const Block& block);
   [[nodiscard]] Target stored(ValueId value, const Block& block) const;
@@ -38,7 +38,8 @@ class BlockLowering {
   Register past(int sequence);
 
  private:
-  Local compute(const Node& node, const Block& block, const Target& target);
+  /// `traffic` is that of the node's first input.
+  Local compute(const Node& node, const Block& block, const Target& target, Traffic traffic);
   Local product(const Node& node, const Block& block, const Target& target);
   /// The second input of a node that is not `linear`.
   Source second_input(const Node& node, const Block& block);

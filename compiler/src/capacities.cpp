@@ -25,11 +25,9 @@ Capacities least_capacities(const Schedule& schedule, const Needs& needs) {
   for (const std::int64_t bytes : needs.load_ring_bytes) {
     capacities.load_ports.push_back({port(bytes), narrow(schedule.in_flight)});
   }
-  for (const Traffic traffic : {Traffic::weights, Traffic::cache}) {
-    LoadPortCapacity& streaming = capacities.load_ports[port_for(traffic, schedule)];
-    streaming.lookahead_bytes = schedule.prefetch ? narrow(schedule.l2_lookahead) : 0;
-    streaming.policy = needs.weights_reused ? CachePolicy::normal : CachePolicy::evict_first;
-  }
+  LoadPortCapacity& streaming = capacities.load_ports[port_for(Traffic::stream, schedule)];
+  streaming.lookahead_bytes = narrow(schedule.l2_lookahead);
+  streaming.policy = needs.weights_reused ? CachePolicy::normal : CachePolicy::evict_first;
   capacities.store_ports.assign(schedule.store_ports, port(needs.result_bytes));
   capacities.local_bytes = needs.local_bytes;
   capacities.scalar_depth = schedule.command_depth;
@@ -56,13 +54,14 @@ Capacities divide_shared_memory(const Inputs& inputs, const Needs& needs, std::i
 
   grow(capacities.code_bytes, code_bytes, 6);
   const auto share = static_cast<std::int64_t>(needs.chunk_share * static_cast<double>(spare()));
-  grow(ring(Traffic::activation),
+  grow(ring(Traffic::first),
        std::max(2 * needs.chunk_bytes, std::min(share, kLargestActivationRing)), 2);
   for (PortCapacity& port : capacities.store_ports)
     grow(port.ring_bytes, 2 * needs.result_bytes, 32);
-  grow(ring(Traffic::constant), 2 * std::int64_t{ring(Traffic::constant)}, 16);
-  grow(ring(Traffic::cache), inputs.machine.shared_memory, 3);
-  grow(ring(Traffic::weights), inputs.machine.shared_memory, 1);
+  for (const Traffic traffic : {Traffic::constant, Traffic::second}) {
+    grow(ring(traffic), 2 * needs.load_ring_bytes[port_for(traffic, schedule)], 64);
+  }
+  grow(ring(Traffic::stream), inputs.machine.shared_memory, 1);
   return capacities;
 }
 

@@ -54,6 +54,20 @@ Compiled compile_within(const Inputs& inputs) {
   return {std::move(program), std::move(storage.homes)};
 }
 
+/// The schedule with the choices that it leaves open made, and those that cannot be met refused.
+Schedule settled(Schedule schedule) {
+  if (!schedule.prefetch) schedule.l2_lookahead = 0;
+  const int others = schedule.store_ports + (schedule.l2_lookahead > 0 ? 1 : 0);
+  if (schedule.load_ports == 0) schedule.load_ports = std::min(kMaxLoadPorts, kMaxPorts - others);
+  if (schedule.load_ports + others > kMaxPorts) {
+    throw InputError(fmt::format(
+        "an SM has at most {} ports, where L2 lookahead counts as one: lower schedule.load_ports "
+        "({}) or schedule.store_ports ({}), or set schedule.l2_lookahead to 0",
+        kMaxPorts, schedule.load_ports, schedule.store_ports));
+  }
+  return schedule;
+}
+
 std::string describe(const Capacities& capacities) {
   std::int64_t loads = 0;
   std::int64_t stores = 0;
@@ -70,13 +84,9 @@ std::string describe(const Capacities& capacities) {
 
 }  // namespace
 
-Compiled compile(const Graph& graph, const Schedule& schedule, const MachineLimits& machine) {
+Compiled compile(const Graph& graph, const Schedule& requested, const MachineLimits& machine) {
   if (graph.nodes.empty()) throw InputError(fmt::format("'{}' computes nothing", graph.name));
-  if (schedule.load_ports + schedule.store_ports > kMaxPorts) {
-    throw InputError(fmt::format(
-        "schedule.load_ports ({}) and schedule.store_ports ({}) may be at most {} together",
-        schedule.load_ports, schedule.store_ports, kMaxPorts));
-  }
+  const Schedule schedule = settled(requested);
 
   // Smaller blocks leave more for the weights' ring, and cost more instructions and hops.
   constexpr int kHalvings = 5;

@@ -1,6 +1,7 @@
 // Tasks: the pieces of work that lowering makes, and that the later passes order and assemble.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -63,13 +64,21 @@ struct Needs {
   bool weights_reused = false;   ///< Whether several tasks read the same weights.
 };
 
-/// What a load carries decides its port, so that what can run ahead never queues behind a wait.
-enum class Traffic : std::uint8_t { weights, activation, constant, cache };
+/// What a load carries decides its port. What can run ahead then never queues behind a wait, and
+/// an operator's inputs are all announced before their dependencies have arrived.
+enum class Traffic : std::uint8_t {
+  stream,    ///< Weights and cache.
+  constant,  ///< Small parameters.
+  first,     ///< An operator's first activation, ...
+  second,    ///< ... its second, ...
+  third,     ///< ... and its third, which follows all its constants.
+};
 
-/// The kinds of traffic get ports of their own in this order. The rest share the weights' port.
 inline int port_for(Traffic traffic, const Schedule& schedule) {
-  const int port = static_cast<int>(traffic);
-  return port < schedule.load_ports ? port : 0;
+  // By the number of load ports, and then by traffic.
+  constexpr std::array<std::array<int, 5>, kMaxLoadPorts> kPorts{
+      {{0, 0, 0, 0, 0}, {0, 0, 1, 1, 1}, {0, 2, 1, 1, 1}, {0, 2, 1, 3, 2}}};
+  return kPorts[schedule.load_ports - 1][static_cast<int>(traffic)];
 }
 
 struct Lowered {

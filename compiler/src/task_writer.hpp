@@ -19,7 +19,7 @@ namespace vdc::compiler {
 struct Transfer {
   Operand tensor;  ///< With its plane.
   Block block;
-  Traffic traffic = Traffic::activation;
+  Traffic traffic = Traffic::first;
   int tile_columns = 0;  ///< 0 for all.
   Operand row{};         ///< If given, it replaces `block.row`, and likewise ...
   Operand rows{};        ///< ... `block.rows`, which then bounds a tile's rows.

@@ -49,7 +49,7 @@ std::string explain_failure(const Program& program, std::span<const Stop> stops,
   std::vector<Blocked> blocked;
   for (int sm = 0; sm < program.sms; ++sm) {
     const std::span<const Stop> workers = stops.subspan(sm * kWorkers, kWorkers);
-    for (int worker = 0; worker < kWorkers; ++worker) {
+    for (int worker = 0; worker <= kIssueWorker; ++worker) {
       const Stop& stop = workers[worker];
       const Unit unit = worker == kIssueWorker ? Unit::compute : static_cast<Unit>(worker);
       // A fault comes first, since it leaves the other units waiting.

@@ -82,7 +82,13 @@ SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& piece
   layout.memory = cache(pieces[2]);
 
   layout.scalars = shared.queue(capacities.scalar_depth, kScalarEntryBytes);
+  const auto employ = [&](auto worker) { layout.workers |= 1U << static_cast<unsigned>(worker); };
+  employ(Unit::control);
+  employ(Unit::compute);
+  employ(kIssueWorker);
   for (const LoadPortCapacity& capacity : capacities.load_ports) {
+    employ(load_unit(layout.load_port_count));
+    if (capacity.lookahead_bytes > 0) employ(kFirstPrefetchWorker + layout.load_port_count);
     PortLayout& port = layout.load_ports[layout.load_port_count++];
     shared.queues(port, capacity);
     port.in_flight_bytes = capacity.in_flight_bytes;
@@ -90,6 +96,7 @@ SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& piece
     port.policy = capacity.policy;
   }
   for (const PortCapacity& capacity : capacities.store_ports) {
+    employ(store_unit(layout.store_port_count));
     shared.queues(layout.store_ports[layout.store_port_count++], capacity);
   }
 

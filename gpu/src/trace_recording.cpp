@@ -57,9 +57,8 @@ class UnitReplay {
         site_.pc = mark.first;
         break;
       case Mark::Kind::wait:
-        span_until(time, true);
-        cycles_ += static_cast<std::uint32_t>(mark.second);
-        span_until(at(cycles_), false, mark.cause, mark.first);
+        span_until(at(cycles_ - static_cast<std::uint32_t>(mark.second)), true);
+        span_until(time, false, mark.cause, mark.first);
         break;
       case Mark::Kind::signal:
         tell(&Listener::on_signal, Signal{site_, time, mark.first, mark.second});
@@ -113,7 +112,7 @@ class UnitReplay {
 }  // namespace
 
 TraceRecording::TraceRecording(int sms)
-    : units_(sizeof(MarkBuffer) * sms * kUnits), clocks_(sizeof(ClockSample) * sms * 2) {}
+    : units_(sizeof(MarkBuffer) * sms * kWorkers), clocks_(sizeof(ClockSample) * sms * 2) {}
 
 bool TraceRecording::complete_or_grow() {
   std::vector<MarkBuffer> units = units_.read_all<MarkBuffer>();
@@ -153,11 +152,18 @@ void TraceRecording::replay(int steps, double launch_us,
     marks.resize(unit.count);
     marks_.read((unit.marks - marks_.get<Mark>()) * sizeof(Mark),
                 std::as_writable_bytes(std::span(marks)));
-    const int sm = index / kUnits;
+    const int sm = index / kWorkers;
     const SmClock clock(samples[2 * sm], samples[2 * sm + 1], first->nanoseconds);
-    UnitReplay replay(sm, static_cast<Unit>(index % kUnits), clock, end, listeners);
-    for (const Mark& mark : marks) replay.add(mark);
-    replay.finish();
+    // A prefetcher adds its copies to its port, and no spans.
+    const int worker = index % kWorkers;
+    const bool prefetches = worker >= kFirstPrefetchWorker;
+    UnitReplay replay(
+        sm, prefetches ? load_unit(worker - kFirstPrefetchWorker) : static_cast<Unit>(worker),
+        clock, end, listeners);
+    for (const Mark& mark : marks) {
+      if (!prefetches || mark.kind == Mark::Kind::prefetch) replay.add(mark);
+    }
+    if (!prefetches) replay.finish();
   }
   const Picoseconds launch = std::max<Picoseconds>(0, std::llround(launch_us * 1e6) - end);
   for (Listener* listener : listeners) listener->on_end({end, launch, steps});

@@ -120,8 +120,11 @@ void check_port(const Subject& subject, const PortCapacity& port) {
 void check_capacities(const Subject& group, const Capacities& all) {
   group.range("the number of load ports", std::ssize(all.load_ports), 0, kMaxLoadPorts);
   group.range("the number of store ports", std::ssize(all.store_ports), 0, kMaxStorePorts);
-  group.range("the number of ports", std::ssize(all.load_ports) + std::ssize(all.store_ports), 0,
-              kMaxPorts);
+  const auto looks_ahead = [](const LoadPortCapacity& port) { return port.lookahead_bytes > 0; };
+  group.range("the number of ports, with those that look ahead counted twice,",
+              std::ssize(all.load_ports) + std::ssize(all.store_ports) +
+                  std::count_if(all.load_ports.begin(), all.load_ports.end(), looks_ahead),
+              0, kMaxPorts);
   group.range("the number of local buffers", std::ssize(all.local_bytes), 0, kMaxLocals);
   group.range("scalar_depth", all.scalar_depth, 1, kMaxQueueDepth);
   group.range("code_bytes", all.code_bytes, 0, kMaxBufferBytes);

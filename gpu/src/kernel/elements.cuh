@@ -1,7 +1,7 @@
 // Reads and writes a buffer's numbers as FP32, whichever type it has.
 #pragma once
 
-#include "kernel/sm_state.cuh"
+#include "kernel/job.cuh"
 
 namespace vdc::gpu {
 

@@ -6,7 +6,6 @@
 // the datapath jobs that are ready to run. The datapath releases and publishes the buffers.
 #pragma once
 
-#include "kernel/ring_writer.cuh"
 #include "kernel/worker.cuh"
 #include "vdc/isa/compute_rules.hpp"
 
@@ -19,8 +18,11 @@ class IssueUnit {
       : worker_(launch, kIssueWorker),
         job_(worker_.state().job_queue().begin),
         scalar_(worker_.layout().scalars.begin),
-        tile_cursor_(worker_.layout().load_ports[lane() % kMaxLoadPorts].buffers.begin),
-        results_(worker_.layout().store_ports[min(lane(), kMaxStorePorts - 1)]) {}
+        tile_cursor_(worker_.layout().load_ports[lane() % kMaxLoadPorts].buffers.begin) {
+    const int port = min(lane(), kMaxStorePorts - 1);
+    results(port) = RingWriter(worker_.layout().store_ports[port]);
+    __syncwarp();
+  }
 
   VDC_DEVICE void run() {
     do {
@@ -54,6 +56,7 @@ class IssueUnit {
         default: hold_operands(*instruction, stepper);
       }
       if (elected()) add_relaxed(&worker_.launch().grid->progress, 1);
+      __syncwarp();
     }
   }
 
@@ -193,6 +196,10 @@ class IssueUnit {
     issue_result(op.out, shape);
   }
 
+  [[nodiscard]] VDC_DEVICE RingWriter& results(int port) const {
+    return worker_.state().result_rings[port];
+  }
+
   [[nodiscard]] VDC_DEVICE Held nothing() const {
     return {{}, {address_of(&worker_.state().untouched) + 1}};
   }
@@ -229,7 +236,7 @@ class IssueUnit {
 
     const PortLayout& port = worker_.layout().store_ports[out.id];
     const QueueLayout queue = port.buffers;
-    RingWriter ring = from_lane(results_, out.id);
+    RingWriter ring = results(out.id);
     worker_.require(ring.holds(shape.bytes()), Fault::capacity);
     const auto bytes = static_cast<std::uint32_t>(shape.bytes());
     const Placement placement = ring.place(bytes);
@@ -238,7 +245,7 @@ class IssueUnit {
     });
     const Buffer result(port.ring + placement.offset, shape);
     const BufferEntry& entry = ring.push(queue, result, placement, bytes);
-    if (lane() == out.id) results_ = ring;
+    results(out.id) = ring;
     return {result, {}, address_of(&entry.full)};
   }
 
@@ -276,12 +283,12 @@ class IssueUnit {
     issue(prepare(Job::Kind::end, nothing(), nothing()));
 #pragma unroll 1
     for (int port = 0; port < worker_.layout().store_port_count; ++port) {
-      RingWriter ring = from_lane(results_, port);
+      RingWriter ring = results(port);
       ring.drain(worker_.layout().store_ports[port],
                  [&](Wait cause, Barrier& stored, std::uint32_t phase) {
                    worker_.wait(cause, store_unit(port), stored, phase);
                  });
-      if (lane() == port) results_ = ring;
+      results(port) = ring;
     }
     worker_.state().locals[lane() % kMaxLocals] = {};
     return worker_.finish_step();
@@ -293,7 +300,6 @@ class IssueUnit {
   Cursor<JobEntry> job_;
   Cursor<ScalarEntry> scalar_;
   std::uint32_t tile_cursor_;  ///< Lane p has load port p's.
-  RingWriter results_;         ///< Lane p has store port p's.
 };
 
 }  // namespace vdc::gpu

@@ -1,11 +1,13 @@
 // The persistent kernel. A block is one SM. Its compute core is an issue unit and a datapath of
-// eight warps, and its memory core has a warp for the control unit and one for each port.
+// eight warps, and its memory core has a warp for the control unit and one for each port and
+// lookahead.
 #pragma once
 
 #include "kernel/control_unit.cuh"
 #include "kernel/datapath.cuh"
 #include "kernel/issue_unit.cuh"
 #include "kernel/load_port.cuh"
+#include "kernel/prefetcher.cuh"
 #include "kernel/store_port.cuh"
 
 namespace vdc::gpu {
@@ -52,7 +54,9 @@ VDC_DEVICE void set_up(const Launch& launch) {
   const int port = warp();
   if (port < kMaxLoadPorts) {
     init_queue<BufferEntry>(layout.load_ports[port].buffers, 1, kComputeWarps);
-    init_queue<CommandEntry>(layout.load_ports[port].commands, 1, 1);
+    init_queue<CommandEntry>(layout.load_ports[port].commands, 1,
+                             layout.load_ports[port].lookahead_bytes > 0 ? 2 : 1);
+    state.bytes_started[port] = 0;
   } else if (port < kMaxLoadPorts + kMaxStorePorts) {
     init_queue<BufferEntry>(layout.store_ports[port - kMaxLoadPorts].buffers, kComputeWarps, 1);
     init_queue<CommandEntry>(layout.store_ports[port - kMaxLoadPorts].commands, 1, 1);
@@ -66,7 +70,7 @@ VDC_DEVICE void set_up(const Launch& launch) {
       state.stores_retired = 0;
       state.giving_up = 0;
       state.untouched.init(1);
-      state.drained.init(kComputeWarps + 1 + layout.load_port_count + layout.store_port_count);
+      state.drained.init(kComputeWarps + __popc(layout.workers) - 2);
       state.resumed.init(1);
     }
   }
@@ -88,26 +92,31 @@ VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
 template <Build build>
 __global__ __launch_bounds__(kThreads, 1) void run_program(const __grid_constant__ Launch launch) {
   set_up(launch);
-  const int unit = warp() - kComputeWarps;
-  if (unit < 0) {
+  const int helper = warp() - kComputeWarps;
+  if (helper < 0) {
     raise_register_limit<kComputeRegisters>();
     run_datapath<build>(launch);
     return;
   }
   lower_register_limit<kHelperRegisters>();
-  const SmLayout& layout = shared<SmState>(launch.head).layout;
-  const int load_port = unit - 2;
-  const int store_port = load_port - layout.load_port_count;
-  if (unit == 0) {
+  // The helper warps take the SM's other workers in order.
+  std::uint32_t workers = shared<SmState>(launch.head).layout.workers;
+  workers &= ~(1U << static_cast<unsigned>(Unit::compute));
+#pragma unroll 1
+  for (int earlier = 0; earlier < helper; ++earlier) workers &= workers - 1;
+  const int worker = __ffs(static_cast<int>(workers)) - 1;
+  if (worker >= kFirstPrefetchWorker) {
+    Prefetcher<build>(launch, worker - kFirstPrefetchWorker).run();
+  } else if (worker == kIssueWorker) {
+    IssueUnit<build>(launch).run();
+  } else if (worker >= static_cast<int>(Unit::first_store_port)) {
+    StorePort<build>(launch, worker - static_cast<int>(Unit::first_store_port)).run();
+  } else if (worker >= static_cast<int>(Unit::first_load_port)) {
+    LoadPort<build>(launch, worker - static_cast<int>(Unit::first_load_port)).run();
+  } else if (worker == static_cast<int>(Unit::control)) {
     sample_clock<build>(launch, 0);
     ControlUnit<build>(launch).run();
     sample_clock<build>(launch, 1);
-  } else if (unit == 1) {
-    IssueUnit<build>(launch).run();
-  } else if (store_port < 0) {
-    LoadPort<build>(launch, load_port).run();
-  } else if (store_port < layout.store_port_count) {
-    StorePort<build>(launch, store_port).run();
   }
 }
 

@@ -15,13 +15,15 @@ namespace vdc::gpu {
 constexpr int kWarpSize = 32;
 constexpr int kComputeWarps = 8;
 constexpr int kComputeThreads = kComputeWarps * kWarpSize;
-/// A warp each for the control unit, the compute core's issue unit, and every port.
+/// A warp each for the control unit, the compute core's issue unit, and every port and lookahead.
 constexpr int kHelperWarps = 2 + kMaxPorts;
 constexpr int kThreads = (kComputeWarps + kHelperWarps) * kWarpSize;
 
-/// Workers are the units, where the datapath stands for the compute core, and the issue unit.
+/// Workers are the units, where the datapath stands for the compute core, then the issue unit, and
+/// then each load port's prefetcher.
 constexpr int kIssueWorker = kUnits;
-constexpr int kWorkers = kUnits + 1;
+constexpr int kFirstPrefetchWorker = kIssueWorker + 1;
+constexpr int kWorkers = kFirstPrefetchWorker + kMaxLoadPorts;
 
 constexpr int kScratchBytes = 8 * 1024;
 /// Counters are this many words apart, so that polling one does not slow another.
@@ -69,10 +71,11 @@ struct alignas(16) SmLayout {
   SharedAddress scratch = 0;
   std::int32_t load_port_count = 0;
   std::int32_t store_port_count = 0;
+  std::uint32_t workers = 0;  ///< A bit for each one that the SM has.
 };
 
 /// The layout and the units' shared state come first in shared memory, within this many bytes.
-constexpr int kHeadBytes = 3584;
+constexpr int kHeadBytes = 3776;
 
 /// Why a worker left the kernel early.
 struct Stop {
@@ -103,7 +106,7 @@ struct alignas(16) Mark {
   enum class Kind : std::uint8_t {
     step,         ///< The step that begins.
     instruction,  ///< The pc.
-    wait,         ///< The counter's slot, and the cycles.
+    wait,         ///< It has ended. The counter's slot, and the cycles.
     signal,       ///< The counter's slot, and the amount.
     load,         ///< The tile's bytes, and the bytes of the ring in use.
     store,        ///< The bytes.
@@ -130,7 +133,7 @@ struct MarkBuffer {
 };
 
 struct TraceBuffers {
-  MarkBuffer* units = nullptr;    ///< For each unit of each SM.
+  MarkBuffer* units = nullptr;    ///< For each worker of each SM.
   ClockSample* clocks = nullptr;  ///< For each SM, at its start and its end.
 };
 

@@ -1,8 +1,7 @@
 // A load port: takes its commands in order, and copies their tiles into its ring.
 #pragma once
 
-#include "kernel/prefetcher.cuh"
-#include "kernel/ring_writer.cuh"
+#include "kernel/addressing.cuh"
 
 namespace vdc::gpu {
 
@@ -18,7 +17,7 @@ class LoadPort {
         policy_(cache_policy(port_.policy)),
         command_(port_.commands.begin),
         ring_(port_),
-        prefetcher_(port_),
+        started_(worker_.state().bytes_started[port]),
         oldest_flying_(tiles_.begin) {}
 
   VDC_DEVICE void run() {
@@ -49,11 +48,11 @@ class LoadPort {
     const int counter_step = command.counter_step;
     int next_counter = counter;
     worker_.depends_on(counter, command.signals);
-    int end_row = command.region.row;
 
-    if (run.done() && counter_step == 0) await(counter, command);
-    while (!run.done()) {
-      if (paged) await(counter, command);  // the page table may be what it waits for
+    for (;;) {
+      // The page table may be what a run waits for, and a run of no tiles waits too.
+      if (run.done() ? counter_step == 0 : paged) await(counter, command);
+      if (run.done()) return;
       const int panel = run.panel();
       const int stored = pages.stored_panel(declarations, command, panel);
       worker_.require(!paged || run.valid_page(stored), Fault::page);
@@ -62,8 +61,6 @@ class LoadPort {
       const auto piece_bytes = static_cast<std::uint32_t>(first.piece_bytes);
       const bool dense = first.piece_bytes == first.stride;
       const std::byte* from = declarations.addresses[command.tensor] + first.offset;
-      std::uint32_t strip_bytes = group_count(command.region.columns) * piece_bytes;
-      end_row += run.shape().rows;
 
       // The path of every tile. The dependency comes last, so that only the copy follows it.
       do {
@@ -73,7 +70,7 @@ class LoadPort {
         const Placement placement = ring_.place(bytes);
         const Buffer tile(ring_address_ + placement.offset, shape);
 
-        acquire_room(placement, {dense ? from : nullptr, strip_bytes, end_row}, pages);
+        ring_.acquire(tiles_, placement, wait_for_release());
         acquire_credit();
         Barrier& landed = announce(tile, bytes, placement);
         await(counter, command);
@@ -84,7 +81,6 @@ class LoadPort {
         }
 
         from += pieces * first.stride;
-        strip_bytes -= bytes;
         if (__builtin_expect(counter_step != 0, 0)) {
           counter = next_counter += counter_step;
           worker_.depends_on(counter, command.signals);
@@ -101,22 +97,10 @@ class LoadPort {
     counter = kNone;
   }
 
-  /// Waits for a barrier, and meanwhile prefetches if `prefetches`.
-  VDC_DEVICE void wait(Wait cause, Barrier& barrier, std::uint32_t phase, bool prefetches) {
-    worker_.wait(cause, Unit::compute, [&] {
-      if (!(prefetches & prefetcher_.may_lead_more())) return barrier.complete_soon(phase);
-      prefetcher_.poll(worker_, port_, policy_);
-      return barrier.complete(phase);
-    });
-  }
-
-  VDC_DEVICE void acquire_room(const Placement& placement, const Strip& strip,
-                               const PageWindow& pages) {
-    ring_.acquire(tiles_, placement, [&](Wait cause, Barrier& released, std::uint32_t phase) {
-      if (released.complete(phase)) return;
-      prefetcher_.start_at(command_, strip, pages);
-      wait(cause, released, phase, true);
-    });
+  VDC_DEVICE auto wait_for_release() {
+    return [&](Wait cause, Barrier& released, std::uint32_t phase) {
+      worker_.wait(cause, Unit::compute, released, phase);
+    };
   }
 
   /// Bounds queueing in the memory system, so that dependencies are not stuck behind weights. A
@@ -125,7 +109,7 @@ class LoadPort {
     while ((flying_bytes_ >= most_flying_) | oldest_flying_.a_lap_from(ring_.next())) {
       BufferEntry& oldest = oldest_flying_.entry();
       flying_bytes_ -= oldest.bytes;
-      wait(Wait::in_flight, oldest.full, oldest_flying_.phase(), prefetcher_.leading());
+      worker_.wait(Wait::in_flight, Unit::control, oldest.full, oldest_flying_.phase());
       oldest_flying_.advance(tiles_);
     }
   }
@@ -135,7 +119,7 @@ class LoadPort {
                                const Placement& placement) {
     BufferEntry& entry = ring_.push(tiles_, tile, placement, bytes);
     flying_bytes_ += bytes;
-    prefetcher_.follow(bytes, worker_.launch());
+    started_ = bytes_so_far_ += bytes;
     if constexpr (build == Build::traced) {
       const int gap = ring_.next().bits() / 2 * 2 - ring_.oldest().bits() / 2 * 2;
       const std::uint32_t entry_bytes = gap > 0 ? gap : gap + (tiles_.end - tiles_.begin);
@@ -172,9 +156,7 @@ class LoadPort {
   }
 
   VDC_DEVICE bool finish_step() {
-    ring_.drain(port_, [&](Wait cause, Barrier& released, std::uint32_t phase) {
-      worker_.wait(cause, Unit::compute, released, phase);
-    });
+    ring_.drain(port_, wait_for_release());
     const bool another = worker_.finish_step();
     fence_global_proxies();  // as after a counter, for all that the last step wrote
     return another;
@@ -188,7 +170,8 @@ class LoadPort {
   std::uint64_t policy_;
   Cursor<CommandEntry> command_;
   RingWriter ring_;
-  Prefetcher prefetcher_;
+  volatile std::uint32_t& started_;  ///< Bytes so far, for the prefetcher.
+  std::uint32_t bytes_so_far_ = 0;
   Cursor<BufferEntry> oldest_flying_;  ///< The oldest tile that is not yet known to have landed.
   std::int32_t flying_bytes_ = 0;
 };

@@ -1,7 +1,6 @@
 // The bottom layer: every PTX instruction that the kernel names, behind a function.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <cuda/ptx>
 
@@ -24,11 +23,8 @@ VDC_DEVICE bool elected() {
 }
 
 template <class T>
-VDC_DEVICE T from_lane(const T& value, int source) {
-  auto words = __builtin_bit_cast(std::array<std::uint32_t, sizeof(T) / 4>, value);
-#pragma unroll
-  for (std::uint32_t& word : words) word = __shfl_sync(kAllLanes, word, source);
-  return __builtin_bit_cast(T, words);
+VDC_DEVICE T from_lane(T value, int source) {
+  return __shfl_sync(kAllLanes, value, source);
 }
 
 /// Taken from lane 0, which tells the compiler that the whole warp branches alike on it.

@@ -1,7 +1,7 @@
 // The end of a ring that puts buffers in: a load port, or the compute core for its results.
 #pragma once
 
-#include "kernel/sm_state.cuh"
+#include "kernel/queues.cuh"
 #include "vdc/isa/ring.hpp"
 
 namespace vdc::gpu {

@@ -1,127 +1,10 @@
-// What lies in shared memory beside rings and code: queue entries, and the state of the SM.
+// The state that an SM's warps share, at the head of shared memory.
 #pragma once
 
-#include "kernel/ptx.cuh"
+#include "kernel/job.cuh"
+#include "kernel/ring_writer.cuh"
 
 namespace vdc::gpu {
-
-/// A buffer as it describes itself to whoever takes it.
-struct alignas(16) Buffer {
-  SharedAddress address = 0;
-  std::int32_t rows = 0;
-  std::int32_t columns = 0;
-  std::uint32_t type_code = 0;  ///< A whole word, so that a buffer moves in one access.
-
-  Buffer() = default;
-  VDC_DEVICE Buffer(SharedAddress at, const BufferShape& shape)
-      : address(at),
-        rows(shape.rows),
-        columns(shape.columns),
-        type_code(static_cast<std::uint32_t>(shape.type)) {}
-
-  [[nodiscard]] VDC_DEVICE DType type() const { return static_cast<DType>(type_code); }
-  [[nodiscard]] VDC_DEVICE BufferShape shape() const { return {type(), rows, columns}; }
-  [[nodiscard]] VDC_DEVICE int groups() const { return group_count(columns); }
-};
-
-/// A buffer's place and shape are announced before its data are there, so that its reader can
-/// prepare while it would otherwise wait.
-struct alignas(16) BufferEntry {
-  Barrier announced;
-  Barrier full;
-  Barrier empty;
-  std::uint32_t ring_begin = 0;  ///< See Placement.
-  std::uint32_t bytes = 0;
-  Buffer buffer;
-};
-
-/// The writer of an entry arrives at `full`, and its readers at `empty`.
-template <class Payload>
-struct alignas(16) Entry {
-  Barrier full;
-  Barrier empty;
-  Payload payload;
-};
-
-struct OrderedCommand {
-  Command command;
-  std::uint32_t order = 0;  ///< Of a store port's command, among those of all store ports.
-};
-
-/// One phase of a barrier, in a word: its address, plus the phase's parity.
-struct Moment {
-  std::uint32_t bits = 0;
-
-  [[nodiscard]] VDC_DEVICE bool passed_soon() const {
-    return shared<Barrier>(bits & ~1U).complete_soon(bits & 1U);
-  }
-};
-
-/// A piece of work for the datapath, with everything looked up, checked and divided beforehand.
-struct alignas(16) Job {
-  enum class Kind : std::uint32_t {
-    // These take `a` and `b`, and write `out`.
-    norm,      ///< `numbers`: the bits of eps, and the spans in all.
-    rope,      ///<
-    add,       ///<
-    silu_mul,  ///<
-    merge,     ///< `numbers`: head_dim and slices.
-    argmax,    ///< `numbers`: first.
-    // `matmul` is chunks and a result. `attend` is queries, keys and values in turn, and a result.
-    chunk,    ///< `a` starts at x's columns for the weight tile `b`.
-    queries,  ///< `a`. `numbers`: head_dim, position, window and heads.
-    keys,     ///< `a`. `numbers`: the keys before these.
-    values,   ///< `a`.
-    result,   ///< `out`.
-    release,  ///< Only `done`.
-    end,
-  };
-  Kind kind = Kind::end;
-  std::int32_t pc = 0;
-  Moment ready[2];          ///< When the data of `a` and `b` are there.
-  SharedAddress done[4]{};  ///< Barriers at which each warp arrives afterwards, or 0.
-  Buffer a;
-  Buffer b;
-  Buffer out;
-  std::int32_t numbers[4]{};
-  Divisor by_rows;   ///< Of `out`; for queries, by the heads.
-  Divisor by_width;  ///< Of a head.
-};
-
-using ScalarEntry = Entry<std::int32_t>;
-using CommandEntry = Entry<OrderedCommand>;
-using JobEntry = Entry<Job>;
-
-static_assert(sizeof(BufferEntry) == kQueueEntryBytes && sizeof(ScalarEntry) == kScalarEntryBytes &&
-              sizeof(CommandEntry) == kCommandEntryBytes);
-
-/// A position in a queue, in a word: the entry's address, plus the parity of the laps so far.
-template <class Entry>
-class Cursor {
- public:
-  Cursor() = default;
-  VDC_DEVICE explicit Cursor(std::uint32_t bits) : bits_(bits) {}
-
-  [[nodiscard]] VDC_DEVICE std::uint32_t bits() const { return bits_; }
-  [[nodiscard]] VDC_DEVICE std::uint32_t phase() const { return bits_ & 1U; }
-  [[nodiscard]] VDC_DEVICE Entry& entry() const { return shared<Entry>(bits_ & ~1U); }
-  [[nodiscard]] VDC_DEVICE Moment when_full() const {
-    return {address_of(&entry().full) + phase()};
-  }
-
-  VDC_DEVICE void advance(const QueueLayout& queue) {
-    bits_ += sizeof(Entry);
-    bits_ = bits_ < queue.end ? bits_ : queue.begin + (phase() ^ 1U);
-  }
-
-  [[nodiscard]] VDC_DEVICE bool level_with(Cursor other) const { return bits_ == other.bits_; }
-  [[nodiscard]] VDC_DEVICE bool a_lap_from(Cursor other) const {
-    return (bits_ ^ other.bits_) == 1;
-  }
-
- private:
-  std::uint32_t bits_ = 0;
-};
 
 /// Enough for the tiles that gather in a ring while the datapath waits for a dependency.
 constexpr int kJobQueueDepth = 16;
@@ -131,12 +14,14 @@ struct SmState {
   SmLayout layout;
   uint4 zeros;  ///< Stands in for the columns past a buffer's last group.
   Buffer locals[kMaxLocals];
+  RingWriter result_rings[kMaxStorePorts];
   JobEntry jobs[kJobQueueDepth];
   Barrier untouched;  ///< Its phase 1 has always passed.
   Barrier drained;    ///< Every warp but the control unit's arrives when it has ended the step.
   Barrier resumed;    ///< The control unit arrives when all SMs have.
   std::uint32_t another_step;
   std::uint32_t stores_retired;
+  std::uint32_t bytes_started[kMaxLoadPorts];
   std::uint32_t giving_up;  ///< Set by the control unit, and then every wait ends the kernel.
   Stop stops[kWorkers];
   /// The current instruction of each stream that is in global memory.

@@ -33,12 +33,7 @@ class Patience {
 VDC_DEVICE void give_up(const Launch& launch, SmState& state) {
   volatile SmState& watched = state;
   watched.giving_up = 1;
-  const int port = lane() - static_cast<int>(Unit::first_load_port);
-  const int store_port = lane() - static_cast<int>(Unit::first_store_port);
-  const bool exists =
-      (lane() == kIssueWorker) | (store_port < 0 ? port < state.layout.load_port_count
-                                                 : store_port < state.layout.store_port_count);
-  const int worker = exists ? lane() : 0;
+  const int worker = (state.layout.workers >> lane() & 1U) != 0 ? lane() : 0;
   constexpr std::uint32_t kTimeToStop = 1U << 29U;
   const std::uint32_t begin = cycles();
   while (!__all_sync(kAllLanes, watched.stops[worker].reason.stopped) &&

@@ -123,8 +123,9 @@ class Worker {
     mark({clock, first, 0, kind});
   }
   VDC_DEVICE void trace_wait(std::uint32_t begin, Wait cause, int counter = kNone) {
-    const auto waited = static_cast<std::int32_t>(trace_clock() - begin);
-    mark({begin, counter, waited, Mark::Kind::wait, cause}, waited > kShortestTracedWait);
+    const std::uint32_t now = trace_clock();
+    const auto waited = static_cast<std::int32_t>(now - begin);
+    mark({now, counter, waited, Mark::Kind::wait, cause}, waited > kShortestTracedWait);
   }
 
  private:
@@ -132,7 +133,7 @@ class Worker {
   static constexpr int kShortestTracedWait = 160;
 
   [[nodiscard]] VDC_DEVICE int index() const {
-    return static_cast<int>(blockIdx.x) * kUnits + worker_;
+    return static_cast<int>(blockIdx.x) * kWorkers + worker_;
   }
   [[nodiscard]] VDC_DEVICE bool in_datapath() const {
     return worker_ == static_cast<int>(Unit::compute);

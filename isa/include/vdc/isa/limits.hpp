@@ -7,7 +7,8 @@ namespace vdc {
 
 constexpr int kMaxLoadPorts = 4;
 constexpr int kMaxStorePorts = 3;
-constexpr int kMaxPorts = 6;  ///< Of both kinds together. On the GPU each is a warp.
+/// Of both kinds together, where a port with L2 lookahead counts twice. On the GPU each is a warp.
+constexpr int kMaxPorts = 6;
 constexpr int kMaxLocals = 16;
 constexpr int kMaxQueueDepth = 256;
 constexpr int kMaxOperands = 10;
