@@ -9,92 +9,107 @@
 
 namespace vdc::gpu {
 
-/// Runs one `matmul`: its chunks, and then its result.
-template <class Product, class Jobs>
-VDC_DEVICE void multiply(Jobs& jobs, const Job& first) {
-  Product product(jobs, first.a.rows, first.b.rows);
+/// Gives a product its chunks. Returns the job for its result.
+template <class Jobs, class Add>
+VDC_DEVICE const Job& for_each_chunk(Jobs& jobs, const Job& first, Add add) {
   const Job* job = &first;
   do {
     const SharedAddress x = job->a.address;
     const SharedAddress weights = job->b.address;
     const int groups = job->b.groups();
     jobs.wait_for_data(*job);
-    product.add(jobs, x, weights, groups);
+    add(x, weights, groups);
     jobs.finish();
     job = &jobs.next();
-  } while (job->kind == Job::Kind::chunk);
+  } while (job->kind != Job::Kind::result);
   jobs.expect_no_data(*job);
-  product.write(jobs, Buffer(job->out));
+  return *job;
 }
 
-/// Registers can only be indexed by constants, so each size of accumulator has its own code.
+/// Registers can only be indexed by constants, so each size of accumulator has a loop of its own.
 template <int token_tiles, class Jobs>
-VDC_DEVICE void multiply_narrow(Jobs& jobs, const Job& first) {
-  const int row_tiles = RowSplit(first.b.rows).tiles;
-  if (row_tiles <= 2) return multiply<NarrowProduct<2, token_tiles>>(jobs, first);
-  if (row_tiles == 3) return multiply<NarrowProduct<3, token_tiles>>(jobs, first);
-  multiply<NarrowProduct<4, token_tiles>>(jobs, first);
+VDC_DEVICE const Job& narrow_chunks(Jobs& jobs, const Job& first, NarrowProduct& product) {
+  const int tiles = product.row_tiles();
+  if (tiles == 2)
+    return for_each_chunk(jobs, first,
+                          [&](auto... chunk) { product.add<2, token_tiles>(chunk...); });
+  if (tiles == 3)
+    return for_each_chunk(jobs, first,
+                          [&](auto... chunk) { product.add<3, token_tiles>(chunk...); });
+  return for_each_chunk(jobs, first, [&](auto... chunk) { product.add<4, token_tiles>(chunk...); });
 }
 
 template <class Jobs>
-VDC_DEVICE void matmul(Jobs& jobs, const Job& first) {
+VDC_DEVICE void narrow_matmul(Jobs& jobs, const Job& first) {
   const int tokens = first.a.rows;
-  if (tokens <= 8) return multiply_narrow<1>(jobs, first);
-  if (tokens <= 16) return multiply_narrow<2>(jobs, first);
-  if (tokens <= 32) return multiply_narrow<4>(jobs, first);
-  if (first.b.rows <= 128) return multiply<WideProduct<1>>(jobs, first);
-  multiply<WideProduct<2>>(jobs, first);
+  NarrowProduct product(jobs, tokens, first.b.rows);
+  const Job& last = tokens <= 8    ? narrow_chunks<1>(jobs, first, product)
+                    : tokens <= 16 ? narrow_chunks<2>(jobs, first, product)
+                                   : narrow_chunks<4>(jobs, first, product);
+  product.write(jobs, Buffer(last.out));
 }
 
-template <int max_groups, class Jobs>
-VDC_DEVICE void attend_heads(Jobs& jobs, const Job& queries) {
-  if (queries.a.rows * queries.numbers[3] <= 8)
-    return Attend<Jobs, max_groups, 1>(jobs, queries).run();
-  Attend<Jobs, max_groups, 2>(jobs, queries).run();
+template <int halves, class Jobs>
+VDC_DEVICE void wide_matmul(Jobs& jobs, const Job& first) {
+  WideProduct<halves> product(jobs, first.a.rows, first.b.rows);
+  const Job& last =
+      for_each_chunk(jobs, first, [&](auto... chunk) { product.add(jobs, chunk...); });
+  product.write(jobs, Buffer(last.out));
+}
+
+/// What a decode step runs. Returns false for any other job.
+template <class Jobs>
+VDC_DEVICE bool run_common(Jobs& jobs, const Job& job) {
+  using enum Job::Kind;
+  constexpr Numbers<true> kBf16;
+  switch (job.kind) {
+    case narrow_chunk: narrow_matmul(jobs, job); return true;
+    case few_queries_64: Attend<Jobs, 8, 1>(jobs, job).run(); return true;
+    case few_queries_128: Attend<Jobs, 16, 1>(jobs, job).run(); return true;
+    case bf16_norm: gpu::norm(kBf16, jobs, job); return true;
+    case bf16_rope: gpu::rope(kBf16, jobs, job); return true;
+    case bf16_add: gpu::add(kBf16, jobs, job); return true;
+    case bf16_silu_mul: gpu::silu_mul(kBf16, jobs, job); return true;
+    case merge: gpu::merge(jobs, job); return true;
+    case release: jobs.expect_no_data(job); return true;
+    default: return false;
+  }
 }
 
 template <class Jobs>
-VDC_DEVICE void attend(Jobs& jobs, const Job& queries) {
-  const int head_dim = queries.numbers[0];
-  if (head_dim <= 64) return attend_heads<8>(jobs, queries);
-  if (head_dim <= 128) return attend_heads<16>(jobs, queries);
-  Attend<Jobs, kMaxHeadDim / kGroupColumns, 2>(jobs, queries).run();
+VDC_DEVICE void run_other(Jobs& jobs, const Job& job) {
+  using enum Job::Kind;
+  constexpr AnyNumbers kAny;
+  switch (job.kind) {
+    case norm: return gpu::norm(kAny, jobs, job);
+    case rope: return gpu::rope(kAny, jobs, job);
+    case add: return gpu::add(kAny, jobs, job);
+    case silu_mul: return gpu::silu_mul(kAny, jobs, job);
+    case argmax: return gpu::argmax(jobs, job);
+    case wide_chunk:
+      return job.b.rows <= 128 ? wide_matmul<1>(jobs, job) : wide_matmul<2>(jobs, job);
+    default:
+      if (job.numbers[0] <= 128) return Attend<Jobs, 16, 2>(jobs, job).run();
+      return Attend<Jobs, kMaxHeadDim / kGroupColumns, 2>(jobs, job).run();
+  }
 }
 
-/// Calls `operation` with the fastest Numbers that can read and write the job's buffers.
-template <class Operation>
-VDC_DEVICE void with_numbers(std::uint32_t type_codes, Operation operation) {
-  if (type_codes == static_cast<std::uint32_t>(DType::bf16)) return operation(Numbers<true>{});
-  operation(Numbers<false>{});
-}
-
+/// The inner loop keeps the common jobs' code together. The instruction cache that a group of SMs
+/// shares holds 128 KiB, and a miss in it waits behind the weights for microseconds.
 template <Build build>
 VDC_DEVICE void run_datapath(const Launch& launch) {
   JobQueue<build> jobs(launch);
   for (;;) {
-    const Job& job = jobs.next();
-    const std::uint32_t types = job.a.type_code | job.out.type_code;
-    const std::uint32_t all_types = types | job.b.type_code;
-    switch (job.kind) {
-      case Job::Kind::chunk: matmul(jobs, job); break;
-      case Job::Kind::queries: attend(jobs, job); break;
-      case Job::Kind::norm: with_numbers(all_types, [&](auto n) { norm(n, jobs, job); }); break;
-      case Job::Kind::rope: with_numbers(types, [&](auto n) { rope(n, jobs, job); }); break;
-      case Job::Kind::add: with_numbers(all_types, [&](auto n) { add(n, jobs, job); }); break;
-      case Job::Kind::silu_mul:
-        with_numbers(all_types, [&](auto n) { silu_mul(n, jobs, job); });
-        break;
-      case Job::Kind::merge: merge(jobs, job); break;
-      case Job::Kind::argmax: argmax(jobs, job); break;
-      default:
-        const bool ends = job.kind == Job::Kind::end;
-        jobs.expect_no_data(job);
-        jobs.finish();
-        if (ends && !jobs.finish_step()) return;
-        continue;
+    const Job* job = &jobs.next();
+    for (; run_common(jobs, *job); job = &jobs.next()) jobs.finish_instruction();
+    if (job->kind != Job::Kind::end) {
+      run_other(jobs, *job);
+      jobs.finish_instruction();
+      continue;
     }
+    jobs.expect_no_data(*job);
     jobs.finish();
-    jobs.sync();  // scratch is free again, and a local result is whole
+    if (!jobs.finish_step()) return;
   }
 }
 

@@ -40,6 +40,16 @@ class IssueUnit {
     [[nodiscard]] VDC_DEVICE BufferShape shape() const { return buffer.shape(); }
   };
 
+  /// The job that writes an instruction's result.
+  struct LastJob {
+    Job::Kind kind;
+    Held a;
+    Held b;
+    BufferShape shape{};
+    int2 numbers{};
+    int width = 1;
+  };
+
   VDC_DEVICE void run_stream() {
     WarpStepper stepper({worker_.layout().compute, worker_.state().fetched_compute}, blockIdx.x,
                         worker_.step());
@@ -48,13 +58,15 @@ class IssueUnit {
       pc_ = stepper.pc();
       worker_.at(pc_);
       worker_.require(stepper.fault() == Fault::none, stepper.fault());
+      LastJob last{Job::Kind::result, nothing(), nothing()};
       switch (instruction->opcode) {
         case Opcode::end: return;
-        case Opcode::receive: stepper.write(instruction->as<op::Receive>().to, receive()); break;
-        case Opcode::matmul: matmul(instruction->as<op::Matmul>(), stepper); break;
-        case Opcode::attend: attend(instruction->as<op::Attend>(), stepper); break;
-        default: hold_operands(*instruction, stepper);
+        case Opcode::receive: stepper.write(instruction->as<op::Receive>().to, receive()); continue;
+        case Opcode::matmul: last.shape = matmul(instruction->as<op::Matmul>(), stepper); break;
+        case Opcode::attend: last.shape = attend(instruction->as<op::Attend>(), stepper); break;
+        default: last = hold_operands(*instruction, stepper);
       }
+      issue_last(last, instruction->operands[0]);
       if (elected()) add_relaxed(&worker_.launch().grid->progress, 1);
       __syncwarp();
     }
@@ -71,7 +83,7 @@ class IssueUnit {
     return value;
   }
 
-  VDC_DEVICE void hold_operands(const Instruction& instruction, const WarpStepper& number) {
+  VDC_DEVICE LastJob hold_operands(const Instruction& instruction, const WarpStepper& number) {
     const Opcode opcode = instruction.opcode;
     const auto& as_add = instruction.as<op::Add>();  // the others have their buffers where it has
     Operand second = opcode == Opcode::argmax ? instruction.as<op::Argmax>().rivals : as_add.b;
@@ -80,27 +92,29 @@ class IssueUnit {
     const Held b = take(second);
 
     const DType type = as_add.out.result_type();
+    const bool bf16 = (type == DType::bf16) & (a.buffer.type() == DType::bf16);
+    const bool all_bf16 = bf16 & (b.buffer.type() == DType::bf16);
     Job::Kind kind = Job::Kind::argmax;
     BufferShape shape;
     int2 numbers{};
     int width = b.buffer.columns;
     switch (opcode) {
       case Opcode::norm:
-        kind = Job::Kind::norm;
+        kind = all_bf16 ? Job::Kind::bf16_norm : Job::Kind::norm;
         shape = rules::norm(type, a.shape(), b.shape());
         numbers = {instruction.as<op::Norm>().eps.value,
                    a.buffer.rows * Divisor(width).quotient(a.buffer.columns)};
         break;
       case Opcode::rope:
-        kind = Job::Kind::rope;
+        kind = bf16 ? Job::Kind::bf16_rope : Job::Kind::rope;
         shape = rules::rope(type, a.shape(), b.shape());
         break;
       case Opcode::add:
-        kind = Job::Kind::add;
+        kind = all_bf16 ? Job::Kind::bf16_add : Job::Kind::add;
         shape = rules::add(type, a.shape(), b.shape());
         break;
       case Opcode::silu_mul:
-        kind = Job::Kind::silu_mul;
+        kind = all_bf16 ? Job::Kind::bf16_silu_mul : Job::Kind::silu_mul;
         shape = rules::silu_mul(type, a.shape(), b.shape());
         break;
       case Opcode::merge:
@@ -113,17 +127,10 @@ class IssueUnit {
         numbers.x = number(instruction.as<op::Argmax>().first);
         shape = rules::argmax(type, a.shape(), b.shape());
     }
-    const Held out = reserve(as_add.out, shape);
-    Job& job = prepare(kind, a, b, out.done);
-    job.out = out.buffer;
-    job.numbers[0] = numbers.x;
-    job.numbers[1] = numbers.y;
-    job.by_rows = Divisor(shape.rows);
-    job.by_width = Divisor(width);
-    issue(job);
+    return {kind, a, b, shape, numbers, width};
   }
 
-  VDC_DEVICE void matmul(const op::Matmul& op, const WarpStepper& number) {
+  VDC_DEVICE BufferShape matmul(const op::Matmul& op, const WarpStepper& number) {
     const Operand x_operand = op.x;
     const Operand weight_operand = op.weights;
     int depth_left = number(op.depth);
@@ -153,12 +160,13 @@ class IssueUnit {
       x.buffer.columns -= weights.buffer.columns;
       depth_left -= weights.buffer.columns;
       if (x.buffer.columns != 0) part.done = 0;
-      issue(prepare(Job::Kind::chunk, part, weights));
+      const bool narrow = shape.rows <= Job::kMostNarrowTokens;
+      issue(prepare(narrow ? Job::Kind::narrow_chunk : Job::Kind::wide_chunk, part, weights));
     } while (depth_left != 0);
-    issue_result(op.out, shape);
+    return shape;
   }
 
-  VDC_DEVICE void attend(const op::Attend& op, const WarpStepper& number) {
+  VDC_DEVICE BufferShape attend(const op::Attend& op, const WarpStepper& number) {
     const int head_dim = number(op.head_dim);
     const int cached = number(op.cached);
     const int fresh = number(op.fresh);
@@ -168,7 +176,10 @@ class IssueUnit {
     const BufferShape shape = rules::attend(op.out.result_type(), q.shape(), head_dim);
     worker_.require(rules::valid(shape), Fault::shape);
     const int heads = Divisor(head_dim).quotient(q.buffer.columns);
-    Job& queries = prepare(Job::Kind::queries, q, nothing());
+    const bool few = (shape.rows * heads <= 8) & (head_dim <= 128);
+    const Job::Kind special =
+        head_dim <= 64 ? Job::Kind::few_queries_64 : Job::Kind::few_queries_128;
+    Job& queries = prepare(few ? special : Job::Kind::queries, q, nothing());
     queries.numbers[0] = head_dim;
     queries.numbers[1] = number(op.position);
     queries.numbers[2] = window > 0 ? window : INT32_MAX;
@@ -193,7 +204,7 @@ class IssueUnit {
       seen += key_rows;
       key_rows = keys ? rows : 0;
     }
-    issue_result(op.out, shape);
+    return shape;
   }
 
   [[nodiscard]] VDC_DEVICE RingWriter& results(int port) const {
@@ -249,10 +260,14 @@ class IssueUnit {
     return {result, {}, address_of(&entry.full)};
   }
 
-  VDC_DEVICE void issue_result(Operand operand, const BufferShape& shape) {
-    const Held out = reserve(operand, shape);
-    Job& job = prepare(Job::Kind::result, nothing(), nothing(), out.done);
+  VDC_DEVICE void issue_last(const LastJob& last, Operand place) {
+    const Held out = reserve(place, last.shape);
+    Job& job = prepare(last.kind, last.a, last.b, out.done);
     job.out = out.buffer;
+    job.numbers[0] = last.numbers.x;
+    job.numbers[1] = last.numbers.y;
+    job.by_rows = Divisor(last.shape.rows);
+    job.by_width = Divisor(last.width);
     issue(job);
   }
 

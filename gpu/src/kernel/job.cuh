@@ -7,23 +7,34 @@ namespace vdc::gpu {
 
 /// A piece of work for the datapath, with everything looked up, checked and divided beforehand.
 struct alignas(16) Job {
+  /// `matmul` is chunks and a result, and `attend` is queries, keys and values in turn, and a
+  /// result. Each of the others takes `a` and `b` and writes `out`.
   enum class Kind : std::uint32_t {
-    // These take `a` and `b`, and write `out`.
-    norm,      ///< `numbers`: the bits of eps, and the spans in all.
-    rope,      ///<
-    add,       ///<
-    silu_mul,  ///<
-    merge,     ///< `numbers`: head_dim and slices.
-    argmax,    ///< `numbers`: first.
-    // `matmul` is chunks and a result. `attend` is queries, keys and values in turn, and a result.
-    chunk,    ///< `a` starts at x's columns for the weight tile `b`.
+    // Special cases of those below, with faster code.
+    bf16_norm,
+    bf16_rope,
+    bf16_add,
+    bf16_silu_mul,
+    few_queries_64,   ///< At most 8, with heads of at most 64 columns.
+    few_queries_128,  ///< The same for 128.
+
+    narrow_chunk,  ///< `a` starts at x's columns for the weight tile `b`.
+    merge,         ///< `numbers`: head_dim and slices.
+    release,       ///< Only `done`.
+    wide_chunk,
+    norm,  ///< `numbers`: the bits of eps, and the spans in all.
+    rope,
+    add,
+    silu_mul,
+    argmax,   ///< `numbers`: first.
     queries,  ///< `a`. `numbers`: head_dim, position, window and heads.
     keys,     ///< `a`. `numbers`: the keys before these.
     values,   ///< `a`.
     result,   ///< `out`.
-    release,  ///< Only `done`.
     end,
   };
+  static constexpr int kMostNarrowTokens = 32;
+
   Kind kind = Kind::end;
   std::int32_t pc = 0;
   Moment ready[2];          ///< When the data of `a` and `b` are there.

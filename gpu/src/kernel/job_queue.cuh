@@ -63,6 +63,12 @@ class JobQueue {
     if (compute_barrier_any(false)) exit_thread();
   }
 
+  /// After this, scratch is free again and a local result is whole.
+  VDC_DEVICE void finish_instruction() {
+    finish();
+    sync();
+  }
+
   VDC_DEVICE bool finish_step() {
     pc_ = kNone;
     return worker_.finish_step();

@@ -10,63 +10,57 @@
 
 namespace vdc::gpu {
 
-/// How the warps divide a tile's rows.
-struct RowSplit {
-  VDC_DEVICE explicit RowSplit(int rows)
-      : parts_log2((rows > 64) + (rows > 128)),
-        tiles((rows + (16 << parts_log2) - 1) >> (4 + parts_log2)) {}
-
-  int parts_log2;
-  int tiles;  ///< Of 16 rows, in each part.
-};
-
-/// Each warp has `row_tiles` times 16 rows, and `token_tiles` times 8 tokens.
-template <int row_tiles, int token_tiles>
 class NarrowProduct {
  public:
+  static constexpr int kRowTiles = 4;    ///< Of 16 rows: the most that a warp has.
+  static constexpr int kTokenTiles = 4;  ///< Of 8 tokens.
+
   template <class Jobs>
   VDC_DEVICE NarrowProduct(const Jobs& jobs, int tokens, int rows)
       : zeros_(jobs.zeros()),
         scratch_(jobs.scratch()),
         x_stride_(tokens * 16),
         weight_stride_(rows * 16),
-        by_columns_(round_up(rows, kGroupColumns)) {
-    const int parts_log2 = RowSplit(rows).parts_log2;
+        by_columns_(group_count(rows) * kGroupColumns) {
+    const int parts_log2 = (rows > 64) + (rows > 128);
+    row_tiles_ = max(2, (rows + (16 << parts_log2) - 1) >> (4 + parts_log2));
     ways_ = kComputeWarps >> parts_log2;
     way_ = jobs.warp() & (ways_ - 1);
     next_step_ = way_;
-    first_row_ = (jobs.warp() >> (3 - parts_log2)) * row_tiles * 16;
-    pitch_ = row_tiles * 16 << parts_log2;
+    first_row_ = (jobs.warp() >> (3 - parts_log2)) * row_tiles_ * 16;
+    pitch_ = row_tiles_ * 16 << parts_log2;
 
     // Rows and tokens past the last repeat the last. Their sums are never read.
 #pragma unroll
-    for (int tile = 0; tile < row_tiles; ++tile) {
+    for (int tile = 0; tile < kRowTiles; ++tile) {
       const int row = min(first_row_ + tile * 16 + lane() % 16, rows - 1);
       weight_offset_[tile] = row * 16 + lane() / 16 * weight_stride_;
     }
 #pragma unroll
-    for (int pair = 0; pair < kTokenPairs; ++pair) {
+    for (int pair = 0; pair < kTokenTiles / 2; ++pair) {
       const int token = min(pair * 16 + lane() / 16 * 8 + lane() % 8, tokens - 1);
       x_offset_[pair] = token * 16 + lane() / 8 % 2 * x_stride_;
     }
   }
 
+  [[nodiscard]] VDC_DEVICE int row_tiles() const { return row_tiles_; }
+
   /// Adds the product of `groups` groups of columns. The ways take its steps of 16 columns in turn,
   /// across tiles too, and two at a time to hide the latency of shared memory.
-  template <class Jobs>
-  VDC_DEVICE void add(Jobs&, SharedAddress x, SharedAddress weights, int groups) {
+  template <int row_tiles, int token_tiles>
+  VDC_DEVICE void add(SharedAddress x, SharedAddress weights, int groups) {
     const int whole_steps = groups >> 1;
     const int steps = (groups + 1) >> 1;
 #pragma unroll 1
     for (; next_step_ + ways_ < whole_steps; next_step_ += 2 * ways_) {
-      const Fragments even = load(x, weights, next_step_, false);
-      const Fragments odd = load(x, weights, next_step_ + ways_, false);
+      const auto even = load<row_tiles, token_tiles>(x, weights, next_step_, false);
+      const auto odd = load<row_tiles, token_tiles>(x, weights, next_step_ + ways_, false);
       multiply(even);
       multiply(odd);
     }
 #pragma unroll 1
     for (; next_step_ < steps; next_step_ += ways_) {
-      multiply(load(x, weights, next_step_, next_step_ == whole_steps));
+      multiply(load<row_tiles, token_tiles>(x, weights, next_step_, next_step_ == whole_steps));
     }
     next_step_ -= steps;
   }
@@ -74,16 +68,16 @@ class NarrowProduct {
   /// Scratch holds [way][token][row], for a few tokens at a time.
   template <class Jobs>
   VDC_DEVICE void write(Jobs& jobs, const Buffer& out) {
-    const std::uint32_t way_bytes = kRoundTokens * pitch_ * 4;
+    const int round_tokens = row_tiles_ <= 2 ? 8 : 4;
+    const std::uint32_t way_bytes = round_tokens * pitch_ * 4;
 #pragma unroll 1
     for (int first = 0;;) {
       const int token = lane() % 4 * 2 - first % 8;
-      if ((token >= 0) & (token < kRoundTokens) & (first + token < out.rows)) {
-        spill(scratch_ + way_ * way_bytes + (token * pitch_ + first_row_ + lane() / 4) * 4);
-      }
+      spill((token >= 0) & (token < round_tokens) & (first + token < out.rows),
+            scratch_ + way_ * way_bytes + (token * pitch_ + first_row_ + lane() / 4) * 4);
       jobs.sync();
-      gather(out, first, min(kRoundTokens, out.rows - first), way_bytes);
-      first += kRoundTokens;
+      gather(out, first, min(round_tokens, out.rows - first), way_bytes);
+      first += round_tokens;
       if (first >= out.rows) return;
       if (first % 8 == 0) next_token_tile();
       jobs.sync();
@@ -91,24 +85,25 @@ class NarrowProduct {
   }
 
  private:
-  static constexpr int kTokenPairs = (token_tiles + 1) / 2;
-  static constexpr int kRoundTokens = row_tiles <= 2 ? 8 : 4;
-  static_assert(kComputeWarps * kRoundTokens * row_tiles * 16 * 4 <= kScratchBytes);
+  static_assert(kComputeWarps * 4 * kRowTiles * 16 * sizeof(float) <= kScratchBytes);
 
   /// The operands of one step.
+  template <int row_tiles, int token_tiles>
   struct Fragments {
     uint4 weights[row_tiles];
     uint2 x[token_tiles];
   };
 
   /// The second group of a `half` step is zeros.
-  [[nodiscard]] VDC_DEVICE Fragments load(SharedAddress x, SharedAddress weights, int step,
-                                          bool half) const {
+  template <int row_tiles, int token_tiles>
+  [[nodiscard]] VDC_DEVICE Fragments<row_tiles, token_tiles> load(SharedAddress x,
+                                                                  SharedAddress weights, int step,
+                                                                  bool half) const {
     x += 2 * step * x_stride_;
     weights += 2 * step * weight_stride_;
-    Fragments fragments;
+    Fragments<row_tiles, token_tiles> fragments;
 #pragma unroll
-    for (int pair = 0; pair < kTokenPairs; ++pair) {
+    for (int pair = 0; 2 * pair < token_tiles; ++pair) {
       const SharedAddress at = half & (lane() / 8 % 2 != 0) ? zeros_ : x + x_offset_[pair];
       if constexpr (token_tiles == 1) {
         fragments.x[0] = load_2_matrices(at);
@@ -126,7 +121,8 @@ class NarrowProduct {
     return fragments;
   }
 
-  VDC_DEVICE void multiply(const Fragments& fragments) {
+  template <int row_tiles, int token_tiles>
+  VDC_DEVICE void multiply(const Fragments<row_tiles, token_tiles>& fragments) {
 #pragma unroll
     for (int row = 0; row < row_tiles; ++row) {
 #pragma unroll
@@ -137,15 +133,16 @@ class NarrowProduct {
   }
 
   /// Writes this lane's sums of the first token tile: two tokens, and two rows in each row tile.
-  VDC_DEVICE void spill(SharedAddress to) const {
+  VDC_DEVICE void spill(bool has_token, SharedAddress to) const {
 #pragma unroll
-    for (int tile = 0; tile < row_tiles; ++tile) {
+    for (int tile = 0; tile < kRowTiles; ++tile) {
       const float4& sum = sums_[tile][0];
       const SharedAddress row = to + tile * 16 * 4;
-      shared<float>(row) = sum.x;
-      shared<float>(row + pitch_ * 4) = sum.y;
-      shared<float>(row + 8 * 4) = sum.z;
-      shared<float>(row + (pitch_ + 8) * 4) = sum.w;
+      const bool wanted = has_token & (tile < row_tiles_);
+      store_shared_if(wanted, row, sum.x);
+      store_shared_if(wanted, row + pitch_ * 4, sum.y);
+      store_shared_if(wanted, row + 8 * 4, sum.z);
+      store_shared_if(wanted, row + (pitch_ + 8) * 4, sum.w);
     }
   }
 
@@ -153,7 +150,7 @@ class NarrowProduct {
 #pragma unroll
     for (auto& row : sums_) {
 #pragma unroll
-      for (int tile = 0; tile + 1 < token_tiles; ++tile) row[tile] = row[tile + 1];
+      for (int tile = 0; tile + 1 < kTokenTiles; ++tile) row[tile] = row[tile + 1];
     }
   }
 
@@ -173,14 +170,15 @@ class NarrowProduct {
     });
   }
 
-  float4 sums_[row_tiles][token_tiles]{};
+  float4 sums_[kRowTiles][kTokenTiles]{};
   SharedAddress zeros_;
   SharedAddress scratch_;
   std::uint32_t x_stride_;  ///< Bytes from group to group.
   std::uint32_t weight_stride_;
-  Divisor by_columns_;                   ///< Of the result, with its padding.
-  std::uint32_t x_offset_[kTokenPairs];  ///< Of the rows that this lane gives to `ldmatrix`.
-  std::uint32_t weight_offset_[row_tiles];
+  Divisor by_columns_;                       ///< Of the result, with its padding.
+  std::uint32_t x_offset_[kTokenTiles / 2];  ///< Of the rows that this lane gives to `ldmatrix`.
+  std::uint32_t weight_offset_[kRowTiles];
+  int row_tiles_;
   int ways_;  ///< Warps that share the same rows.
   int way_;
   int next_step_;

@@ -171,6 +171,12 @@ VDC_DEVICE void store_global(std::byte* to, uint4 value) {
                : "memory");
 }
 
+VDC_DEVICE void store_shared_if(bool condition, SharedAddress to, float value) {
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p st.shared.f32 [%0], %1; }" ::"r"(to),
+               "f"(value), "r"(static_cast<std::uint32_t>(condition))
+               : "memory");
+}
+
 /// A store that L2 evicts first, and that costs no branch.
 VDC_DEVICE void stream_out_if(bool condition, uint4* to, uint4 value) {
   asm volatile(
