@@ -33,6 +33,19 @@ fs::path follow_links(fs::path path) {
   cannot_write(path, ELOOP);
 }
 
+std::string path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+/// A file in this folder that has no name, and so goes with the process however that ends. Returns
+/// -1 where the file system has no such files, or where they cannot be reached by `path_of`.
+int open_unnamed(const fs::path& folder) {
+  constexpr mode_t kAsUmaskAllows = 0666;
+  const int descriptor =
+      ::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kAsUmaskAllows);
+  if (descriptor < 0 || ::access(path_of(descriptor).c_str(), W_OK) == 0) return descriptor;
+  ::close(descriptor);
+  return -1;
+}
+
 /// Without this, a power cut could leave the new name on a file whose data never reached the disk.
 void flush_to_disk(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -51,10 +64,20 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
     path_ = follow_links(path);
     draft_ =
         path_.parent_path() / fmt::format(".vdc-{}-{:08x}", ::getpid(), std::random_device()());
+    unnamed_.value = open_unnamed(path_.parent_path());
   }
-  stream_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
+  stream_.open(written_path(), std::ios::binary);
   if (!stream_) cannot_write(path, errno);
-  if (is_regular_file(status)) fs::permissions(draft_, status.permissions(), error);
+  if (is_regular_file(status)) fs::permissions(written_path(), status.permissions(), error);
+}
+
+OutputFile::Descriptor::~Descriptor() {
+  if (value >= 0) ::close(value);
+}
+
+fs::path OutputFile::written_path() const {
+  if (unnamed_.value >= 0) return path_of(unnamed_.value);
+  return draft_.empty() ? path_ : draft_;
 }
 
 OutputFile::~OutputFile() {
@@ -66,7 +89,12 @@ void OutputFile::commit() {
   stream_.close();
   if (!stream_) cannot_write(path_, errno);
   if (draft_.empty()) return;
-  flush_to_disk(draft_);
+  flush_to_disk(written_path());
+  // A link cannot replace a file, so the draft takes a name of its own first.
+  if (unnamed_.value >= 0 && ::linkat(AT_FDCWD, written_path().c_str(), AT_FDCWD, draft_.c_str(),
+                                      AT_SYMLINK_FOLLOW) != 0) {
+    cannot_write(path_, errno);
+  }
   if (std::rename(draft_.c_str(), path_.c_str()) != 0) cannot_write(path_, errno);
   draft_.clear();
 }

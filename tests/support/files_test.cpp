@@ -1,6 +1,12 @@
 // Reading text as people save it, and writing without damage.
 #include "vdc/support/files.hpp"
 
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
 #include "helpers.hpp"
 #include "vdc/support/shipped.hpp"
 
@@ -47,6 +53,26 @@ TEST_CASE("an output keeps its old contents until the new ones are whole") {
   CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
   check_refused([&] { write_file(folder.path() / "none/out", ""); }, "No such file");
   check_refused([&] { write_file(folder.path(), ""); }, "Is a directory");
+}
+
+TEST_CASE("a process that is killed while it writes leaves the old output, and nothing else") {
+  const testing::ScratchFolder folder;
+  const fs::path path = folder.path() / "out";
+  write_file(path, "old");
+  const pid_t writer = fork();
+  if (writer == 0) {
+    OutputFile file(path);
+    file.stream() << "half" << std::flush;
+    std::raise(SIGKILL);
+  }
+  int status = 0;
+  REQUIRE(waitpid(writer, &status, 0) == writer);
+  CHECK(WIFSIGNALED(status));
+  CHECK(read_text_file(path).text == "old");
+
+  const int unnamed = open(folder.path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR);
+  const bool drafts_need_names = unnamed < 0 || close(unnamed) != 0;
+  CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == (drafts_need_names ? 2 : 1));
 }
 
 TEST_CASE("replacing an output keeps its links and its permissions") {

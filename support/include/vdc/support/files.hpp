@@ -39,8 +39,21 @@ class OutputFile {
   void commit();
 
  private:
+  struct Descriptor {
+    Descriptor() = default;
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    Descriptor(Descriptor&&) = delete;
+    Descriptor& operator=(Descriptor&&) = delete;
+    ~Descriptor();
+    int value = -1;
+  };
+
+  [[nodiscard]] std::filesystem::path written_path() const;
+
   std::filesystem::path path_;
   std::filesystem::path draft_;  ///< Empty once committed, or if `path_` is written directly.
+  Descriptor unnamed_;           ///< Holds the draft until `commit`, if the file system allows.
   std::ofstream stream_;
 };
 
