@@ -196,10 +196,10 @@ TEST_CASE("hand-written text gives the instructions that it spells, with their l
 }
 
 TEST_CASE("ports and local buffers that are only used get defaults that fit an SM") {
-  const Program program = assemble(".compute\nadd s2.f32, p3, l3", "");
+  const Program program = assemble(".compute\nadd s1.f32, p3, l3", "");
   const Capacities& all = program.groups.at(0).capacities;
   CHECK(all.load_ports.size() == 4);
-  CHECK(all.store_ports.size() == 3);
+  CHECK(all.store_ports.size() == 2);
   CHECK(all.local_bytes.size() == 4);
   CHECK_NOTHROW(validate(program));
   CHECK_NOTHROW(check_fits(program, {}));

@@ -251,6 +251,34 @@ TEST_CASE("an index that decides more than a place is a warning") {
   check_mentions(result.warnings[0], "checked only in the listed cases");
 }
 
+TEST_CASE("a loop's counter is an index if its count is one, and not otherwise") {
+  const auto with_count = [](const std::string& role) {
+    return verdict(".tensor count, i32[1, 1], fill=[2]" + role + R"(
+.tensor planes, f32[4, 1, 8]
+.memory
+      read r0, count, 0, 0
+      send r0
+next: load p0, x, 0, 1, 0, 8
+      store s0, planes[r1], 0, 1, 0, 8
+      loop r1, r0, next
+.compute
+      receive r0
+next: add s0.f32, p0
+      loop r1, r0, next)");
+  };
+  check_mentions(with_count(""), "counts as anywhere in range");
+  CHECK(with_count(", role=lengths(4, 1)") == kPasses);
+  CHECK(verdict(R"(.memory
+      read r0, ids, 0, 1
+next: branch r0, r1, skip
+      load p0, x, 0, 1, 0, 8
+      store s0, y, r1, 1, 0, 8
+skip: loop r1, 4, next
+.compute
+      add s0.f32, p0
+      add s0.f32, p0)") == kPasses);
+}
+
 TEST_CASE("faults, deadlocks and wrong counts are found without values") {
   check_mentions(verdict(copy("x, 4", "h, 0")), "out of bounds");
   check_mentions(verdict(".counter c\n" + copy("x, 0", "h, 0", ", wait=c", ", signal=c")),
