@@ -3,6 +3,7 @@ option(VDC_SIM "Build the SystemC simulator" ON)
 option(VDC_GPU "Build the GPU back end, if there is a CUDA Toolkit" ON)
 option(VDC_TESTS "Build the tests" ON)
 option(VDC_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(VDC_FUZZ "Build the libFuzzer programs; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -19,8 +20,12 @@ if(VDC_SANITIZE)
   # Instrumented code makes g++ warn of faults that are not there; the plain build keeps these on.
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
-    -Wno-maybe-uninitialized -Wno-array-bounds -Wno-restrict)
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-restrict>")
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(VDC_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_program(VDC_CCACHE ccache)

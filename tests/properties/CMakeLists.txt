@@ -1,0 +1,3 @@
+if(TARGET vdc::sim)
+  vdc_tests(properties vdc::sim vdc::workloads)
+endif()

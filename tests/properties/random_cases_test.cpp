@@ -1,0 +1,69 @@
+// What holds for every graph, schedule and machine.
+#include "random_cases.hpp"
+
+#include <doctest/doctest.h>
+
+#include "effort.hpp"
+#include "vdc/isa/assembly.hpp"
+#include "vdc/isa/reference.hpp"
+#include "vdc/isa/tensor_io.hpp"
+#include "vdc/isa/validate.hpp"
+#include "vdc/isa/verify.hpp"
+#include "vdc/sim/simulate.hpp"
+#include "vdc/workloads/check.hpp"
+
+namespace vdc::test {
+namespace {
+
+template <class Property>
+void for_each_case(int cases, const Property& property) {
+  for (int seed = 0; seed < scaled(cases); ++seed) {
+    CAPTURE(seed);
+    CHECK_NOTHROW(property(random_case(seed)));
+  }
+}
+
+TEST_CASE("random cases fit their machine, verify, and match the direct evaluation") {
+  for_each_case(kRandomCases, [](const RandomCase& entry) {
+    const Program& program = entry.compiled.program;
+    check_fits(program, entry.machine);
+    CHECK(verify(program).warnings.empty());
+    const auto executor = make_reference_executor(program, kRandomFillSeed);
+    executor->run(0, program.steps);
+    const CheckResult result =
+        check(entry.graph, entry.compiled.homes, *executor, {program.steps, kRandomFillSeed});
+    INFO(describe(result));
+    CHECK(result.elements > 0);
+    CHECK(result.passed());
+  });
+}
+
+TEST_CASE("random cases round-trip through assembly") {
+  for_each_case(kRandomCases / 2, [](const RandomCase& entry) {
+    const Program& program = entry.compiled.program;
+    const Program again = assemble(disassemble(program), "random.vdc");
+    CHECK(program_hash(again) == program_hash(program));
+    CHECK(again.tensors == program.tensors);
+    CHECK(again.counters == program.counters);
+    CHECK(again.operators == program.operators);
+    CHECK(again.demand == program.demand);
+  });
+}
+
+TEST_CASE("random cases give the reference executor's bits in the simulator, under random delays") {
+  sim::Machine machine = sim::load_machine();
+  std::uint64_t perturbation = 0;
+  for_each_case(kRandomCases / 4, [&](const RandomCase& entry) {
+    const Program program = with_every_tensor_an_output(entry.compiled.program);
+    machine.limits = entry.machine;
+    const auto reference = make_reference_executor(program, kRandomFillSeed);
+    const auto simulator =
+        sim::make_simulator_executor(program, machine, kRandomFillSeed, perturbation++);
+    reference->run(0, program.steps);
+    simulator->run(0, program.steps);
+    CHECK(output_hash(*simulator) == output_hash(*reference));
+  });
+}
+
+}  // namespace
+}  // namespace vdc::test

@@ -1,0 +1,180 @@
+// Seeded random graphs, schedules and machines, which every executor must compute.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vdc/compiler/compile.hpp"
+#include "vdc/compiler/graph_builder.hpp"
+#include "vdc/workloads/model.hpp"
+
+namespace vdc::test {
+
+constexpr int kRandomCases = 200;
+constexpr std::uint64_t kRandomFillSeed = 7;
+
+/// The same draws with every library and compiler, provided that no call has two of them among its
+/// arguments. Within braces their order is fixed.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : random_(seed) {}
+
+  int below(std::size_t count) { return static_cast<int>(random_() % count); }
+  int between(int low, int high) { return low + below(high - low + 1); }
+  bool one_in(int count) { return below(count) == 0; }
+
+  template <class Choices>
+  auto among(const Choices& choices) {
+    return *(choices.begin() + below(choices.size()));
+  }
+  template <class Choice>
+  Choice among(std::initializer_list<Choice> choices) {
+    return among<std::initializer_list<Choice>>(choices);
+  }
+
+ private:
+  std::mt19937_64 random_;
+};
+
+/// Any operators, each on earlier results, so that they fuse and branch as in no model.
+class RandomGraph {
+ public:
+  RandomGraph(Dice& dice, const Batch& batch, int tokens)
+      : dice_(&dice), builder_("random", batch), tokens_(tokens) {}
+
+  Graph build() {
+    const int width = any_width();
+    values_ = {{input(tokens_, width), width}};
+    for (const int nodes = dice_->between(1, 9); std::ssize(values_) <= nodes;) {
+      grow(dice_->one_in(3) ? dice_->among(values_) : values_.back());
+    }
+    builder_.output(values_.back().name);
+    const int last = static_cast<int>(values_.size()) - 1;
+    if (last > 1 && dice_->one_in(2)) builder_.output(values_[dice_->between(1, last - 1)].name);
+    return builder_.build();
+  }
+
+ private:
+  struct Activation {
+    std::string name;
+    int width = 0;
+  };
+
+  /// Adds nothing if the operator that it draws does not suit the width of `x`.
+  void grow(const Activation& x) {
+    using enum Operator;
+    const Operator op =
+        dice_->among({linear, linear, add, silu_mul, rms_norm, rope, attention, embedding});
+    const bool has_heads = x.width % 16 == 0;
+    const int head = has_heads ? dice_->among({8, 16, x.width}) : x.width;
+    NodeSpec node{.out = new_name(), .op = op, .in = {x.name}};
+    int width = x.width;
+    if (op == linear) {
+      if (dice_->one_in(2)) width = any_width();
+      node.in.push_back(input(width, x.width));
+      if (dice_->one_in(3)) node.in.push_back(input(1, width));
+    } else if (op == embedding) {
+      width = any_width();
+      node.in = {builder_.node({new_name(), argmax, {x.name}}), input(x.width, width)};
+    } else if (op == rms_norm) {
+      node.in.push_back(input(1, head));
+    } else if (op == rope) {
+      if (x.width % 2 != 0) return;
+      node.head_dim = head;
+    } else if (op == attention) {
+      if (!has_heads) return;
+      node.in = {x.name, as_wide_as(x), as_wide_as(x)};
+      node.head_dim = head;
+      node.window = dice_->among({0, 0, 9});
+    } else {
+      node.in.push_back(as_wide_as(x));
+    }
+    values_.push_back({builder_.node(std::move(node)), width});
+  }
+
+  std::string as_wide_as(const Activation& x) {
+    for (int tries = 0; tries < 4; ++tries) {
+      const Activation other = dice_->among(values_);
+      if (other.width == x.width) return other.name;
+    }
+    return input(tokens_, x.width);
+  }
+
+  int any_width() { return dice_->one_in(2) ? dice_->between(1, 150) : 16 * dice_->between(1, 8); }
+  std::string new_name() { return std::string("v") += std::to_string(names_++); }
+  std::string input(int rows, int columns) { return builder_.input({new_name(), {rows, columns}}); }
+
+  Dice* dice_;
+  GraphBuilder builder_;
+  int tokens_;
+  int names_ = 0;
+  std::vector<Activation> values_;
+};
+
+inline Model random_model(Dice& dice, int tokens) {
+  const int kv_heads = dice.between(1, 3);
+  return {.architecture = dice.among({"qwen3", "qwen2", "llama"}),
+          .layers = dice.between(1, 3),
+          .hidden = dice.between(1, 130),
+          .intermediate = dice.between(1, 200),
+          .heads = kv_heads * dice.among({1, 2, 3, 7, 17}),
+          .kv_heads = kv_heads,
+          .head_dim = dice.among({8, 16, 40, 64}),
+          .vocabulary = dice.between(1, 400),
+          .tied_embeddings = dice.one_in(2),
+          .mlp_bias = dice.one_in(2),
+          .window = dice.among({0, 0, 1, 5, 64, 100}),
+          .tokens = tokens};
+}
+
+inline Schedule random_schedule(Dice& dice) {
+  const int load_ports = dice.between(1, kMaxLoadPorts);
+  const int store_ports = dice.between(1, std::min(kMaxStorePorts, kMaxPorts - load_ports));
+  const bool looks_ahead = load_ports + store_ports < kMaxPorts && !dice.one_in(3);
+  const int least_depth = load_ports == 1 ? 2 : 1;  // a wide product holds two tiles at once
+  return {.in_flight = dice.among({1024, 48 << 10}),
+          .l2_lookahead = looks_ahead ? 192 << 10 : 0,
+          .tile_bytes = dice.among({256, 2048, 16 << 10, 64 << 10}),
+          .queue_depth = dice.among({least_depth, 2, 3, 24}),
+          .command_depth = dice.among({1, 2, 16}),
+          .load_ports = load_ports,
+          .store_ports = store_ports,
+          .attention_slices = dice.among({0, 0, 1, 3, 9}),
+          .prefetch = !dice.one_in(4)};
+}
+
+struct RandomCase {
+  Graph graph;
+  MachineLimits machine;
+  Compiled compiled;
+};
+
+/// A model for an odd seed, and any graph for an even one. Every machine is within an H100.
+inline RandomCase random_case(int seed) {
+  Dice dice(seed);
+  const bool is_model = seed % 2 != 0;
+  const int tokens = dice.one_in(3) ? dice.among({2, 5, 17, 70}) : 1;
+  Batch batch{.contexts = std::vector<int>(
+                  dice.among({1, 1, 2, 3, tokens > 5 ? 1 : 9, tokens > 1 ? 2 : 33})),
+              .steps = is_model && tokens > 1 ? 1 : dice.between(1, 3),
+              .seed = static_cast<std::uint64_t>(seed)};
+  for (int& context : batch.contexts) context = tokens + dice.among({0, 1, 63, 64, 130});
+  Graph graph = is_model ? model_graph("random", random_model(dice, tokens), batch)
+                         : RandomGraph(dice, batch, tokens).build();
+  const MachineLimits machine{dice.among({1, 2, 7, 16, 132}), dice.among({80, 99, 227, 227}) << 10};
+  Compiled compiled = compile(graph, random_schedule(dice), machine);
+  return {std::move(graph), machine, std::move(compiled)};
+}
+
+/// So that `output_hash` covers the intermediates and the caches too.
+inline Program with_every_tensor_an_output(Program program) {
+  for (Tensor& tensor : program.tensors) tensor.output = true;
+  return program;
+}
+
+}  // namespace vdc::test
