@@ -17,6 +17,7 @@ constexpr Register kColumnRegister = general_register(kGeneralRegisters - 1);
 
 /// Tiles are whole steps of the tensor cores.
 constexpr int kDepthStep = 16;
+constexpr int kManyTokens = 32;
 
 }  // namespace
 
@@ -134,7 +135,9 @@ std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weight
   const int tokens = streamed != nullptr ? streamed->block.rows : 0;
   const std::int64_t step_bytes =
       BufferShape{DType::bf16, std::max(weights.block.rows, tokens), kDepthStep}.bytes();
-  const auto steps = std::max<std::int64_t>(1, (budget.tile_bytes + step_bytes / 2) / step_bytes);
+  // With many tokens, the tensor cores pause between tiles, so those are a third larger.
+  const std::int64_t tile_bytes = budget.tile_bytes * (tokens > kManyTokens ? 4 : 3) / 3;
+  const auto steps = std::max<std::int64_t>(1, (tile_bytes + step_bytes / 2) / step_bytes);
   weights.tile_columns = static_cast<int>(steps) * kDepthStep;
 
   if (streamed != nullptr && port(*streamed) == port(weights)) {

@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <stdexcept>
 
 #include "failure.hpp"
@@ -28,11 +27,11 @@ Program checked(Program program, const Device& device) {
   return program;
 }
 
-/// The pace of a port's prefetches: its SM's share of what HBM sustains.
-std::uint32_t cycles_per_kib(const Device& device, int sms) {
-  const double kSustainedShare = std::getenv("PACE") ? std::atof(std::getenv("PACE")) : 0.96;
-  const double hertz = device_attribute(cudaDevAttrClockRate) * 1e3;
-  return static_cast<std::uint32_t>(1024 * hertz * sms / (device.peak_bandwidth * kSustainedShare));
+/// The pace of a port's prefetches: a little under its SM's share of what HBM sustains (0.94 to
+/// 0.97 of the peak), so that queues which have formed drain again.
+std::uint32_t nanoseconds_per_mib(const Device& device, int sms) {
+  constexpr double kShareOfPeak = 0.9;
+  return static_cast<std::uint32_t>(0x1p20 * 1e9 * sms / (device.peak_bandwidth * kShareOfPeak));
 }
 
 class KernelExecutor final : public GpuExecutor {
@@ -51,7 +50,7 @@ class KernelExecutor final : public GpuExecutor {
                .stops = stops_.get<Stop>(),
                .head = image_.head,
                .tensors = static_cast<std::int32_t>(program_.tensors.size()),
-               .cycles_per_kib = cycles_per_kib(device_, program_.sms),
+               .nanoseconds_per_mib = nanoseconds_per_mib(device_, program_.sms),
                .trace = {}};
   }
 

@@ -2,6 +2,7 @@
 #include "image.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "helper_kernels.hpp"
 #include "vdc/isa/random.hpp"
@@ -113,12 +114,19 @@ SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& piece
 
 }  // namespace
 
-TensorMemory::TensorMemory(const Program& program, std::uint64_t seed) {
+// Smallest first, so that the activations share a few pages, whose translations then stay cached.
+TensorMemory::TensorMemory(const Program& program, std::uint64_t seed)
+    : offsets(program.tensors.size()) {
   constexpr std::size_t kAlignment = 1024;
+  const auto size = [&](std::size_t index) { return program.tensors[index].shape.bytes(); };
+  std::vector<std::size_t> order(offsets.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return size(a) < size(b); });
   std::size_t bytes = 0;
-  for (const Tensor& tensor : program.tensors) {
-    offsets.push_back(bytes);
-    bytes += round_up<std::size_t>(tensor.shape.bytes(), kAlignment);
+  for (const std::size_t index : order) {
+    offsets[index] = bytes;
+    bytes += round_up<std::size_t>(size(index), kAlignment);
   }
   memory = DeviceMemory(bytes);
 

@@ -43,9 +43,8 @@ template <class Jobs>
 VDC_DEVICE void narrow_matmul(Jobs& jobs, const Job& first) {
   const int tokens = first.a.rows;
   NarrowProduct product(jobs, tokens, first.b.rows);
-  const Job& last = tokens <= 8    ? narrow_chunks<1>(jobs, first, product)
-                    : tokens <= 16 ? narrow_chunks<2>(jobs, first, product)
-                                   : narrow_chunks<4>(jobs, first, product);
+  const Job& last =
+      tokens <= 8 ? narrow_chunks<1>(jobs, first, product) : narrow_chunks<2>(jobs, first, product);
   product.write(jobs, Buffer(last.out));
 }
 

@@ -61,6 +61,20 @@ struct Numbers {
     }
   }
 
+  /// Half a group, with zeros in place of what lies past the last column.
+  VDC_DEVICE static void write_four(const Buffer& buffer, int row, int column, float4 values) {
+    const int left = buffer.columns - column;
+    values = {left > 0 ? values.x : 0, left > 1 ? values.y : 0, left > 2 ? values.z : 0,
+              left > 3 ? values.w : 0};
+    const int index = element_index(buffer, row, column);
+    if (is_f32(buffer)) {
+      shared<float4>(buffer.address + index * 4) = values;
+    } else {
+      shared<uint2>(buffer.address + index * 2) = {pack_bf16(values.x, values.y),
+                                                   pack_bf16(values.z, values.w)};
+    }
+  }
+
   /// An even column and the next.
   VDC_DEVICE static void write_two(const Buffer& buffer, int row, int column, float2 values) {
     const int index = element_index(buffer, row, column);

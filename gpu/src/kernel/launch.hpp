@@ -148,7 +148,7 @@ struct Launch {
   std::int32_t end_step = 0;
   /// Counters are never reset. In the nth step ever run, each rises to n times its signals.
   std::uint32_t first_epoch = 1;
-  std::uint32_t cycles_per_kib = 0;  ///< An SM's share of HBM's bandwidth.
+  std::uint32_t nanoseconds_per_mib = 0;  ///< An SM's share of HBM's bandwidth.
   std::uint32_t jitter_seed = 0;
   TraceBuffers trace;
 };

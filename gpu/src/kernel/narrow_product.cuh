@@ -1,9 +1,9 @@
 // The sums of a `matmul` with up to 32 tokens, on `mma`.
 //
 // Such a product is bound by how fast its weights arrive, so all warps share each tile and it is
-// free again at once. They divide its rows as little as their accumulators allow, and its columns
-// otherwise; the parts of each sum meet in scratch at the end, in a fixed order. The weights are
-// `mma`'s 16-row operand, and the tokens its 8-row one.
+// free again at once. They divide its rows and the tokens as little as their accumulators allow,
+// and its columns otherwise; the parts of each sum meet in scratch at the end, in a fixed order.
+// The weights are `mma`'s 16-row operand, and the tokens its 8-row one.
 #pragma once
 
 #include "kernel/elements.cuh"
@@ -13,7 +13,7 @@ namespace vdc::gpu {
 class NarrowProduct {
  public:
   static constexpr int kRowTiles = 4;    ///< Of 16 rows: the most that a warp has.
-  static constexpr int kTokenTiles = 4;  ///< Of 8 tokens.
+  static constexpr int kTokenTiles = 2;  ///< Of 8 tokens.
 
   template <class Jobs>
   VDC_DEVICE NarrowProduct(const Jobs& jobs, int tokens, int rows)
@@ -21,14 +21,17 @@ class NarrowProduct {
         scratch_(jobs.scratch()),
         x_stride_(tokens * 16),
         weight_stride_(rows * 16),
-        by_columns_(group_count(rows) * kGroupColumns) {
-    const int parts_log2 = (rows > 64) + (rows > 128);
-    row_tiles_ = max(2, (rows + (16 << parts_log2) - 1) >> (4 + parts_log2));
-    ways_ = kComputeWarps >> parts_log2;
+        by_quads_(group_count(rows) * 2) {
+    const int row_parts_log2 = (rows > 64) + (rows > 128);
+    token_parts_log2_ = tokens > kPartTokens;
+    const int ways_log2 = 3 - row_parts_log2 - token_parts_log2_;
+    row_tiles_ = max(2, (rows + (16 << row_parts_log2) - 1) >> (4 + row_parts_log2));
+    pitch_ = row_tiles_ * 16 << row_parts_log2;
+    ways_ = 1 << ways_log2;
     way_ = jobs.warp() & (ways_ - 1);
     next_step_ = way_;
-    first_row_ = (jobs.warp() >> (3 - parts_log2)) * row_tiles_ * 16;
-    pitch_ = row_tiles_ * 16 << parts_log2;
+    token_part_ = jobs.warp() >> ways_log2 & token_parts_log2_;
+    first_row_ = (jobs.warp() >> (3 - row_parts_log2)) * row_tiles_ * 16;
 
     // Rows and tokens past the last repeat the last. Their sums are never read.
 #pragma unroll
@@ -36,11 +39,8 @@ class NarrowProduct {
       const int row = min(first_row_ + tile * 16 + lane() % 16, rows - 1);
       weight_offset_[tile] = row * 16 + lane() / 16 * weight_stride_;
     }
-#pragma unroll
-    for (int pair = 0; pair < kTokenTiles / 2; ++pair) {
-      const int token = min(pair * 16 + lane() / 16 * 8 + lane() % 8, tokens - 1);
-      x_offset_[pair] = token * 16 + lane() / 8 % 2 * x_stride_;
-    }
+    const int token = min(token_part_ * kPartTokens + lane() / 16 * 8 + lane() % 8, tokens - 1);
+    x_offset_ = token * 16 + lane() / 8 % 2 * x_stride_;
   }
 
   [[nodiscard]] VDC_DEVICE int row_tiles() const { return row_tiles_; }
@@ -65,26 +65,38 @@ class NarrowProduct {
     next_step_ -= steps;
   }
 
-  /// Scratch holds [way][token][row], for a few tokens at a time.
+  /// Scratch holds [way][token part][token][row], for a few tokens of each part at a time.
   template <class Jobs>
   VDC_DEVICE void write(Jobs& jobs, const Buffer& out) {
-    const int round_tokens = row_tiles_ <= 2 ? 8 : 4;
-    const std::uint32_t way_bytes = round_tokens * pitch_ * 4;
+    const int round_log2 = row_tiles_ <= 2 ? 3 : 2;
+    const int round = 1 << round_log2;
+    const std::uint32_t way_bytes = (pitch_ * 4) << (round_log2 + token_parts_log2_);
+    const int tokens = min(out.rows, kPartTokens);
 #pragma unroll 1
     for (int first = 0;;) {
       const int token = lane() % 4 * 2 - first % 8;
-      spill((token >= 0) & (token < round_tokens) & (first + token < out.rows),
-            scratch_ + way_ * way_bytes + (token * pitch_ + first_row_ + lane() / 4) * 4);
+      const int line = token_part_ * round + token;
+      spill((token >= 0) & (token < round) & (first + token < tokens),
+            scratch_ + way_ * way_bytes + (line * pitch_ + first_row_ + lane() / 4) * 4);
       jobs.sync();
-      gather(out, first, min(round_tokens, out.rows - first), way_bytes);
-      first += round_tokens;
-      if (first >= out.rows) return;
-      if (first % 8 == 0) next_token_tile();
+      const int lines = token_parts_log2_ * round + min(round, tokens - first);
+      for_each_index(lines * by_quads_.value(), [&](int index) {
+        const int from = by_quads_.quotient(index);
+        const int column = by_quads_.remainder(index) * 4;
+        const float4 sum = gather(scratch_ + (from * pitch_ + column) * 4, way_bytes);
+        const int row = (from >> round_log2) * kPartTokens + first + (from & (round - 1));
+        if (row < out.rows) AnyNumbers::write_four(out, row, column, sum);
+      });
+      first += round;
+      if (first >= tokens) return;
+#pragma unroll
+      for (auto& row : sums_) row[0] = first == 8 ? row[1] : row[0];
       jobs.sync();
     }
   }
 
  private:
+  static constexpr int kPartTokens = kTokenTiles * 8;
   static_assert(kComputeWarps * 4 * kRowTiles * 16 * sizeof(float) <= kScratchBytes);
 
   /// The operands of one step.
@@ -102,16 +114,13 @@ class NarrowProduct {
     x += 2 * step * x_stride_;
     weights += 2 * step * weight_stride_;
     Fragments<row_tiles, token_tiles> fragments;
-#pragma unroll
-    for (int pair = 0; 2 * pair < token_tiles; ++pair) {
-      const SharedAddress at = half & (lane() / 8 % 2 != 0) ? zeros_ : x + x_offset_[pair];
-      if constexpr (token_tiles == 1) {
-        fragments.x[0] = load_2_matrices(at);
-      } else {
-        const uint4 both = load_4_matrices(at);
-        fragments.x[2 * pair] = {both.x, both.y};
-        fragments.x[2 * pair + 1] = {both.z, both.w};
-      }
+    const SharedAddress at = half & (lane() / 8 % 2 != 0) ? zeros_ : x + x_offset_;
+    if constexpr (token_tiles == 1) {
+      fragments.x[0] = load_2_matrices(at);
+    } else {
+      const uint4 both = load_4_matrices(at);
+      fragments.x[0] = {both.x, both.y};
+      fragments.x[1] = {both.z, both.w};
     }
 #pragma unroll
     for (int tile = 0; tile < row_tiles; ++tile) {
@@ -146,28 +155,14 @@ class NarrowProduct {
     }
   }
 
-  VDC_DEVICE void next_token_tile() {
+  [[nodiscard]] VDC_DEVICE float4 gather(SharedAddress parts, std::uint32_t way_bytes) const {
+    float4 sum = shared<float4>(parts);
 #pragma unroll
-    for (auto& row : sums_) {
-#pragma unroll
-      for (int tile = 0; tile + 1 < kTokenTiles; ++tile) row[tile] = row[tile + 1];
+    for (int way = 1; way < kComputeWarps; ++way) {
+      const float4 part = shared<float4>(way < ways_ ? parts + way * way_bytes : zeros_);
+      sum = {sum.x + part.x, sum.y + part.y, sum.z + part.z, sum.w + part.w};
     }
-  }
-
-  VDC_DEVICE void gather(const Buffer& out, int first, int tokens, std::uint32_t way_bytes) const {
-    for_each_index(tokens * by_columns_.value(), [&](int index) {
-      const int token = by_columns_.quotient(index);
-      const int column = by_columns_.remainder(index);
-      const SharedAddress parts = scratch_ + (token * pitch_ + column) * 4;
-      float part[kComputeWarps];
-#pragma unroll
-      for (int way = 0; way < kComputeWarps; ++way) {
-        part[way] = way < ways_ ? shared<float>(parts + way * way_bytes) : 0.0F;
-      }
-      const float sum =
-          ((part[0] + part[1]) + (part[2] + part[3])) + ((part[4] + part[5]) + (part[6] + part[7]));
-      AnyNumbers::write(out, first + token, column, column < out.columns ? sum : 0.0F);
-    });
+    return sum;
   }
 
   float4 sums_[kRowTiles][kTokenTiles]{};
@@ -175,13 +170,15 @@ class NarrowProduct {
   SharedAddress scratch_;
   std::uint32_t x_stride_;  ///< Bytes from group to group.
   std::uint32_t weight_stride_;
-  Divisor by_columns_;                       ///< Of the result, with its padding.
-  std::uint32_t x_offset_[kTokenTiles / 2];  ///< Of the rows that this lane gives to `ldmatrix`.
+  Divisor by_quads_;        ///< The result's columns with their padding, in fours.
+  std::uint32_t x_offset_;  ///< Of the row that this lane gives to `ldmatrix`.
   std::uint32_t weight_offset_[kRowTiles];
   int row_tiles_;
-  int ways_;  ///< Warps that share the same rows.
+  int ways_;  ///< Warps that share the same rows and tokens.
   int way_;
   int next_step_;
+  int token_parts_log2_;
+  int token_part_;
   int first_row_;
   int pitch_;  ///< The rows of all warps.
 };

@@ -34,6 +34,7 @@ class Prefetcher {
 
  private:
   static constexpr std::int32_t kPieceBytes = 8 * 1024;
+  static constexpr std::uint32_t kMostMadeUp = 1000;  ///< Nanoseconds.
   /// A time further ahead than this is an old one, and the clock has wrapped.
   static constexpr std::int32_t kLongestPause = 1 << 16;
 
@@ -64,7 +65,7 @@ class Prefetcher {
       std::uint32_t now = 0;
       std::int32_t late = 0;
       worker_.spin(Wait::barrier, Unit::control, [&] {
-        now = cycles();
+        now = static_cast<std::uint32_t>(nanoseconds());
         late = static_cast<std::int32_t>(now - due_);
         lead = static_cast<std::int32_t>(position_ - started_);
         return (lead < 0) | ((lead < most_lead) & ((late >= 0) | (late < -kLongestPause)));
@@ -75,8 +76,8 @@ class Prefetcher {
       const auto piece =
           static_cast<std::uint32_t>(min(bytes, std::int64_t{overtaken ? -lead : kPieceBytes}));
       const std::uint32_t pause =
-          min(piece, kLongestPause / 2) * worker_.launch().cycles_per_kib / 1024;
-      due_ = now + pause - (overtaken ? 0 : min(static_cast<std::uint32_t>(late), pause));
+          __umulhi(min(piece, kLongestPause) << 12U, worker_.launch().nanoseconds_per_mib);
+      due_ = now + pause - (overtaken ? 0 : min(static_cast<std::uint32_t>(late), kMostMadeUp));
       if (!overtaken) {
         if (elected()) bulk_prefetch(from, piece, policy_);
         worker_.trace(Mark::Kind::prefetch, piece);

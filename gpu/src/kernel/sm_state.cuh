@@ -21,6 +21,7 @@ struct SmState {
   Barrier resumed;    ///< The control unit arrives when all SMs have.
   std::uint32_t another_step;
   std::uint32_t stores_retired;
+  /// By each load port so far, for its prefetcher.
   std::uint32_t bytes_started[kMaxLoadPorts];
   std::uint32_t giving_up;  ///< Set by the control unit, and then every wait ends the kernel.
   Stop stops[kWorkers];

@@ -52,21 +52,38 @@ class WideProduct {
 
   template <class Jobs>
   VDC_DEVICE void write(Jobs& jobs, const Buffer& out) {
-    const int token = jobs.warp() * 16 + lane() / 4;
-#pragma unroll
-    for (int group = 0; group < halves * 16; ++group) {
-      if (group >= out.groups()) break;
-      const int column = group * kGroupColumns + lane() % 4 * 2;
-      const auto real = [&](int plus, float sum) { return column + plus < out.columns ? sum : 0; };
-      const float4& sum = sums_[group / 16][group % 16];
-      if (token < out.rows)
-        AnyNumbers::write_two(out, token, column, {real(0, sum.x), real(1, sum.y)});
-      if (token + 8 < out.rows)
-        AnyNumbers::write_two(out, token + 8, column, {real(0, sum.z), real(1, sum.w)});
-    }
+    if (out.type() == DType::f32) return write<DType::f32>(jobs.warp(), out);
+    write<DType::bf16>(jobs.warp(), out);
   }
 
  private:
+  template <DType type>
+  VDC_DEVICE void write(int warp, const Buffer& out) const {
+    const int token = warp * 16 + lane() / 4;
+    const int columns_left = out.columns - lane() % 4 * 2;
+    SharedAddress to =
+        out.address + token * group_bytes(type) + lane() % 4 * 2 * element_bytes(type);
+#pragma unroll
+    for (int group = 0; group < halves * 16; ++group) {
+      const int left = columns_left - group * kGroupColumns;
+      const float4& sum = sums_[group / 16][group % 16];
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        const bool wanted = (group < out.groups()) & (token + 8 * half < out.rows);
+        const float first = left > 0 ? (half == 0 ? sum.x : sum.z) : 0;
+        const float second = left > 1 ? (half == 0 ? sum.y : sum.w) : 0;
+        const SharedAddress at = to + half * 8 * group_bytes(type);
+        if constexpr (type == DType::bf16) {
+          store_shared_if(wanted, at, __uint_as_float(pack_bf16(first, second)));
+        } else {
+          store_shared_if(wanted, at, first);
+          store_shared_if(wanted, at + 4, second);
+        }
+      }
+      to += out.rows * group_bytes(type);
+    }
+  }
+
   float4 sums_[halves][16]{};
   std::uint32_t x_stride_;  ///< Bytes from group to group.
   std::uint32_t weight_stride_;
