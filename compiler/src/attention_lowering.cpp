@@ -203,7 +203,6 @@ Operand lower_attention(BlockLowering& lowering, const Node& node) {
     partials = lowering.add_partials(node, {DType::f32, 1, rows, widen(out.columns), panel_rows});
   }
   for (const Queries& queries : all) {
-    // The last slice needs the most, so it goes first and the others can share its counter.
     for (int slice = slices - 1; slice >= 0; --slice) {
       const Block& block = queries.block;
       const Block partial{block.row * slices + slice * block.rows, block.rows, widen(block.column),
@@ -217,29 +216,35 @@ Operand lower_attention(BlockLowering& lowering, const Node& node) {
   return partials;
 }
 
-void lower_merge(BlockLowering& lowering, const Node& node, Operand partials) {
+void lower_merge(BlockLowering& lowering, const Node& node, const Partials& partials) {
   const Value& out = lowering.graph().values[node.out];
-  const int slices = lowering.storage().tensors[partials.id].shape.rows / out.rows;
-  const int heads = out.columns / node.head_dim;
+  const int slices = lowering.storage().tensors[partials.tensor.id].shape.rows / out.rows;
   const int width = node.head_dim + kPartialExtraColumns;
-  const std::vector<Block> blocks = token_blocks(lowering, node);
-  const Inputs& inputs = lowering.inputs();
-  const auto share = ceil_div<std::int64_t>(std::ssize(blocks) * heads, inputs.machine.sms);
-
-  for (const Block& block : blocks) {
-    const std::int64_t fitting =
-        inputs.budget.block_bytes / BufferShape{DType::f32, block.rows * slices, width}.bytes();
-    const int most = static_cast<int>(std::clamp<std::int64_t>(fitting, 1, share));
+  int task = partials.first_task;
+  for (const Queries& queries : cut_queries(lowering, node)) {
+    const Block& block = queries.block;
+    const int first_head = block.column / node.head_dim;
+    const int heads = block.columns / node.head_dim;
+    const std::int64_t fitting = lowering.inputs().budget.block_bytes /
+                                 BufferShape{DType::f32, block.rows * slices, width}.bytes();
+    const int most =
+        static_cast<int>(std::clamp<std::int64_t>(fitting, 1, ceil_div(heads, slices - 1)));
     for (int head = 0; head < heads; head += most) {
       const int count = std::min(most, heads - head);
+      // On the SMs of the block's slices but the last, which is busy with appending to the cache.
+      lowering.writer().deal_from(task + 1 + head / most % (slices - 1));
       lowering.begin_task(node);
-      const Block parts{block.row * slices, block.rows * slices, head * width, count * width};
-      const Block merged{block.row, block.rows, head * node.head_dim, count * node.head_dim};
-      lowering.writer().compute(op::Merge{.partials = lowering.writer().load({partials, parts}),
-                                          .head_dim = number(node.head_dim),
-                                          .slices = number(slices)},
-                                lowering.stored(node.out, merged));
+      const Block parts{block.row * slices, block.rows * slices, (first_head + head) * width,
+                        count * width};
+      const Block merged{block.row, block.rows, (first_head + head) * node.head_dim,
+                         count * node.head_dim};
+      lowering.writer().compute(
+          op::Merge{.partials = lowering.writer().load({partials.tensor, parts}),
+                    .head_dim = number(node.head_dim),
+                    .slices = number(slices)},
+          lowering.stored(node.out, merged));
     }
+    task += slices;
   }
 }
 

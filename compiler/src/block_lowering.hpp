@@ -55,8 +55,14 @@ class BlockLowering {
 /// `panel_rows`. The blocks have no columns.
 std::vector<Block> cut_rows(int first, int rows, int most, int panel_rows);
 
+/// What a node's first phase leaves for its second.
+struct Partials {
+  Operand tensor;
+  int first_task = 0;  ///< Of the node, in the first phase.
+};
+
 /// Lowers `attention`. Returns the tensor of partial results, if it needs `lower_merge` next.
 Operand lower_attention(BlockLowering& lowering, const Node& node);
-void lower_merge(BlockLowering& lowering, const Node& node, Operand partials);
+void lower_merge(BlockLowering& lowering, const Node& node, const Partials& partials);
 
 }  // namespace vdc::compiler

@@ -36,6 +36,7 @@ class Frontier {
                  [](int store) { return store > 0; });
     return result;
   }
+  bool operator==(const Frontier&) const = default;
 
  private:
   std::vector<int> last_;
@@ -44,23 +45,44 @@ class Frontier {
 struct Store {
   const Task* task = nullptr;
   Step* step = nullptr;
-  Frontier implies;  ///< What is complete once this store is.
+  Frontier implies;               ///< What is complete once this store is.
+  const Frontier* set = nullptr;  ///< One of the sets that it is wanted in.
 };
 
-/// A counter, the stores that signal it, and all that is complete once they have.
+/// What some loads of one task, all through one port, need of the stores of one phase. One wait
+/// serves them all, since each costs a trip to L2.
+struct Want {
+  const Step* first_load = nullptr;
+  int phase = 0;
+  Frontier stores;
+};
+
+/// A second signal from a store takes longer than waiting for a few more stores does. So tasks wait
+/// for just the stores that they read only where those sets are equal or disjoint.
+struct Phase {
+  Part part = Part::prologue;
+  Frontier all;
+  Frontier wanted;
+  bool sets_overlap = false;
+};
+
+/// A counter, and all that is complete once it has its signals.
 struct Dependency {
   Operand counter;
-  Part part = Part::prologue;
-  Frontier stores;
   Frontier implies;
-  std::size_t signals = 0;
 };
 
-/// What some loads of one task, all through one port, need of the stores of one part.
-struct Want {
-  Step* first_load = nullptr;
-  Frontier stores;
-};
+/// The load ports, and the control unit for its reads.
+constexpr int kReaders = kMaxLoadPorts + 1;
+
+bool reads(const Step& step) {
+  return step.instruction.opcode == Opcode::load || step.instruction.opcode == Opcode::read;
+}
+
+int reader(const Step& step) {
+  const bool loads = step.instruction.opcode == Opcode::load;
+  return loads ? step.instruction.as<op::Load>().port.id : kMaxLoadPorts;
+}
 
 class Deriver {
  public:
@@ -77,86 +99,98 @@ class Deriver {
     declare(carried_tensor_, repeat->count + 1, 0);
   }
 
-  void add(Task& task) {
-    if (!inputs_->schedule.prefetch) wait_for_previous_phase(task);
-    wait_for_inputs(task);
-    // Whatever a load waited for is complete before the results that it goes into. A load from the
-    // cache may have no tiles, and then goes into none.
-    for (const Step& step : task.memory) {
-      if (reads(step) && step.touched.rows > 0) sm_knows_[task.sm].add(port_knows(task, step));
+  std::vector<Counter> derive(std::vector<Task>& tasks) {
+    std::vector<std::vector<Want>> wants;
+    wants.reserve(tasks.size());
+    for (Task& task : tasks) {
+      wants.push_back(find_wants(task));
+      for (const Want& want : wants.back()) note(want);
+      add_stores(task);
     }
-    for (Step& step : task.memory) {
-      if (step.instruction.opcode != Opcode::store) continue;
-      const int number = static_cast<int>(stores_.size()) + 1;
-      stores_.push_back({&task, &step, sm_knows_[task.sm]});
-      stores_.back().implies.add(task.sm, number);
-      stores_of_[step.tensor].push_back(number);
+    auto store = stores_.begin();
+    for (std::size_t index = 0; index < tasks.size(); ++index) {
+      Task& task = tasks[index];
+      add_waits(task, wants[index]);
+      for (; store != stores_.end() && store->task == &task; ++store) {
+        store->implies.add(sm_knows_[task.sm]);
+      }
     }
-  }
-
-  std::vector<Counter> finish() {
     if (carried_tensor_ != kNone) signal_carried();
     return std::move(counters_);
   }
 
  private:
-  /// The load ports, and the control unit for its reads.
-  static constexpr int kReaders = kMaxLoadPorts + 1;
   /// The counter of the carried value is declared first.
   static constexpr int kCarriedCounter = 0;
 
-  static bool reads(const Step& step) {
-    return step.instruction.opcode == Opcode::load || step.instruction.opcode == Opcode::read;
-  }
-  static int reader(const Step& step) {
-    const bool loads = step.instruction.opcode == Opcode::load;
-    return loads ? step.instruction.as<op::Load>().port.id : kMaxLoadPorts;
-  }
   Frontier& port_knows(const Task& task, const Step& step) {
     return port_knows_[task.sm * kReaders + reader(step)];
   }
   Store& store(int number) { return stores_[number - 1]; }
 
-  /// One wait serves all of a task's loads through a port, since each costs a trip to L2.
-  void wait_for_inputs(Task& task) {
-    std::map<std::pair<int, Part>, Want> wants;
+  void add_stores(Task& task) {
+    phases_.resize(task.phase + 1, {task.part, Frontier(sms_), Frontier(sms_)});
     for (Step& step : task.memory) {
-      if (!reads(step) || step.tensor == carried_tensor_) continue;
-      for (const int number : stores_of_[step.tensor]) {
-        const Store& earlier = store(number);
-        if (!earlier.step->touched.overlaps(step.touched)) continue;
-        const std::pair key{reader(step), earlier.task->part};
-        auto want = wants.find(key);
-        if (want == wants.end()) want = wants.emplace(key, Want{&step, Frontier(sms_)}).first;
-        want->second.stores.add(earlier.task->sm, number);
-      }
-    }
-    // In stream order, since a wait can only be implied by those before it.
-    for (Step& step : task.memory) {
-      if (reads(step) && step.tensor == carried_tensor_) wait_for_carried(task, step);
-      for (const auto& [key, want] : wants) {
-        if (want.first_load == &step) wait(task, step, want.stores, key.second);
-      }
+      if (step.instruction.opcode != Opcode::store) continue;
+      const int number = static_cast<int>(stores_.size()) + 1;
+      stores_.push_back({&task, &step, Frontier(sms_)});
+      stores_.back().implies.add(task.sm, number);
+      stores_of_[step.tensor].push_back(number);
+      phases_.back().all.add(task.sm, number);
     }
   }
 
-  void wait_for_previous_phase(Task& task) {
-    if (task.phase != phase_) {
-      phase_ = task.phase;
-      previous_phase_.emplace(sms_);
-      for (int number = 1; number <= std::ssize(stores_); ++number) {
-        const Task& earlier = *store(number).task;
-        if (earlier.phase == phase_ - 1) previous_phase_->add(earlier.sm, number);
+  std::vector<Want> find_wants(const Task& task) {
+    std::vector<Want> wants;
+    for (const Step& step : task.memory) {
+      if (!reads(step) || step.tensor == carried_tensor_) continue;
+      for (const int number : stores_of_[step.tensor]) {
+        const Task& writer = *store(number).task;
+        if (!store(number).step->touched.overlaps(step.touched)) continue;
+        auto want = std::find_if(wants.begin(), wants.end(), [&](const Want& other) {
+          return other.phase == writer.phase && reader(*other.first_load) == reader(step);
+        });
+        if (want == wants.end()) want = wants.insert(want, {&step, writer.phase, Frontier(sms_)});
+        want->stores.add(writer.sm, number);
       }
-      opens_part_ = !stores_.empty() && stores_.back().task->part != task.part;
     }
+    return wants;
+  }
+
+  void note(const Want& want) {
+    Phase& phase = phases_[want.phase];
+    phase.wanted.add(want.stores);
+    for (const int number : want.stores.stores()) {
+      const Frontier*& set = store(number).set;
+      phase.sets_overlap = phase.sets_overlap || (set != nullptr && *set != want.stores);
+      set = &want.stores;
+    }
+  }
+
+  /// In stream order, since a wait can only be implied by those before it.
+  void add_waits(Task& task, const std::vector<Want>& wants) {
     for (Step& step : task.memory) {
-      if (step.instruction.opcode != Opcode::load) continue;
-      if (opens_part_) {
-        wait_for_carried(task, step);
-      } else {
-        wait(task, step, *previous_phase_, task.part);
+      if (!reads(step)) continue;
+      const bool loads = step.instruction.opcode == Opcode::load;
+      if (!inputs_->schedule.prefetch && loads && task.phase > 0) {
+        const Phase& previous = phases_[task.phase - 1];
+        if (previous.part == task.part) {
+          wait(task, step, previous.all, previous.all);
+        } else {
+          wait_for_carried(task, step);
+        }
       }
+      if (step.tensor == carried_tensor_) wait_for_carried(task, step);
+      for (const Want& want : wants) {
+        if (want.first_load != &step) continue;
+        const Phase& phase = phases_[want.phase];
+        wait(task, step, want.stores, phase.sets_overlap ? phase.wanted : want.stores);
+      }
+    }
+    // Whatever a load waited for is complete before the results that it goes into. A load from the
+    // cache may have no tiles, and then goes into none.
+    for (const Step& step : task.memory) {
+      if (reads(step) && step.touched.rows > 0) sm_knows_[task.sm].add(port_knows(task, step));
     }
   }
 
@@ -171,42 +205,29 @@ class Deriver {
     load.waits.push_back(operand::counter(kCarriedCounter, index));
   }
 
-  void wait(const Task& task, Step& load, const Frontier& stores, Part part) {
+  /// Waits for `awaited`, which includes `needed`, unless the latter is known to be complete.
+  void wait(const Task& task, Step& load, const Frontier& needed, const Frontier& awaited) {
     Frontier& known = port_knows(task, load);
-    if (known.covers(stores)) return;
-    const Dependency& dependency = dependency_for(stores, part);
+    if (known.covers(needed)) return;
+    const Dependency& dependency = dependency_on(awaited.stores());
     known.add(dependency.implies);
     load.waits.push_back(dependency.counter);
   }
 
-  /// Sharing a counter that waits for somewhat more is cheaper than signalling a second one.
-  const Dependency& dependency_for(const Frontier& stores, Part part) {
-    const std::vector<int> signallers = stores.stores();
-    for (auto known = dependencies_.rbegin(); known != dependencies_.rend(); ++known) {
-      if (known->part == part && known->signals <= 2 * signallers.size() &&
-          known->stores.covers(stores) && same_phase(known->stores, stores)) {
-        return *known;
-      }
-    }
-    const bool layered = part == Part::body;
-    const int id = declare(store(signallers.front()).step->tensor,
-                           layered ? inputs_->graph.repeat->count : 1, signallers.size());
-    Dependency dependency{operand::counter(id, layered ? number(kLayerRegister) : number(0)), part,
-                          stores, Frontier(sms_), signallers.size()};
+  const Dependency& dependency_on(const std::vector<int>& signallers) {
+    const auto known = dependencies_.find(signallers);
+    if (known != dependencies_.end()) return known->second;
+    const Store& first = store(signallers.front());
+    const bool layered = first.task->part == Part::body;
+    const int id =
+        declare(first.step->tensor, layered ? inputs_->graph.repeat->count : 1, signallers.size());
+    Dependency dependency{operand::counter(id, layered ? number(kLayerRegister) : number(0)),
+                          Frontier(sms_)};
     for (const int number : signallers) {
       store(number).step->signals.push_back({dependency.counter});
       dependency.implies.add(store(number).implies);
     }
-    return dependencies_.emplace_back(std::move(dependency));
-  }
-
-  /// Whether both sets end in the same phase, so that waiting for either takes about as long.
-  bool same_phase(const Frontier& a, const Frontier& b) {
-    const auto last_phase = [&](const Frontier& frontier) {
-      const std::vector<int> numbers = frontier.stores();
-      return store(*std::max_element(numbers.begin(), numbers.end())).task->phase;
-    };
-    return last_phase(a) == last_phase(b);
+    return dependencies_.emplace(signallers, std::move(dependency)).first->second;
   }
 
   int declare(int tensor, int count, std::size_t signals) {
@@ -244,25 +265,19 @@ class Deriver {
   int carried_tensor_ = kNone;
   std::vector<Store> stores_;
   std::vector<std::vector<int>> stores_of_;  ///< For each tensor.
-  std::vector<Frontier> sm_knows_;           ///< What each SM's next store implies.
-  std::vector<Frontier> port_knows_;         ///< What each reader has waited for.
-  std::vector<Dependency> dependencies_;
+  std::vector<Phase> phases_;
+  std::vector<Frontier> sm_knows_;    ///< What each SM's next store implies.
+  std::vector<Frontier> port_knows_;  ///< What each reader has waited for.
+  std::map<std::vector<int>, Dependency> dependencies_;
   std::vector<Counter> counters_;
   std::map<std::string, int> names_;
-
-  // Without prefetch.
-  int phase_ = kNone;
-  bool opens_part_ = false;
-  std::optional<Frontier> previous_phase_;
 };
 
 }  // namespace
 
 std::vector<Counter> derive_dependencies(const Inputs& inputs, const Storage& storage,
                                          std::vector<Task>& tasks) {
-  Deriver deriver(inputs, storage);
-  for (Task& task : tasks) deriver.add(task);
-  return deriver.finish();
+  return Deriver(inputs, storage).derive(tasks);
 }
 
 }  // namespace vdc::compiler

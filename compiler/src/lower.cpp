@@ -110,7 +110,8 @@ Operand lower_argmax(BlockLowering& lowering, const Node& node) {
   return rivals;
 }
 
-void lower_final_argmax(BlockLowering& lowering, const Node& node, Operand rivals) {
+void lower_final_argmax(BlockLowering& lowering, const Node& node, const Partials& partials) {
+  const Operand rivals = partials.tensor;
   const TensorShape shape = lowering.storage().tensors[rivals.id].shape;
   for (int row = 0; row < shape.rows; ++row) {
     lowering.begin_task(node);
@@ -135,11 +136,12 @@ Lowered lower(const Inputs& inputs, const Fusion& fusion, const std::vector<Stag
               Storage& storage) {
   BlockLowering lowering(inputs, fusion, storage);
   for (const Stage& stage : stages) {
-    std::vector<std::pair<const Node*, Operand>> unfinished;
+    std::vector<std::pair<const Node*, Partials>> unfinished;
     lowering.writer().begin_phase(stage.part);
     for (const Node* root : stage.roots) {
-      const Operand partials = lower_first_phase(lowering, *root);
-      if (partials.given()) unfinished.emplace_back(root, partials);
+      const int first_task = lowering.writer().dealt();
+      const Operand tensor = lower_first_phase(lowering, *root);
+      if (tensor.given()) unfinished.push_back({root, {tensor, first_task}});
     }
     lowering.writer().begin_phase(stage.part);
     for (const auto& [root, partials] : unfinished) {

@@ -46,6 +46,9 @@ class TaskWriter {
   void begin_phase(Part part);
   /// Tasks are dealt to the SMs in turn.
   void begin_task();
+  [[nodiscard]] int dealt() const { return tasks_in_phase_; }
+  /// The next task goes to the SM that would get this one of a phase.
+  void deal_from(int task) { tasks_in_phase_ = task; }
   /// Instructions from here on count towards this node.
   void serve(int node) { node_ = node; }
   [[nodiscard]] Part part() const { return part_; }

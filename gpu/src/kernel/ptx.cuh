@@ -215,6 +215,10 @@ VDC_DEVICE std::uint32_t read_only(const std::byte* from) {
   return __ldg(reinterpret_cast<const std::uint32_t*>(from));
 }
 
+VDC_DEVICE void add_release(std::uint32_t* to, std::uint32_t amount) {
+  asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(to), "r"(amount) : "memory");
+}
+
 VDC_DEVICE void add_relaxed(std::uint32_t* to, std::uint32_t amount) {
   asm volatile("red.relaxed.gpu.global.add.u32 [%0], %1;" ::"l"(to), "r"(amount) : "memory");
 }

@@ -74,7 +74,6 @@ class StorePort {
     worker_.trace(Mark::Kind::store, stride * result.groups());
     entry.empty.arrive_as_warp();
     result_.advance(port_.buffers);
-    unfenced_ = true;
   }
 
   VDC_DEVICE static void write(const Destination& to, SharedAddress from, std::uint32_t stride,
@@ -100,7 +99,7 @@ class StorePort {
     });
   }
 
-  /// Commands retire in program order, so one fence here covers all earlier stores of the SM.
+  /// Commands retire in program order, so a releasing signal covers all earlier stores of the SM.
   VDC_DEVICE void retire(const Command& command, std::uint32_t order) {
     volatile std::uint32_t& retired = worker_.state().stores_retired;
     if (!alone_) {
@@ -108,13 +107,10 @@ class StorePort {
       __threadfence_block();
     }
     if (command.counter != kNone) {
-      if (elected()) {
-        if (unfenced_ || !alone_) fence_device();
-        add_relaxed(worker_.launch().counters + std::int64_t{command.counter} * kCounterStride,
-                    command.signals);
-      }
+      std::uint32_t* counters = worker_.launch().counters;
+      if (elected())
+        add_release(counters + std::int64_t{command.counter} * kCounterStride, command.signals);
       __syncwarp();
-      unfenced_ = false;
       worker_.trace(Mark::Kind::signal, command.counter, command.signals);
     }
     if (!alone_) {
@@ -126,8 +122,7 @@ class StorePort {
 
   Worker<build> worker_;
   const PortLayout& port_;
-  bool alone_;             ///< Whether it is the SM's only store port.
-  bool unfenced_ = false;  ///< Whether it has stored since its last fence.
+  bool alone_;  ///< Whether it is the SM's only store port.
   Cursor<BufferEntry> result_;
 };
 
