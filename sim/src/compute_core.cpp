@@ -24,7 +24,11 @@ double seconds_for(const Machine::Compute& costs, const Work& work) {
   }
   const Machine::Operation& cost = costs.operations.at(work.opcode);
   const bool streams = info(work.opcode).effects == Effects::stream_operands;
-  return cost.fixed + static_cast<double>((streams ? work.result : work.input).bytes()) / cost.rate;
+  // For so few tokens the warps divide the depth among them, and then have to add up their parts.
+  constexpr int kMostNarrowTokens = 32;
+  const bool narrow = work.opcode == Opcode::matmul && work.result.rows <= kMostNarrowTokens;
+  const auto bytes = static_cast<double>((streams ? work.result : work.input).bytes());
+  return cost.fixed + bytes / (narrow ? costs.matmul_narrow_rate : cost.rate);
 }
 
 }  // namespace
@@ -37,7 +41,7 @@ Task ComputeCore::run_step() {
     at_instruction(request.pc);
     work(request.scalar_instructions * machine().compute.instruction);
     switch (request.kind) {
-      case Kind::begin: break;
+      case Kind::begin: work(machine().compute.start); break;
       case Kind::receive: co_await receive(process); break;
       case Kind::take: {
         const Ring& ring = channels().load_ports[request.port].ring;
@@ -63,7 +67,7 @@ Task ComputeCore::receive(ComputeProcess& process) {
   Fifo<std::int32_t>& scalars = channels().scalars;
   co_await await_item(scalars, Wait::operand);
   process.give(scalars.front().item);
-  work(machine().compute.instruction);
+  work(machine().compute.receive);
   scalars.pop(clock());
 }
 

@@ -38,7 +38,7 @@ Command ControlUnit::decoded(const Instruction& instruction, const Stepper<>& st
 }
 
 Task ControlUnit::send(std::int32_t scalar) {
-  work(machine().control.instruction);
+  work(machine().control.send);
   co_await await_room(channels().scalars);
   channels().scalars.push(scalar, clock());
 }

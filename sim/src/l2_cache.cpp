@@ -7,9 +7,10 @@
 
 namespace vdc::sim {
 
-L2Cache::L2Cache(std::int64_t capacity_bytes) : sets_(capacity_bytes / (kBlockBytes * kWays)) {}
+L2Cache::L2Cache(std::int64_t capacity_bytes)
+    : sets_(std::max<std::int64_t>(capacity_bytes / (kBlockBytes * kWays), 1)) {}
 
-L2Cache::Claim L2Cache::claim(std::int64_t number, CachePolicy policy) {
+L2Cache::Claim L2Cache::claim(std::int64_t number) {
   // Like the hardware, hash the address, so that no stride crowds one set.
   const std::uint64_t hash = mix_bits(static_cast<std::uint32_t>(number));
   Set& set = sets_[(hash * sets_.size()) >> 32U];
@@ -22,8 +23,8 @@ L2Cache::Claim L2Cache::claim(std::int64_t number, CachePolicy policy) {
     set.tags[way] = number + 1;
     set.blocks[way] = {};
   }
-  constexpr std::int64_t kAboveEvictFirst = std::int64_t{1} << 62;
-  set.ranks[way] = ++uses_ + (policy == CachePolicy::normal ? kAboveEvictFirst : 0);
+  set.ranks[way] = ++uses_ + kAboveDemoted;
+  claim.rank = &set.ranks[way];
   claim.block = &set.blocks[way];
   return claim;
 }

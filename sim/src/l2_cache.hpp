@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "vdc/isa/program.hpp"
 #include "vdc/isa/trace.hpp"
 
 namespace vdc::sim {
@@ -18,22 +17,28 @@ class L2Cache {
 
   struct Block {
     std::uint64_t sectors = 0;  ///< A bit for each that is here, or on its way.
+    std::uint64_t loaded = 0;   ///< A bit for each that an SM has loaded or stored.
     Picoseconds ready = 0;      ///< When the last of them arrives.
     std::int64_t dirty_bytes = 0;
   };
   struct Claim {
+    /// Puts the block among those that are evicted first.
+    void demote() const { *rank -= kAboveDemoted; }
+
     Block* block = nullptr;
+    std::int64_t* rank = nullptr;
     std::int64_t evicted_dirty_bytes = 0;
   };
 
   explicit L2Cache(std::int64_t capacity_bytes);
 
   /// The block with this number. If it is absent it starts empty, in place of the least recently
-  /// used of its set: of those last used with `evict_first`, if there are any.
-  Claim claim(std::int64_t number, CachePolicy policy);
+  /// used of its set: of those demoted since their last use, if there are any.
+  Claim claim(std::int64_t number);
 
  private:
   static constexpr int kWays = 16;
+  static constexpr std::int64_t kAboveDemoted = std::int64_t{1} << 62;
 
   struct Set {
     std::array<std::int64_t, kWays> tags{};   ///< A block's number plus 1.

@@ -1,26 +1,36 @@
 // What a load port does for each tile.
 #include "load_port.hpp"
 
-#include <algorithm>
-
 namespace vdc::sim {
 
 LoadPort::LoadPort(const sc_core::sc_module_name& name, SmState& sm, int port)
     : Port(name, sm, load_unit(port)),
       port_(port),
-      capacity_(sm.group.capacities.load_ports[port]) {}
+      capacity_(sm.group.capacities.load_ports[port]) {
+  if (capacity_.lookahead_bytes > 0) lookahead_.emplace("lookahead", sm, port);
+}
+
+Task LoadPort::run_step() {
+  co_await serve(commands(), machine().port.command);
+  if (lookahead_) lookahead_->end_step();
+}
 
 Task LoadPort::carry_out(const Command& command) {
   const bool each_tile_waits = command.counter != kNone && command.counter_step > 0;
   int slot = command.counter;
+  TileRun tile = tiles_of(command);
+  if (!tile.done()) work(machine().port.panel);
   if (slot != kNone && !each_tile_waits) co_await await_counter(slot, command.signals);
-  for (TileRun tile = tiles_of(command); !tile.done(); tile.advance()) {
+  while (!tile.done()) {
     if (each_tile_waits) co_await await_counter(slot, command.signals);
     if (lacks_page(command, tile)) co_await fetch_pages(command, tile);
     if (!ring().holds(tile.shape())) fail(Fault::capacity);
     co_await await_start(tile);
-    start_copy(command, tile);
+    co_await start_copy(command, tile);
     slot = static_cast<int>(std::int64_t{slot} + command.counter_step);
+    const int panel = tile.panel();
+    tile.advance();
+    if (!tile.done() && tile.panel() != panel) work(machine().port.panel);
   }
 }
 
@@ -37,38 +47,28 @@ std::optional<LoadPort::Obstacle> LoadPort::obstacle(const BufferShape& shape) {
   return Obstacle{Wait::in_flight, in_flight_.front().landing};
 }
 
-/// Waits for a queue entry, room in the ring and credit, and prefetches meanwhile.
+/// Waits for a queue entry, room in the ring and credit.
 Task LoadPort::await_start(const TileRun& tile) {
-  for (;;) {
-    const std::optional<Obstacle> waits = obstacle(tile.shape());
-    const Wait cause = waits ? waits->cause : Wait::in_flight;
-    const Picoseconds until = waits ? waits->until : clock();
-    const bool prefetches = cause != Wait::in_flight || lookahead_.lead_bytes > 0;
-    const std::optional<Extent> ahead = prefetches ? aim_lookahead(tile) : std::nullopt;
-    const Picoseconds due = ahead ? std::max({lookahead_.due, clock(), now()}) : kNever;
-
-    if (until == kNever && due > now()) {
-      co_await change(cause, Unit::compute, due);
-    } else if (due <= until) {
-      wait_until(due, cause);
-      co_await present();
-      prefetch(*ahead);
-    } else if (waits) {
-      wait_until(until, cause);
+  while (const std::optional<Obstacle> waits = obstacle(tile.shape())) {
+    if (waits->until == kNever) {
+      co_await change(waits->cause, Unit::compute);
     } else {
-      break;
+      wait_until(waits->until, waits->cause);
     }
   }
-  co_await present();
-  ring().reclaim(clock());
 }
 
-void LoadPort::start_copy(const Command& command, const TileRun& tile) {
-  const std::optional<Extent> extent = locate(command, tile);
+Task LoadPort::start_copy(const Command& command, const TileRun& tile) {
+  constexpr std::int64_t kSmallestBulkPiece = 512;
+  const std::optional<Extent> extent = shared().locate(command, tile);
   if (!extent) fail(Fault::page);
+  work(machine().port.issue);
+  if (!extent->contiguous() && extent->piece_bytes < kSmallestBulkPiece) move_by_lanes(*extent);
+  co_await present();
+
+  ring().reclaim(clock());
   const Buffer buffer = ring().acquire(tile.shape(), clock());
   if (shared().values != nullptr) shared().values->load(command.tensor, *extent, buffer);
-
   const std::int64_t bytes = extent->bytes();
   const Picoseconds landing =
       shared().memory.load({clock(), site().sm, command.tensor, *extent}, capacity_.policy);
@@ -76,40 +76,7 @@ void LoadPort::start_copy(const Command& command, const TileRun& tile) {
   ring().commit(landing);
   in_flight_.push_back({landing, bytes});
   in_flight_bytes_ += bytes;
-  if (lookahead_.lead_bytes > 0) lookahead_.lead_bytes -= bytes;
-  work(machine().port.tile);
-}
-
-std::optional<Extent> LoadPort::aim_lookahead(const TileRun& next_to_load) {
-  if (lookahead_.lead_bytes == 0) {
-    lookahead_.command_ticket = commands().front_ticket();
-    lookahead_.tile = next_to_load;
-  }
-  while (lookahead_.tile.done()) {
-    const Command* next = commands().find(lookahead_.command_ticket + 1);
-    if (next == nullptr || next->counter != kNone) return std::nullopt;
-    ++lookahead_.command_ticket;
-    lookahead_.tile = tiles_of(*next);
-  }
-  const Command& command = *commands().find(lookahead_.command_ticket);
-  const std::int64_t lead = lookahead_.lead_bytes + lookahead_.tile.shape().bytes();
-  if (command.counter != kNone || lead > capacity_.lookahead_bytes) return std::nullopt;
-  return locate(command, lookahead_.tile);
-}
-
-void LoadPort::prefetch(const Extent& extent) {
-  const Command& command = *commands().find(lookahead_.command_ticket);
-  const Picoseconds in_l2 = shared().memory.prefetch({clock(), site().sm, command.tensor, extent});
-  Site origin = site();
-  origin.pc = command.pc;
-  shared().events.emit(Copy{origin, Copy::Kind::prefetch, clock(), in_l2, extent.bytes()});
-  lookahead_.lead_bytes += extent.bytes();
-  lookahead_.tile.advance();
-
-  // Paced at the SM's share of HBM's bandwidth. Being a little late does not slow that pace.
-  const Picoseconds interval =
-      Server(machine().hbm.bandwidth / shared().program.sms).duration(extent.bytes());
-  lookahead_.due = (clock() - lookahead_.due < interval ? lookahead_.due : clock()) + interval;
+  if (lookahead_) lookahead_->port_started(tile);
   work(machine().port.tile);
 }
 

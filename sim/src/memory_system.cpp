@@ -13,13 +13,19 @@ std::uint64_t sector_mask(std::int64_t first, std::int64_t last) {
   return (kAll << (first / L2Cache::kSectorBytes)) & (kAll >> (63 - last / L2Cache::kSectorBytes));
 }
 
+/// A byte has its home in one partition, and a copy in its reader's if that is another.
+std::int64_t distinct_bytes(const Machine::L2& l2) {
+  return l2.capacity * l2.partitions / (2 * l2.partitions - 1);
+}
+
 }  // namespace
 
 MemorySystem::MemorySystem(const Program& program, const Machine& machine)
     : machine_(&machine),
       links_(program.sms, {Server(machine.link_bandwidth), Server(machine.link_bandwidth)}),
-      cache_(machine.l2.capacity),
+      cache_(distinct_bytes(machine.l2)),
       l2_(machine.l2.bandwidth),
+      first_reads_(machine.l2.first_read_bandwidth),
       hbm_(machine.hbm.bandwidth),
       miss_queue_time_(hbm_.duration(machine.l2.miss_queue)) {
   std::int64_t address = 0;
@@ -53,8 +59,9 @@ Picoseconds MemorySystem::touch(const Access& access, Use use) {
 
   Picoseconds ready = 0;
   for (std::int64_t start = begin / kBlock * kBlock; start < end; start += kBlock) {
-    const auto [block, evicted_dirty_bytes] = cache_.claim(start / kBlock, use.policy);
-    if (evicted_dirty_bytes > 0) through_hbm(access.now, evicted_dirty_bytes);
+    const L2Cache::Claim claim = cache_.claim(start / kBlock);
+    L2Cache::Block* block = claim.block;
+    if (claim.evicted_dirty_bytes > 0) through_hbm(access.now, claim.evicted_dirty_bytes);
     const std::uint64_t wanted =
         sector_mask(std::max(begin, start) - start, std::min(end - start, kBlock) - 1);
     if (use.reads) {
@@ -62,8 +69,14 @@ Picoseconds MemorySystem::touch(const Access& access, Use use) {
       if (missing != 0) block->ready = through_hbm(access.now, bytes_of(missing));
       ready = std::max(ready, block->ready);
     }
+    if (const std::uint64_t first = use.delivers ? wanted & ~block->loaded : 0; first != 0) {
+      ready = std::max(ready, first_reads_.serve(access.now, bytes_of(first)));
+    }
+    if (use.delivers || use.writes) block->loaded |= wanted;
     if (use.writes) block->dirty_bytes = std::min(kBlock, block->dirty_bytes + bytes_of(wanted));
     block->sectors |= wanted;
+    // A block may also hold the start of the next tile, prefetched and not yet loaded.
+    if (use.policy == CachePolicy::evict_first && block->loaded == block->sectors) claim.demote();
   }
   return ready;
 }
@@ -71,11 +84,13 @@ Picoseconds MemorySystem::touch(const Access& access, Use use) {
 Picoseconds MemorySystem::load(const Access& access, CachePolicy policy) {
   const Picoseconds start = admitted(access.now);
   const std::int64_t bytes = access.extent.bytes();
-  Server& link = links_[access.sm].to_sm;
-  const Picoseconds in_l2 = touch(access, {.reads = true, .policy = policy});
-  return std::max(
-             {in_l2 + link.duration(bytes), l2_.serve(start, bytes), link.serve(start, bytes)}) +
-         picoseconds(machine_->l2.latency);
+  Link& link = links_[access.sm];
+  const Picoseconds in_l2 = touch(access, {.reads = true, .delivers = true, .policy = policy});
+  const Picoseconds landing = std::max({in_l2 + link.to_sm.duration(bytes), l2_.serve(start, bytes),
+                                        link.to_sm.serve(start, bytes)}) +
+                              picoseconds(machine_->l2.latency);
+  link.loads_landed = std::max(link.loads_landed, landing);
+  return landing;
 }
 
 // A prefetched block is kept like any other until its load says otherwise.

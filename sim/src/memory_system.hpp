@@ -39,16 +39,21 @@ class MemorySystem {
   /// When a signal or a poll that is sent now has passed every queue.
   [[nodiscard]] Picoseconds word_served(Picoseconds now, int sm) const;
 
+  /// A fence also waits for the loads that its SM has under way.
+  [[nodiscard]] Picoseconds loads_landed(int sm) const { return links_[sm].loads_landed; }
+
   [[nodiscard]] std::int64_t hbm_bytes() const { return hbm_bytes_; }
 
  private:
   struct Link {
     Server to_sm;
     Server from_sm;
+    Picoseconds loads_landed = 0;
   };
   struct Use {
     bool reads = false;
     bool writes = false;
+    bool delivers = false;  ///< To an SM.
     CachePolicy policy = CachePolicy::normal;
   };
 
@@ -62,6 +67,7 @@ class MemorySystem {
   std::vector<Link> links_;
   L2Cache cache_;
   Server l2_;
+  Server first_reads_;
   Server hbm_;
   Picoseconds miss_queue_time_;
   std::int64_t hbm_bytes_ = 0;

@@ -5,7 +5,7 @@
 
 namespace vdc::sim {
 
-Task Port::serve(Fifo<Command>& commands) {
+Task Port::serve(Fifo<Command>& commands, double command_seconds) {
   for (;;) {
     at_instruction(kNone);
     co_await await_item(commands, Wait::command);
@@ -13,16 +13,10 @@ Task Port::serve(Fifo<Command>& commands) {
     const Command& command = commands.front().item;
     at_instruction(command.pc);
     pages_end_ = 0;
-    work(machine().port.command);
+    work(command_seconds);
     co_await carry_out(command);
     commands.pop(clock());
   }
-}
-
-std::optional<Extent> Port::locate(const Command& command, const TileRun& tile) const {
-  if (command.pages == kNone) return tile.extent(tile.panel());
-  const std::int32_t page = shared().integer(command.pages, 0, command.pages_row, tile.panel());
-  return tile.valid_page(page) ? std::optional(tile.extent(page)) : std::nullopt;
 }
 
 Task Port::fetch_pages(const Command& command, const TileRun& tile) {

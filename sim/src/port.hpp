@@ -1,8 +1,6 @@
 // What load ports and store ports have in common: a queue of commands, and page tables.
 #pragma once
 
-#include <optional>
-
 #include "unit_module.hpp"
 
 namespace vdc::sim {
@@ -13,20 +11,23 @@ class Port : public UnitModule {
 
  protected:
   /// Carries out every command of the step, in order.
-  Task serve(Fifo<Command>& commands);
+  Task serve(Fifo<Command>& commands, double command_seconds);
   virtual Task carry_out(const Command& command) = 0;
 
   [[nodiscard]] TileRun tiles_of(const Command& command) const {
     return {command, shared().tables.tensors[command.tensor]};
   }
-  /// The tile's bytes; none if its page-table entry is out of bounds.
-  [[nodiscard]] std::optional<Extent> locate(const Command& command, const TileRun& tile) const;
 
   /// A port fetches page-table entries in bulk. Whether those at hand stop short of this tile.
   [[nodiscard]] bool lacks_page(const Command& command, const TileRun& tile) const {
     return command.pages != kNone && tile.panel() >= pages_end_;
   }
   Task fetch_pages(const Command& command, const TileRun& tile);
+
+  /// What no bulk copy suits, the port's own lanes move, 16 bytes at a time.
+  void move_by_lanes(const Extent& extent) {
+    work(static_cast<double>(extent.bytes()) / machine().port.lane_rate);
+  }
 
  private:
   int pages_end_ = 0;

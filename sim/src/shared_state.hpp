@@ -23,6 +23,13 @@ struct SharedState {
     return FillSource(declared.fill, declared.shape, {}, 0).integer(plane, row, column);
   }
 
+  /// The tile's bytes; none if its page-table entry is out of bounds.
+  [[nodiscard]] std::optional<Extent> locate(const Command& command, const TileRun& tile) const {
+    if (command.pages == kNone) return tile.extent(tile.panel());
+    const std::int32_t page = integer(command.pages, 0, command.pages_row, tile.panel());
+    return tile.valid_page(page) ? std::optional(tile.extent(page)) : std::nullopt;
+  }
+
   const Program& program;
   const Machine& machine;
   Events events;

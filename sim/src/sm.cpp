@@ -26,6 +26,7 @@ Sm::Sm(const sc_core::sc_module_name& name, SharedState& shared, const Group& gr
 }
 
 void Sm::start_step(int step) {
+  state_.step = step;
   const Wiring wiring{&state_.shared.events, &state_.doorbells, state_.index};
   state_.channels.emplace(wiring, state_.group.capacities, state_.shared.values != nullptr);
   for (const auto& unit : units_) unit->start_step(step);

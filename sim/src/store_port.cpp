@@ -7,7 +7,7 @@ namespace vdc::sim {
 
 Task StorePort::run_step() {
   next_ticket_ = 0;
-  co_await serve(channels().store_ports[port_].commands);
+  co_await serve(channels().store_ports[port_].commands, machine().store.command);
   wait_until(complete_at_, Wait::in_flight);
 }
 
@@ -30,6 +30,7 @@ Task StorePort::carry_out(const Command& command) {
 }
 
 Task StorePort::write_result(const Command& command) {
+  constexpr std::int64_t kSmallestBulkStore = 4096;
   Ring& ring = channels().store_ports[port_].ring;
   TileRun tile = tiles_of(command);
   const std::int64_t ticket = next_ticket_++;
@@ -42,9 +43,13 @@ Task StorePort::write_result(const Command& command) {
   Picoseconds sent = 0;
   for (int row = 0; !tile.done(); row += tile.shape().rows, tile.advance()) {
     if (lacks_page(command, tile)) co_await fetch_pages(command, tile);
-    co_await present();
-    const std::optional<Extent> extent = locate(command, tile);
+    const std::optional<Extent> extent = shared().locate(command, tile);
     if (!extent) fail(Fault::page);
+    work(machine().store.panel);
+    const bool bulk = command.opcode == Opcode::store && extent->contiguous() &&
+                      extent->bytes() >= kSmallestBulkStore;
+    if (!bulk) move_by_lanes(*extent);
+    co_await present();
     if (shared().values != nullptr) shared().values->store(command, *extent, result, row);
     const MemorySystem::Stored stored = shared().memory.store(
         {clock(), site().sm, command.tensor, *extent}, command.opcode == Opcode::accumulate);
@@ -52,14 +57,16 @@ Task StorePort::write_result(const Command& command) {
         Copy{site(), Copy::Kind::store, clock(), stored.complete, extent->bytes()});
     sent = stored.sent;
     complete_at_ = std::max(complete_at_, stored.complete);
-    work(machine().port.tile);
   }
   wait_until(sent, Wait::in_flight);
   ring.release(ticket, clock());
 }
 
 Task StorePort::signal(const Command& command) {
-  wait_until(channels().store_order.complete_at, Wait::in_flight);
+  co_await present();
+  if (const Picoseconds stored = channels().store_order.complete_at; stored > clock()) {
+    wait_until(std::max(stored, shared().memory.loads_landed(site().sm)), Wait::in_flight);
+  }
   co_await present();
   shared().events.emit(Signal{site(), clock(), command.counter, command.signals});
   const Machine::Counters& timing = machine().counter;

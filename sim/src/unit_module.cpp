@@ -41,23 +41,19 @@ void UnitModule::resume() {
 void UnitModule::Sleep::await_suspend(std::coroutine_handle<> sleeper) const {
   unit->sleeper_ = sleeper;
   if (until == kNever) return;  // the doorbell is the method's static sensitivity
-  if (hears_doorbell) {
-    unit->next_trigger(from_now(until), unit->doorbell());
-  } else {
-    unit->next_trigger(from_now(until));
-  }
+  unit->next_trigger(from_now(until));
 }
 
 UnitModule::Sleep UnitModule::present() {
   if (perturbed_pace_ > 0) {
     advance(clock_ + shared().perturbation->draw_delay(perturbed_pace_), true, {}, kNone);
   }
-  return {this, clock_, false};
+  return {this, clock_};
 }
 
-UnitModule::Sleep UnitModule::change(Wait cause, Unit peer, Picoseconds timeout) {
+UnitModule::Sleep UnitModule::change(Wait cause, Unit peer) {
   blocked_ = {.sm = site_.sm, .unit = site_.unit, .cause = cause, .peer = peer, .pc = site_.pc};
-  return {this, timeout, true};
+  return {this, kNever};
 }
 
 Blocked UnitModule::blocked() const {
@@ -79,7 +75,7 @@ Task UnitModule::await_counter(int slot, int signals) {
     co_await sleep;
   }
   const Picoseconds visible = std::max(clock_, counter.visible_at());
-  co_await Sleep{this, visible, false};
+  co_await Sleep{this, visible};
   const Picoseconds served = shared().memory.word_served(visible, site_.sm);
   wait_until(served + picoseconds(machine().counter.poll), Wait::dependency, slot);
 }

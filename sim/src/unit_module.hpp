@@ -20,6 +20,7 @@ struct SmState {
   SharedState& shared;
   const Group& group;
   int index;
+  int step = 0;
   Doorbells doorbells{};
   std::optional<Channels> channels{};  ///< Made anew for each step.
 };
@@ -37,7 +38,7 @@ class UnitModule : public sc_core::sc_module {
   [[nodiscard]] Blocked blocked() const;
 
  protected:
-  /// Suspends the coroutine until a time, the unit's doorbell, or the first of the two.
+  /// Suspends the coroutine until a time or, if that is kNever, until the unit's doorbell.
   struct Sleep {
     [[nodiscard]] bool await_ready() const { return until <= now(); }
     void await_suspend(std::coroutine_handle<> sleeper) const;
@@ -45,7 +46,6 @@ class UnitModule : public sc_core::sc_module {
 
     UnitModule* unit;
     Picoseconds until;
-    bool hears_doorbell;
   };
 
   virtual Task run_step() = 0;
@@ -57,9 +57,9 @@ class UnitModule : public sc_core::sc_module {
 
   /// Lets SystemC's time catch up with the clock. A perturbed run loses its random delays here.
   Sleep present();
-  /// Sleeps until a channel or a counter changes, or at most until `timeout`. The clock stays: the
-  /// caller tests again, and then waits until the time that the change carries.
-  Sleep change(Wait cause, Unit peer, Picoseconds timeout = kNever);
+  /// Sleeps until a channel or a counter changes. The clock stays: the caller tests again, and then
+  /// waits until the time that the change carries.
+  Sleep change(Wait cause, Unit peer);
 
   /// Ends at the present, with room in the channel.
   template <class Channel, class... Shape>

@@ -30,12 +30,12 @@ struct Folder {
   fs::path path = fs::temp_directory_path() / fmt::format("vdc-machines-{}", getpid());
 };
 
-TEST_CASE("every shipped machine loads, and the H200 is labelled uncalibrated") {
+TEST_CASE("every shipped machine loads, and none claims to be calibrated") {
   for (const ShippedFile& shipped : shipped_files(ShippedKind::machine)) {
     CHECK(sim::load_machine(shipped.name).name == shipped.name);
+    CHECK_FALSE(sim::load_machine(shipped.name).calibrated);
   }
   CHECK(sim::load_machine().limits.sms == 132);
-  CHECK_FALSE(sim::load_machine("h200").calibrated);
 }
 
 TEST_CASE("the default machine gives every number a value") {
@@ -92,6 +92,7 @@ TEST_CASE("the floor is the larger of reading and arithmetic, for the mean step"
 const char* const kEverything = R"(
 .tensor w, bf16[8, 256, 512], panel_rows=16
 .tensor x, bf16[128, 64], panel_rows=16
+.tensor many, bf16[64, 64], panel_rows=64
 .tensor angles, f32[16, 64]
 .tensor y, i32[8, 1], panel_rows=1
 .counter done, signals=8
@@ -105,13 +106,14 @@ const char* const kEverything = R"(
 pass: load p0, w[sm], 0, 256, 0, 512
       loop r0, 2, pass
 hit:  read r1, y, 0, 0
-      loop r2, 10, hit
+      loop r2, 100, hit
       load p1, angles, 0, 16, 0, 64
       load p1, x, 0, 16, 0, 64
       load p1, x, 0, 1, 0, 64
       store s0, y, sm, 1, 0, 1, signal=done
       read r1, y, 0, 0, wait=done
       load p1, x, 0, 16, 0, 64
+      load p1, many, 0, 64, 0, 64
 .compute
       receive r1
 tile: argmax l0.i32, p0
@@ -122,6 +124,7 @@ tile: argmax l0.i32, p0
       argmax s0.i32, l2
       matmul l3.f32, l2, p1, 64
       matmul l3.f32, l1, l1, 64
+      matmul l3.f32, p1, l1, 64
       norm l3.bf16, l1, l2, 1e-6
       rope l3.bf16, l1, l0
       silu_mul l3.bf16, l1, l1
@@ -132,7 +135,7 @@ tile: argmax l0.i32, p0
 TEST_CASE("every parameter moves the time or the floor") {
   const Program program = program_of(kEverything);
   const sim::Machine h100 = sim::load_machine(
-      "h100", {{"machine.hbm.bandwidth", "200GB/s"}, {"machine.l2.miss_queue", "4MiB"}});
+      "h100", {{"machine.hbm.bandwidth", "100GB/s"}, {"machine.l2.miss_queue", "4MiB"}});
   const sim::Result before = sim::simulate(program, h100);
   sim::Machine machine = h100;
   const std::size_t count = sim::parameters(machine).all.size();

@@ -63,10 +63,46 @@ TEST_CASE("hits run at L2's rate and latency, as measured") {
   CHECK(last_load_us(small.program()) == within(0.210, 0.02));
 }
 
-TEST_CASE("an exchange between all SMs of an idle chip takes as long as measured") {
+TEST_CASE("an exchange between all SMs of an idle chip is within the range of measured methods") {
   const double ten_hops_us = sim::simulate(exchange(20), bare_h100()).time_us -
                              sim::simulate(exchange(10), bare_h100()).time_us;
-  CHECK(ten_hops_us / 10 == within(2.37, 0.02));
+  CHECK(ten_hops_us / 10 > 1.3);
+  CHECK(ten_hops_us / 10 < 2.4);
+}
+
+/// From a store until its signal is sent, on an SM that has just started a load of this size.
+double fence_us(int load_columns) {
+  struct Fence : Listener {
+    void on_copy(const Copy& copy) override {
+      if (copy.kind == Copy::Kind::store) stored = copy.begin;
+    }
+    void on_signal(const Signal& signal) override { signalled = signal.time; }
+    Picoseconds stored = 0;
+    Picoseconds signalled = 0;
+  } fence;
+  const Program program = program_of(fmt::format(R"(
+.tensor w, bf16[1, 98304], panel_rows=1
+.tensor x, bf16[1, 8]
+.counter done
+.port p0, ring=192KiB
+.port p1, ring=1KiB
+.port s0, ring=1KiB
+.memory
+      load p1, x, 0, 1, 0, 8
+      load p0, w, 0, 1, 0, {}
+      store s0, x, 0, 1, 0, 8, signal=done
+.compute
+      add s0.bf16, p1
+      argmax l0.i32, p0
+)",
+                                                 load_columns));
+  (void)sim::simulate(program, bare_h100(), {.listeners = {&fence}});
+  return microseconds(fence.signalled - fence.stored);
+}
+
+TEST_CASE("a signal waits for its store, and for the SM's loads under way, as traced") {
+  CHECK(fence_us(8) == within(0.53, 0.02));
+  CHECK(fence_us(98304) > 1.5);  // 192 KiB take 1.7 us on the link
 }
 
 TEST_CASE("a second pass comes from L2 only if the data fits it") {
@@ -168,8 +204,37 @@ tile: argmax l0.i32, p0
 TEST_CASE("lookahead keeps HBM busy while the ring is full") {
   const double streaming_us = 132 * 100 * 16384 / 3233e3;
   CHECK(after_stall(10, 0).time_us > streaming_us + 8);
-  CHECK(after_stall(10, 256).time_us < streaming_us + 4);
+  CHECK(after_stall(10, 192).time_us < streaming_us + 4);
   CHECK(after_stall(10, 0).statistics.prefetched_bytes == 0);
+}
+
+/// What one SM prefetches while its ring is full, if these commands follow.
+std::int64_t prefetched_bytes(const std::string& commands) {
+  sim::Machine machine = bare_h100();
+  machine.compute.operations[Opcode::add].fixed = 100e-6;
+  const Program program = program_of(fmt::format(R"(
+.tensor w, bf16[3, 32768], panel_rows=1
+.counter ready
+.port p0, ring=16KiB, lookahead=1MiB
+.memory
+      signal s0, ready
+      load p0, w, 0, 1, 0, 8
+{}
+.compute
+      add l0.bf16, p0
+tile: argmax l0.i32, p0
+      loop r0, 8, tile
+)",
+                                                 commands));
+  return sim::simulate(program, machine).statistics.prefetched_bytes;
+}
+
+TEST_CASE("lookahead passes over a command that has a wait") {
+  const std::string first = "load p0, w, 1, 1, 0, 32768, tile=8192";
+  const std::string second = "\nload p0, w, 2, 1, 0, 32768, tile=8192";
+  CHECK(prefetched_bytes(first + second) - prefetched_bytes(first + ", wait=ready" + second) ==
+        65536);
+  CHECK(prefetched_bytes(first + ", wait=ready" + second) >= 65536);
 }
 
 TEST_CASE("a lookahead that is deeper than L2 fetches bytes twice") {

@@ -29,25 +29,40 @@ struct Case {
   Program program;
 };
 
-/// The smallest model for which these comparisons were measured.
-double time_us(const std::vector<std::string>& overrides) {
-  const Case model("llama-3.2-1b", overrides);
+double time_us(const std::string& workload, const std::vector<std::string>& overrides) {
+  const Case model(workload, overrides);
   const sim::Result result = sim::simulate(model.program, model.machine);
   CHECK(result.time_us > result.floor_us);
   return result.time_us;
 }
 
 TEST_CASE("schedules and machines that are slower on an H100 are slower here") {
+  for (const std::string model : {"llama-3.2-1b", "qwen3-8b"}) {
+    const double best = time_us(model, {});
+    for (const std::string change : {"schedule.prefetch=false", "schedule.in_flight=16KiB",
+                                     "schedule.in_flight=192KiB", "machine.shared_memory=113KiB"}) {
+      CAPTURE(model);
+      CAPTURE(change);
+      CHECK(time_us(model, {change}) > best);
+    }
+  }
+}
+
+TEST_CASE("without lookahead, too, what is slower on an H100 is slower here") {
+  const std::string model = "llama-3.2-1b";
   const std::string no_lookahead = "schedule.l2_lookahead=0";
-  const std::string small_ring = "machine.shared_memory=140KiB";  // half the ring, as measured
-  const double best = time_us({});
-  const double ring_alone = time_us({no_lookahead});
-  CHECK(ring_alone > best);
-  CHECK(time_us({small_ring}) > best);
-  CHECK(time_us({"schedule.prefetch=false"}) > ring_alone);
-  CHECK(time_us({no_lookahead, small_ring}) > ring_alone);
-  CHECK(time_us({no_lookahead, "schedule.in_flight=16KiB"}) > ring_alone);
-  CHECK(time_us({no_lookahead, "schedule.in_flight=192KiB"}) > ring_alone);
+  const double ring_alone = time_us(model, {no_lookahead});
+  CHECK(time_us(model, {"schedule.prefetch=false"}) > ring_alone);
+  CHECK(time_us(model, {no_lookahead, "machine.shared_memory=113KiB"}) > ring_alone);
+  CHECK(time_us(model, {no_lookahead, "schedule.in_flight=16KiB"}) > ring_alone);
+  CHECK(time_us(model, {no_lookahead, "schedule.in_flight=192KiB"}) > ring_alone);
+}
+
+TEST_CASE("a lookahead may be too short or too long, as on an H100") {
+  const double best = time_us("qwen3-8b", {});
+  CHECK(time_us("qwen3-8b", {"schedule.l2_lookahead=0"}) > best);
+  CHECK(time_us("qwen3-8b", {"schedule.l2_lookahead=128KiB"}) > best);
+  CHECK(time_us("llama-3.2-1b", {"schedule.l2_lookahead=256KiB"}) > time_us("llama-3.2-1b", {}));
 }
 
 TEST_CASE("a small model gives the reference executor's bits, with and without random delays") {

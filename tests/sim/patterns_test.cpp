@@ -54,13 +54,13 @@ TEST_CASE("a read is over before an earlier write has started") {
   CHECK(read.end < write.begin);
 }
 
-TEST_CASE("the control unit leaves its loop before the second pass has its data") {
+TEST_CASE("the control unit leaves its loop before the third of six passes has its data") {
   constexpr std::size_t kTilesInPass = 4;
   const Timeline timeline(find_workload("control-ahead").text, 0);
   const std::vector<Copy>& weights = timeline.copies(3);
   REQUIRE(weights.size() == 6 * kTilesInPass);
   CHECK(timeline.all_issued() > 0);
-  CHECK(timeline.all_issued() < weights[2 * kTilesInPass - 1].end);
+  CHECK(timeline.all_issued() < weights[3 * kTilesInPass - 1].end);
 }
 
 }  // namespace

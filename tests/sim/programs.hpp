@@ -46,8 +46,11 @@ inline sim::Machine bare_h100() {
   sim::Machine machine = sim::load_machine("h100");
   machine.launch = 0;
   machine.control = {};
-  machine.port.command = 0;
-  machine.compute.instruction = 0;
+  machine.port = {.tile = 140e-9, .lane_rate = 1e16, .lookahead_pace = 1};  // its loop's own time
+  machine.store = {};
+  machine.compute.receive = 0;
+  machine.compute.start = 0;
+  machine.compute.matmul_narrow_rate = 1e16;
   for (auto& [opcode, cost] : machine.compute.operations) cost = {0, 1e16};
   return machine;
 }

@@ -19,8 +19,10 @@ struct Machine {
   };
   struct L2 {
     std::int64_t capacity = 0;
+    int partitions = 0;
     double bandwidth = 0;
     double latency = 0;
+    double first_read_bandwidth = 0;
     double write_latency = 0;
     std::int64_t miss_queue = 0;
   };
@@ -31,11 +33,20 @@ struct Machine {
   };
   struct Control {
     double instruction = 0;
+    double send = 0;
     double command = 0;
   };
   struct Port {
     double command = 0;
+    double panel = 0;
+    double issue = 0;
     double tile = 0;
+    double lane_rate = 0;
+    double lookahead_pace = 0;
+  };
+  struct Store {
+    double command = 0;
+    double panel = 0;
   };
   struct Operation {
     double fixed = 0;
@@ -44,10 +55,13 @@ struct Machine {
   struct Compute {
     double peak = 0;
     double instruction = 0;
+    double receive = 0;
+    double start = 0;
     std::map<Opcode, Operation> operations;
     double matmul_chunk = 0;
     double matmul_bandwidth = 0;
     double matmul_flops = 0;
+    double matmul_narrow_rate = 0;
     double attend_tile = 0;
   };
 
@@ -62,6 +76,7 @@ struct Machine {
   Counters counter;
   Control control;
   Port port;
+  Store store;
   Compute compute;
 };
 

@@ -1,0 +1,65 @@
+// When a lookahead prefetches, and what.
+#include "lookahead.hpp"
+
+#include <algorithm>
+
+namespace vdc::sim {
+
+Lookahead::Lookahead(const sc_core::sc_module_name& name, SmState& sm, int port)
+    : sc_module(name),
+      sm_(sm),
+      port_(port),
+      most_lead_bytes_(sm.group.capacities.load_ports[port].lookahead_bytes),
+      pace_(sm.shared.machine.port.lookahead_pace * sm.shared.machine.hbm.bandwidth /
+            sm.shared.program.sms) {
+  SC_HAS_PROCESS(Lookahead);
+  SC_METHOD(follow);
+  sensitive << alarm_ << sm.doorbells[static_cast<int>(load_unit(port))];
+  dont_initialize();
+}
+
+void Lookahead::port_started(const TileRun& tile) {
+  const std::int64_t bytes = tile.shape().bytes();
+  cursor_.lead_bytes -= bytes;
+  if (cursor_.lead_bytes < 0) {  // what the port has overtaken counts as fetched just now
+    cursor_ = {commands().front_ticket(), tile};
+    cursor_.tile.advance();
+    due_ = now() + pace_.duration(bytes);
+    alarm_.cancel();
+  }
+  follow();
+}
+
+void Lookahead::follow() {
+  for (; cursor_.lead_bytes < most_lead_bytes_ && find_tile(); cursor_.tile.advance()) {
+    const Command& command = *commands().find(cursor_.command_ticket);
+    const std::optional<Extent> extent =
+        command.counter == kNone ? sm_.shared.locate(command, cursor_.tile) : std::nullopt;
+    // It passes over a tile that has a wait, or that is mostly gaps.
+    if (extent && 2 * extent->piece_bytes > extent->stride) {
+      if (due_ > now()) return alarm_.notify(from_now(due_));
+      prefetch(command, *extent);
+    }
+    cursor_.lead_bytes += cursor_.tile.shape().bytes();
+  }
+}
+
+bool Lookahead::find_tile() {
+  while (cursor_.tile.done()) {
+    const std::int64_t ticket = std::max(cursor_.command_ticket + 1, commands().front_ticket());
+    const Command* next = commands().find(ticket);
+    if (next == nullptr) return false;
+    cursor_.command_ticket = ticket;
+    cursor_.tile = {*next, sm_.shared.tables.tensors[next->tensor]};
+  }
+  return true;
+}
+
+void Lookahead::prefetch(const Command& command, const Extent& extent) {
+  const Picoseconds in_l2 = sm_.shared.memory.prefetch({now(), sm_.index, command.tensor, extent});
+  const Site site{.sm = sm_.index, .unit = load_unit(port_), .step = sm_.step, .pc = command.pc};
+  sm_.shared.events.emit(Copy{site, Copy::Kind::prefetch, now(), in_l2, extent.bytes()});
+  due_ = now() + pace_.duration(extent.bytes());
+}
+
+}  // namespace vdc::sim
