@@ -59,39 +59,39 @@ Fusion::Fusion(const Inputs& inputs)
   }
 }
 
-bool Fusion::may_fuse(const Inputs& inputs, int index) const {
+bool Fusion::may_fuse(const Inputs& inputs, int node) const {
   const Graph& graph = *graph_;
-  const Node& node = graph.nodes[index];
-  const std::vector<int>& users = users_[node.out];
+  const Node& source = graph.nodes[node];
+  const std::vector<int>& users = users_[source.out];
   const auto all_users = [&](auto condition) {
     return std::all_of(users.begin(), users.end(), [&](int user) {
-      return part_of(graph, user) == part_of(graph, index) && condition(graph.nodes[user]);
+      return part_of(graph, user) == part_of(graph, node) && condition(graph.nodes[user]);
     });
   };
-  if (must_be_stored(graph, node.out)) return false;
+  if (must_be_stored(graph, source.out)) return false;
 
   // An epilogue: the user's block is this one's. Products in one tree get one panel height, which
   // a weight that serves several products cannot promise.
-  if (elementwise(node.op) || node.op == Operator::linear) {
+  if (elementwise(source.op) || source.op == Operator::linear) {
     const auto multiplies = [&](int user) { return graph.nodes[user].op == Operator::linear; };
-    const std::vector<int>& sharing = users_[node.in[1]];
-    const bool shared = node.op == Operator::linear &&
+    const std::vector<int>& sharing = users_[source.in[1]];
+    const bool shared = source.op == Operator::linear &&
                         std::count_if(sharing.begin(), sharing.end(), multiplies) > 1;
     return !shared && users.size() == 1 &&
            all_users([](const Node& user) { return elementwise(user.op); });
   }
-  if (node.op != Operator::rms_norm && node.op != Operator::rope) return false;
+  if (source.op != Operator::rms_norm && source.op != Operator::rope) return false;
 
   // A prologue: each SM normalises its own copy of a small input, instead of waiting for one SM to.
-  const Value& value = graph.values[node.out];
+  const Value& value = graph.values[source.out];
   const bool small =
       BufferShape{value.type, value.rows, value.columns}.bytes() <= inputs.budget.block_bytes;
-  if (node.op == Operator::rms_norm && small &&
+  if (source.op == Operator::rms_norm && small &&
       all_users([](const Node& user) { return user.op == Operator::linear; })) {
     return true;
   }
   return users.size() == 1 &&
-         all_users([&](const Node& user) { return takes_whole_heads(graph, user, node); });
+         all_users([&](const Node& user) { return takes_whole_heads(graph, user, source); });
 }
 
 std::vector<const Node*> Fusion::tree(const Node& root) const {

@@ -132,7 +132,7 @@ std::vector<Operand> TaskWriter::hold(std::vector<Source> sources) {
 std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weights) {
   const Budget& budget = inputs_->budget;
   const auto* streamed = std::get_if<Transfer>(&x);
-  const int tokens = streamed != nullptr ? streamed->block.rows : 0;
+  const int tokens = streamed != nullptr ? streamed->block.rows : 1;
   const std::int64_t step_bytes =
       BufferShape{DType::bf16, std::max(weights.block.rows, tokens), kDepthStep}.bytes();
   // With many tokens, the tensor cores pause between tiles, so those are a third larger.

@@ -39,10 +39,12 @@ DeviceMemory::DeviceMemory(std::size_t bytes) : size_(bytes) {
   clear();
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the memory that it owns.
 void DeviceMemory::clear() {
   if (size_ > 0) check(cudaMemset(get(), 0, size_), "clearing memory");
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the memory that it owns.
 void DeviceMemory::write(std::size_t offset, std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
   check(cudaMemcpy(get() + offset, bytes.data(), bytes.size(), cudaMemcpyHostToDevice),

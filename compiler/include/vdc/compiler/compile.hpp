@@ -23,6 +23,6 @@ struct Compiled {
 };
 
 /// Throws InputError, with the reason, if the graph cannot fit the machine under this schedule.
-Compiled compile(const Graph& graph, const Schedule& schedule, const MachineLimits& machine);
+Compiled compile(const Graph& graph, const Schedule& requested, const MachineLimits& machine);
 
 }  // namespace vdc
