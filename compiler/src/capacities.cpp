@@ -9,7 +9,7 @@ namespace vdc::compiler {
 namespace {
 
 /// Activations come from L2, so their ring need only cover its latency.
-constexpr std::int64_t kLargestActivationRing = 64 << 10;
+constexpr std::int64_t kLargestActivationRing = 48 << 10;
 
 std::int32_t narrow(std::int64_t bytes) {
   return static_cast<std::int32_t>(std::min<std::int64_t>(bytes, 1 << 30));

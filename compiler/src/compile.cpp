@@ -55,7 +55,9 @@ Compiled compile_within(const Inputs& inputs) {
 }
 
 /// The schedule with the choices that it leaves open made, and those that cannot be met refused.
-Schedule settled(Schedule schedule) {
+Schedule settled(Schedule schedule, const MachineLimits& machine) {
+  // A tile costs a port the same whatever its size, and the ring must hold several.
+  if (schedule.tile_bytes == 0) schedule.tile_bytes = machine.shared_memory / 10;
   if (!schedule.prefetch) schedule.l2_lookahead = 0;
   const int others = schedule.store_ports + (schedule.l2_lookahead > 0 ? 1 : 0);
   if (schedule.load_ports == 0) schedule.load_ports = std::min(kMaxLoadPorts, kMaxPorts - others);
@@ -86,7 +88,7 @@ std::string describe(const Capacities& capacities) {
 
 Compiled compile(const Graph& graph, const Schedule& requested, const MachineLimits& machine) {
   if (graph.nodes.empty()) throw InputError(fmt::format("'{}' computes nothing", graph.name));
-  const Schedule schedule = settled(requested);
+  const Schedule schedule = settled(requested, machine);
 
   // Smaller blocks leave more for the weights' ring, and cost more instructions and hops.
   constexpr int kHalvings = 5;
@@ -105,6 +107,7 @@ Compiled compile(const Graph& graph, const Schedule& requested, const MachineLim
     }
     budget.block_bytes /= 2;
     budget.product_bytes /= 2;
+    budget.product_bytes_per_token /= 2;
     if (halvings > 0) budget.token_block /= 2;
   }
   if (first_fitting) return std::move(*first_fitting);

@@ -14,10 +14,12 @@ namespace vdc::compiler {
 
 /// The sizes that buffers aim for. The compiler halves them until the program fits shared memory.
 struct Budget {
-  std::int64_t tile_bytes = 0;            ///< A tile of weights.
-  std::int64_t block_bytes = 16 << 10;    ///< An activation that is held whole.
-  std::int64_t product_bytes = 64 << 10;  ///< A matrix product's results, fused ones together.
-  int token_block = kMaxMatmulTokens;     ///< The rows of an activation's panel.
+  std::int64_t tile_bytes = 0;          ///< A tile of weights.
+  std::int64_t block_bytes = 16 << 10;  ///< An activation that is held whole.
+  /// A task's results of matrix products, fused ones together: this, and so much for each token.
+  std::int64_t product_bytes = 4 << 10;
+  std::int64_t product_bytes_per_token = 480;
+  int token_block = kMaxMatmulTokens;  ///< The rows of an activation's panel.
 };
 
 /// What every pass reads.

@@ -50,7 +50,9 @@ int choose_panel_rows(const Inputs& inputs, const std::vector<Product>& products
       const Value& result = *product.result;
       const int tokens = std::min(result.rows, inputs.budget.token_block);
       const BufferShape block{result.type, tokens, rows};
-      if (block.bytes() * product.live_blocks > inputs.budget.product_bytes) return best;
+      const Budget& budget = inputs.budget;
+      const std::int64_t room = budget.product_bytes + tokens * budget.product_bytes_per_token;
+      if (block.bytes() * product.live_blocks > room) return best;
       tasks += std::int64_t{ceil_div(result.rows, tokens)} * ceil_div(result.columns, rows);
       longest = std::max(
           longest, static_cast<double>(product.depth) * (rows + kTaskCost + kTokenCost * tokens));

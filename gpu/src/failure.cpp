@@ -21,11 +21,27 @@ Blocked compute_core(int sm, std::span<const Stop> workers, const SmLayout& layo
   return {sm, Unit::compute, issue.reason.cause, issue.reason.peer, issue.pc};
 }
 
+/// The store port whose command comes first in program order.
+Unit next_to_retire(std::span<const Stop> workers, std::uint32_t own_order) {
+  Unit first = Unit::control;
+  std::int32_t most_ahead = 0;
+  for (int port = 0; port < kMaxStorePorts; ++port) {
+    const Stop& stop = workers[static_cast<int>(store_unit(port))];
+    const auto ahead = static_cast<std::int32_t>(own_order - stop.awaited);
+    if (stop.reason.stopped && stop.pc != kNone && ahead > most_ahead) {
+      first = store_unit(port);
+      most_ahead = ahead;
+    }
+  }
+  return first;
+}
+
 /// A load port finds room before it waits for its dependency, but the dependency is named first.
 Blocked memory_unit(int sm, Unit unit, std::span<const Stop> workers,
                     std::span<const std::uint32_t> counters) {
   const Stop& stop = workers[static_cast<int>(unit)];
-  const Blocked blocked{sm, unit, stop.reason.cause, stop.reason.peer, stop.pc};
+  Blocked blocked{sm, unit, stop.reason.cause, stop.reason.peer, stop.pc};
+  if (blocked.cause == Wait::order) blocked.peer = next_to_retire(workers, stop.awaited);
   if (stop.counter == kNone || stop.pc == kNone || blocked.cause == Wait::barrier) return blocked;
   const std::uint32_t earlier_steps = workers[static_cast<int>(Unit::control)].epoch - 1;
   const std::size_t word = std::size_t{kCounterStride} * stop.counter;

@@ -88,8 +88,9 @@ struct Stop {
   Reason reason;
   std::int32_t pc = kNone;
   std::int32_t counter = kNone;  ///< The slot that its command waits for, ...
-  std::uint32_t awaited = 0;     ///< ... and its signals. For the datapath, a barrier's address.
-  std::uint32_t epoch = 0;       ///< Of the control unit.
+  std::uint32_t awaited = 0;     ///< ... and its signals. The datapath's is a barrier's address,
+  ///< and a store port's its command's place in order.
+  std::uint32_t epoch = 0;  ///< Of the control unit.
 };
 
 /// The words that all SMs share, each in a cache line of its own.

@@ -22,6 +22,7 @@ class StorePort {
       const Command command = entry.payload.command;
       if (command.opcode != Opcode::end) {
         worker_.at(command.pc);
+        worker_.depends_on(kNone, entry.payload.order);
         if (command.opcode != Opcode::signal) store(command);
         retire(command, entry.payload.order);
       }

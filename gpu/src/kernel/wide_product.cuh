@@ -19,12 +19,12 @@ class WideProduct {
       : x_stride_(tokens * 16),
         weight_stride_(rows * 16),
         first_token_(jobs.warp() / 4 * 64),
-        scratch_(jobs.scratch()) {}
+        zeros_(jobs.scratch() + kScratchBytes / 2) {}
 
   template <class Jobs>
   VDC_DEVICE void add(Jobs& jobs, SharedAddress x, SharedAddress weights, int groups) {
     const bool half_step = groups % 2 != 0;
-    if (half_step) shared<uint4>(scratch_ + threadIdx.x * 16) = {};
+    if (half_step) shared<uint4>(zeros_ + threadIdx.x * 16) = {};
     fence_shared_proxies();  // for buffers that plain stores or small copies wrote
     if (half_step) jobs.sync();
 
@@ -35,7 +35,7 @@ class WideProduct {
     do {
       // The second group of a half step is the zeros in scratch.
       const auto describe = [&](SharedAddress at, std::uint32_t stride) {
-        return matrix_descriptor(at, groups > 1 ? stride : scratch_ - at);
+        return matrix_descriptor(at, groups > 1 ? stride : zeros_ - at);
       };
 #pragma unroll
       for (int half = 0; half < halves; ++half) {
@@ -88,7 +88,7 @@ class WideProduct {
   std::uint32_t x_stride_;  ///< Bytes from group to group.
   std::uint32_t weight_stride_;
   int first_token_;
-  SharedAddress scratch_;
+  SharedAddress zeros_;  ///< Past every block that is read, since a stride cannot be negative.
 };
 
 }  // namespace vdc::gpu

@@ -74,10 +74,10 @@ class Worker {
     wait(cause, peer, [&] { return barrier.complete_soon(phase); });
   }
 
-  /// Notes the counter that the unit's next transfer needs, if any, for a report of deadlock.
-  VDC_DEVICE void depends_on(int slot, int signals) {
+  /// Notes what the unit's next transfer needs, for a report of deadlock. See Stop.
+  VDC_DEVICE void depends_on(int slot, std::uint32_t awaited) {
     own_stop().counter = slot;
-    own_stop().awaited = signals;
+    own_stop().awaited = awaited;
   }
 
   /// What the signallers wrote before is visible to plain loads afterwards.
@@ -163,6 +163,7 @@ class Worker {
 
   /// The other compute warps learn of it at their next barrier, unless they stop by themselves.
   [[noreturn]] VDC_DEVICE void stop(Stop::Reason reason) {
+    __threadfence_block();  // the watchdog takes the rest of the record once it sees the reason
     own_stop().reason = reason;
     if constexpr (watches) {
       own_stop().epoch = epoch();
