@@ -59,7 +59,7 @@ Capacities divide_shared_memory(const Inputs& inputs, const Needs& needs, std::i
   for (PortCapacity& port : capacities.store_ports)
     grow(port.ring_bytes, 2 * needs.result_bytes, 32);
   for (const Traffic traffic : {Traffic::constant, Traffic::second}) {
-    grow(ring(traffic), 2 * needs.load_ring_bytes[port_for(traffic, schedule)], 64);
+    grow(ring(traffic), 2 * needs.load_ring_bytes[port_for(traffic, schedule)], 256);
   }
   grow(ring(Traffic::stream), inputs.machine.shared_memory, 1);
   return capacities;

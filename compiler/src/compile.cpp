@@ -57,7 +57,9 @@ Compiled compile_within(const Inputs& inputs) {
 /// The schedule with the choices that it leaves open made, and those that cannot be met refused.
 Schedule settled(Schedule schedule, const MachineLimits& machine) {
   // A tile costs a port the same whatever its size, and the ring must hold several.
-  if (schedule.tile_bytes == 0) schedule.tile_bytes = machine.shared_memory / 10;
+  constexpr std::int64_t kGoodTile = 24 << 10;
+  if (schedule.tile_bytes == 0)
+    schedule.tile_bytes = std::min(kGoodTile, machine.shared_memory / 9);
   if (!schedule.prefetch) schedule.l2_lookahead = 0;
   const int others = schedule.store_ports + (schedule.l2_lookahead > 0 ? 1 : 0);
   if (schedule.load_ports == 0) schedule.load_ports = std::min(kMaxLoadPorts, kMaxPorts - others);

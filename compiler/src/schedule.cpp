@@ -24,7 +24,7 @@ Parameters parameters(Schedule& schedule) {
                &schedule.tile_bytes,
                Measure::bytes,
                {0, kMiB},
-               "The size that weight tiles aim for; 0 for a tenth of shared memory"},
+               "The size that weight tiles aim for; 0 lets the compiler choose"},
               {"queue_depth",
                &schedule.queue_depth,
                Measure::none,

@@ -28,23 +28,16 @@ VDC_DEVICE const Job& for_each_chunk(Jobs& jobs, const Job& first, Add add) {
 
 /// Registers can only be indexed by constants, so each size of accumulator has a loop of its own.
 template <int token_tiles, class Jobs>
-VDC_DEVICE const Job& narrow_chunks(Jobs& jobs, const Job& first, NarrowProduct& product) {
-  const int tiles = product.row_tiles();
-  if (tiles == 2)
-    return for_each_chunk(jobs, first,
-                          [&](auto... chunk) { product.add<2, token_tiles>(chunk...); });
-  if (tiles == 3)
-    return for_each_chunk(jobs, first,
-                          [&](auto... chunk) { product.add<3, token_tiles>(chunk...); });
-  return for_each_chunk(jobs, first, [&](auto... chunk) { product.add<4, token_tiles>(chunk...); });
-}
-
-template <class Jobs>
 VDC_DEVICE void narrow_matmul(Jobs& jobs, const Job& first) {
-  const int tokens = first.a.rows;
-  NarrowProduct product(jobs, tokens, first.b.rows);
-  const Job& last =
-      tokens <= 8 ? narrow_chunks<1>(jobs, first, product) : narrow_chunks<2>(jobs, first, product);
+  NarrowProduct<token_tiles> product(jobs, first.a.rows, first.b.rows);
+  const auto chunks = [&]<int row_tiles>() -> const Job& {
+    return for_each_chunk(jobs, first,
+                          [&](auto... chunk) { product.template add<row_tiles>(chunk...); });
+  };
+  const int tiles = product.row_tiles();
+  const Job& last = tiles == 2   ? chunks.template operator()<2>()
+                    : tiles == 3 ? chunks.template operator()<3>()
+                                 : chunks.template operator()<4>();
   product.write(jobs, Buffer(last.out));
 }
 
@@ -62,7 +55,7 @@ VDC_DEVICE bool run_common(Jobs& jobs, const Job& job) {
   using enum Job::Kind;
   constexpr Numbers<true> kBf16;
   switch (job.kind) {
-    case narrow_chunk: narrow_matmul(jobs, job); return true;
+    case few_tokens_chunk: narrow_matmul<1>(jobs, job); return true;
     case few_queries_64: Attend<Jobs, 8, 1>(jobs, job).run(); return true;
     case few_queries_128: Attend<Jobs, 16, 1>(jobs, job).run(); return true;
     case bf16_norm: gpu::norm(kBf16, jobs, job); return true;
@@ -85,7 +78,8 @@ VDC_DEVICE void run_other(Jobs& jobs, const Job& job) {
     case add: return gpu::add(kAny, jobs, job);
     case silu_mul: return gpu::silu_mul(kAny, jobs, job);
     case argmax: return gpu::argmax(jobs, job);
-    case wide_chunk:
+    case chunk:
+      if (job.a.rows <= NarrowProduct<2>::kMostTokens) return narrow_matmul<2>(jobs, job);
       return job.b.rows <= 128 ? wide_matmul<1>(jobs, job) : wide_matmul<2>(jobs, job);
     default:
       if (job.numbers[0] <= 128) return Attend<Jobs, 16, 2>(jobs, job).run();

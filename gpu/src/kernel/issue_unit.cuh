@@ -160,8 +160,8 @@ class IssueUnit {
       x.buffer.columns -= weights.buffer.columns;
       depth_left -= weights.buffer.columns;
       if (x.buffer.columns != 0) part.done = 0;
-      const bool narrow = shape.rows <= Job::kMostNarrowTokens;
-      issue(prepare(narrow ? Job::Kind::narrow_chunk : Job::Kind::wide_chunk, part, weights));
+      issue(
+          prepare(shape.rows <= 8 ? Job::Kind::few_tokens_chunk : Job::Kind::chunk, part, weights));
     } while (depth_left != 0);
     return shape;
   }

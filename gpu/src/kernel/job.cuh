@@ -15,14 +15,14 @@ struct alignas(16) Job {
     bf16_rope,
     bf16_add,
     bf16_silu_mul,
-    few_queries_64,   ///< At most 8, with heads of at most 64 columns.
-    few_queries_128,  ///< The same for 128.
+    few_queries_64,    ///< At most 8, with heads of at most 64 columns.
+    few_queries_128,   ///< The same for 128.
+    few_tokens_chunk,  ///< At most 8.
 
-    narrow_chunk,  ///< `a` starts at x's columns for the weight tile `b`.
-    merge,         ///< `numbers`: head_dim and slices.
-    release,       ///< Only `done`.
-    wide_chunk,
-    norm,  ///< `numbers`: the bits of eps, and the spans in all.
+    merge,    ///< `numbers`: head_dim and slices.
+    release,  ///< Only `done`.
+    chunk,    ///< `a` starts at x's columns for the weight tile `b`.
+    norm,     ///< `numbers`: the bits of eps, and the spans in all.
     rope,
     add,
     silu_mul,
@@ -33,7 +33,6 @@ struct alignas(16) Job {
     result,   ///< `out`.
     end,
   };
-  static constexpr int kMostNarrowTokens = 32;
 
   Kind kind = Kind::end;
   std::int32_t pc = 0;

@@ -41,7 +41,7 @@ class JobQueue {
     const std::uint32_t begin = worker_.trace_clock();
     worker_.spin(
         Wait::operand, Unit::compute, [&] { return a.passed_soon() & b.passed_soon(); },
-        [&](Stop& stop) {
+        [&](volatile Stop& stop) {
           stop.pc = job.pc;
           stop.awaited = (a.passed_soon() ? b : a).bits;
         });

@@ -10,10 +10,13 @@
 
 namespace vdc::gpu {
 
+/// A warp has `token_tiles` times 8 tokens, which is 1 or 2.
+template <int token_tiles>
 class NarrowProduct {
  public:
-  static constexpr int kRowTiles = 4;    ///< Of 16 rows: the most that a warp has.
-  static constexpr int kTokenTiles = 2;  ///< Of 8 tokens.
+  static constexpr int kRowTiles = 4;  ///< Of 16 rows: the most that a warp has.
+  static constexpr int kPartTokens = token_tiles * 8;
+  static constexpr int kMostTokens = token_tiles * kPartTokens;
 
   template <class Jobs>
   VDC_DEVICE NarrowProduct(const Jobs& jobs, int tokens, int rows)
@@ -23,7 +26,7 @@ class NarrowProduct {
         weight_stride_(rows * 16),
         by_quads_(group_count(rows) * 2) {
     const int row_parts_log2 = (rows > 64) + (rows > 128);
-    token_parts_log2_ = tokens > kPartTokens;
+    token_parts_log2_ = kMostTokens > kPartTokens && tokens > kPartTokens;
     const int ways_log2 = 3 - row_parts_log2 - token_parts_log2_;
     row_tiles_ = max(2, (rows + (16 << row_parts_log2) - 1) >> (4 + row_parts_log2));
     pitch_ = row_tiles_ * 16 << row_parts_log2;
@@ -47,20 +50,20 @@ class NarrowProduct {
 
   /// Adds the product of `groups` groups of columns. The ways take its steps of 16 columns in turn,
   /// across tiles too, and two at a time to hide the latency of shared memory.
-  template <int row_tiles, int token_tiles>
+  template <int row_tiles>
   VDC_DEVICE void add(SharedAddress x, SharedAddress weights, int groups) {
     const int whole_steps = groups >> 1;
     const int steps = (groups + 1) >> 1;
 #pragma unroll 1
     for (; next_step_ + ways_ < whole_steps; next_step_ += 2 * ways_) {
-      const auto even = load<row_tiles, token_tiles>(x, weights, next_step_, false);
-      const auto odd = load<row_tiles, token_tiles>(x, weights, next_step_ + ways_, false);
+      const auto even = load<row_tiles>(x, weights, next_step_, false);
+      const auto odd = load<row_tiles>(x, weights, next_step_ + ways_, false);
       multiply(even);
       multiply(odd);
     }
 #pragma unroll 1
     for (; next_step_ < steps; next_step_ += ways_) {
-      multiply(load<row_tiles, token_tiles>(x, weights, next_step_, next_step_ == whole_steps));
+      multiply(load<row_tiles>(x, weights, next_step_, next_step_ == whole_steps));
     }
     next_step_ -= steps;
   }
@@ -90,30 +93,28 @@ class NarrowProduct {
       first += round;
       if (first >= tokens) return;
 #pragma unroll
-      for (auto& row : sums_) row[0] = first == 8 ? row[1] : row[0];
+      for (auto& row : sums_) row[0] = first == 8 ? row[token_tiles - 1] : row[0];
       jobs.sync();
     }
   }
 
  private:
-  static constexpr int kPartTokens = kTokenTiles * 8;
   static_assert(kComputeWarps * 4 * kRowTiles * 16 * sizeof(float) <= kScratchBytes);
 
   /// The operands of one step.
-  template <int row_tiles, int token_tiles>
+  template <int row_tiles>
   struct Fragments {
     uint4 weights[row_tiles];
     uint2 x[token_tiles];
   };
 
   /// The second group of a `half` step is zeros.
-  template <int row_tiles, int token_tiles>
-  [[nodiscard]] VDC_DEVICE Fragments<row_tiles, token_tiles> load(SharedAddress x,
-                                                                  SharedAddress weights, int step,
-                                                                  bool half) const {
+  template <int row_tiles>
+  [[nodiscard]] VDC_DEVICE Fragments<row_tiles> load(SharedAddress x, SharedAddress weights,
+                                                     int step, bool half) const {
     x += 2 * step * x_stride_;
     weights += 2 * step * weight_stride_;
-    Fragments<row_tiles, token_tiles> fragments;
+    Fragments<row_tiles> fragments;
     const SharedAddress at = half & (lane() / 8 % 2 != 0) ? zeros_ : x + x_offset_;
     if constexpr (token_tiles == 1) {
       fragments.x[0] = load_2_matrices(at);
@@ -130,8 +131,8 @@ class NarrowProduct {
     return fragments;
   }
 
-  template <int row_tiles, int token_tiles>
-  VDC_DEVICE void multiply(const Fragments<row_tiles, token_tiles>& fragments) {
+  template <int row_tiles>
+  VDC_DEVICE void multiply(const Fragments<row_tiles>& fragments) {
 #pragma unroll
     for (int row = 0; row < row_tiles; ++row) {
 #pragma unroll
@@ -165,7 +166,7 @@ class NarrowProduct {
     return sum;
   }
 
-  float4 sums_[kRowTiles][kTokenTiles]{};
+  float4 sums_[kRowTiles][token_tiles]{};
   SharedAddress zeros_;
   SharedAddress scratch_;
   std::uint32_t x_stride_;  ///< Bytes from group to group.

@@ -29,8 +29,11 @@ class Patience {
   std::uint32_t progress_ = 0;  ///< Odd once it has been read.
 };
 
-/// Ends the other units' waits, and hands what each was doing to the host.
-VDC_DEVICE void give_up(const Launch& launch, SmState& state) {
+/// Ends the other units' waits, and hands what each was doing to the host. It is not inlined, so
+/// that it stays out of the way of the code that runs.
+[[noreturn]] __device__ __noinline__ inline void give_up(SharedAddress head, Stop* stops,
+                                                         GridState* grid) {
+  SmState& state = shared<SmState>(head);
   volatile SmState& watched = state;
   watched.giving_up = 1;
   const int worker = (state.layout.workers >> lane() & 1U) != 0 ? lane() : 0;
@@ -40,8 +43,9 @@ VDC_DEVICE void give_up(const Launch& launch, SmState& state) {
          cycles() - begin < kTimeToStop) {
   }
   __threadfence_block();
-  launch.stops[blockIdx.x * kWorkers + worker] = state.stops[worker];
-  launch.grid->failed = 1;
+  stops[blockIdx.x * kWorkers + worker] = state.stops[worker];
+  grid->failed = 1;
+  exit_thread();
 }
 
 }  // namespace vdc::gpu

@@ -163,11 +163,12 @@ class Worker {
 
   /// The other compute warps learn of it at their next barrier, unless they stop by themselves.
   [[noreturn]] VDC_DEVICE void stop(Stop::Reason reason) {
-    __threadfence_block();  // the watchdog takes the rest of the record once it sees the reason
-    own_stop().reason = reason;
+    // Last, since the watchdog takes the rest of the record once it sees the reason.
+    reinterpret_cast<volatile std::uint32_t&>(own_stop().reason) =
+        __builtin_bit_cast(std::uint32_t, reason);
     if constexpr (watches) {
       own_stop().epoch = epoch();
-      give_up(launch_, state());
+      give_up(launch_.head, launch_.stops, launch_.grid);
     }
     if (in_datapath()) compute_barrier_any(true);
     exit_thread();

@@ -69,7 +69,7 @@ struct PortCapacity {
 
 struct LoadPortCapacity : PortCapacity {
   std::int32_t in_flight_bytes = 0;  ///< A tile may start while fewer than this are under way.
-  std::int32_t lookahead_bytes = 0;  ///< How far the port may prefetch into L2 past its ring.
+  std::int32_t lookahead_bytes = 0;  ///< How far the port may prefetch into L2 ahead of its loads.
   CachePolicy policy = CachePolicy::normal;
   bool operator==(const LoadPortCapacity&) const = default;
 };
