@@ -74,16 +74,6 @@ struct Numbers {
                                                    pack_bf16(values.z, values.w)};
     }
   }
-
-  /// An even column and the next.
-  VDC_DEVICE static void write_two(const Buffer& buffer, int row, int column, float2 values) {
-    const int index = element_index(buffer, row, column);
-    if (is_f32(buffer)) {
-      shared<float2>(buffer.address + index * 4) = values;
-    } else {
-      shared<std::uint32_t>(buffer.address + index * 2) = pack_bf16(values.x, values.y);
-    }
-  }
 };
 
 using AnyNumbers = Numbers<false>;
@@ -92,11 +82,12 @@ VDC_DEVICE float read_f32(const Buffer& buffer, int row, int column) {
   return shared<float>(buffer.address + element_index(buffer, row, column) * 4);
 }
 
-/// Combines a value across each run of `lanes` lanes, and gives each of them the result.
-template <int lanes = kWarpSize, class Combine>
+/// Combines a value across the lanes that are multiples of `spacing` apart, and gives each of them
+/// the result.
+template <int spacing = 1, class Combine>
 VDC_DEVICE float across_lanes(float value, Combine combine) {
 #pragma unroll
-  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+  for (int distance = kWarpSize / 2; distance >= spacing; distance /= 2) {
     value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
   }
   return value;

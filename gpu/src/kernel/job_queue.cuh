@@ -48,7 +48,7 @@ class JobQueue {
     worker_.trace_wait(begin, Wait::operand);
   }
 
-  /// For a job without operands, in place of `wait_for_data`.
+  /// In place of `wait_for_data`, for a job of which this warp reads no operand.
   VDC_DEVICE void expect_no_data(const Job& job) { done_ = job.done[lane() % 4]; }
 
   /// Publishes the result, and releases the operands and the job, all in one instruction.

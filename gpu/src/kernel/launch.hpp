@@ -25,7 +25,7 @@ constexpr int kIssueWorker = kUnits;
 constexpr int kFirstPrefetchWorker = kIssueWorker + 1;
 constexpr int kWorkers = kFirstPrefetchWorker + kMaxLoadPorts;
 
-constexpr int kScratchBytes = 8 * 1024;
+constexpr int kScratchBytes = 8 * 1024 + 256;
 /// Counters are this many words apart, so that polling one does not slow another.
 constexpr int kCounterStride = 32;
 
@@ -75,7 +75,7 @@ struct alignas(16) SmLayout {
 };
 
 /// The layout and the units' shared state come first in shared memory, within this many bytes.
-constexpr int kHeadBytes = 3776;
+constexpr int kHeadBytes = 3648;
 
 /// Why a worker left the kernel early.
 struct Stop {

@@ -252,6 +252,12 @@ VDC_DEVICE uint4 load_4_matrices_transposed(SharedAddress row) {
   return out;
 }
 
+/// Lane l holds columns 2 (l % 4) and the next of row l / 4, before and after.
+VDC_DEVICE std::uint32_t transpose_matrix(std::uint32_t pair) {
+  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pair));
+  return pair;
+}
+
 /// sum (16 x 8) += a (16 x 16) times the transpose of b (8 x 16). Lane l holds columns 2 (l % 4)
 /// and the next of the sum: of row l / 4 in x and y, and of the row 8 further in z and w.
 VDC_DEVICE void multiply_add(float4& sum, uint4 a, uint2 b) {

@@ -7,7 +7,7 @@
 namespace vdc::gpu {
 
 /// Enough for the tiles that gather in a ring while the datapath waits for a dependency.
-constexpr int kJobQueueDepth = 16;
+constexpr int kJobQueueDepth = 15;
 
 /// The head of shared memory.
 struct SmState {
