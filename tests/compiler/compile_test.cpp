@@ -1,0 +1,127 @@
+// The compiler's decisions: what it fuses, what it waits for, and what it refuses.
+#include "vdc/compiler/compile.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "support/helpers.hpp"
+#include "vdc/compiler/graph_builder.hpp"
+#include "vdc/isa/verify.hpp"
+
+namespace vdc {
+namespace {
+
+using enum Operator;
+using testing::check_refused;
+using NameSet = std::set<std::string>;
+
+constexpr int kWidth = 64;
+
+/// Over the activation x, the square weights a, b and c, and a norm's weight. The last node is the
+/// output.
+Graph build(const std::vector<NodeSpec>& nodes, int rows = 1, int width = kWidth) {
+  GraphBuilder builder("test");
+  builder.input({"x", {rows, width}});
+  builder.input({"scale", {width}});
+  for (const char* weight : {"a", "b", "c"}) builder.input({weight, {width, width}});
+  for (const NodeSpec& node : nodes) builder.node(node);
+  builder.output(nodes.back().out);
+  return builder.build();
+}
+
+Graph mlp(int rows = 1) {
+  return build({{"normed", rms_norm, {"x", "scale"}},
+                {"gate", linear, {"normed", "a"}},
+                {"up", linear, {"normed", "b"}},
+                {"h", silu_mul, {"gate", "up"}},
+                {"down", linear, {"h", "c"}},
+                {"y", add, {"down", "x"}}},
+               rows);
+}
+
+NameSet stored_results(const Graph& graph) {
+  const Compiled compiled = compile(graph, {}, {});
+  NameSet names;
+  for (const Node& node : graph.nodes) {
+    if (compiled.homes[node.out]) names.insert(graph.values[node.out].name);
+  }
+  return names;
+}
+
+/// The tensors whose loads wait for a counter, on any SM.
+NameSet waiting_loads(const Program& program) {
+  NameSet names;
+  for (const Group& group : program.groups) {
+    for (const Instruction& instruction : group.memory.instructions) {
+      if (instruction.opcode != Opcode::load) continue;
+      const auto& load = instruction.as<op::Load>();
+      if (load.wait.given()) names.insert(program.tensors[load.tensor.id].name);
+    }
+  }
+  return names;
+}
+
+TEST_CASE("an MLP stores only what its last product reads, and its result") {
+  CHECK(stored_results(mlp()) == NameSet{"h", "y"});
+}
+
+TEST_CASE("a norm too large for each SM to repeat is stored") {
+  CHECK(stored_results(mlp(256)) == NameSet{"normed", "h", "y"});
+}
+
+TEST_CASE("a product with two users is stored, and not computed twice") {
+  const Graph graph =
+      build({{"p", linear, {"x", "a"}}, {"sum", add, {"p", "x"}}, {"y", silu_mul, {"sum", "p"}}});
+  CHECK(stored_results(graph) == NameSet{"p", "y"});
+}
+
+TEST_CASE("loads of results wait, and loads of weights and inputs do not") {
+  CHECK(waiting_loads(compile(mlp(), {}, {}).program) == NameSet{"h"});
+}
+
+TEST_CASE("without prefetch, weights wait for the operator before theirs") {
+  const Program program = compile(mlp(), {.prefetch = false}, {}).program;
+  CHECK(waiting_loads(program) == NameSet{"h", "c", "x"});
+  for (const LoadPortCapacity& port : program.groups.front().capacities.load_ports) {
+    CHECK(port.lookahead_bytes == 0);
+  }
+}
+
+TEST_CASE("a wait that an earlier one on its port implies is dropped") {
+  // `second` is complete only once `first` is, and `y` reads both.
+  const Graph graph = build({{"first", linear, {"x", "a"}},
+                             {"second", linear, {"first", "b"}},
+                             {"third", linear, {"second", "c"}},
+                             {"y", add, {"third", "first"}}});
+  const auto waits = [&](int load_ports) {
+    const Program program = compile(graph, {.load_ports = load_ports}, {.sms = 1}).program;
+    CHECK(verify(program).warnings.empty());
+    return std::ranges::count_if(program.groups.front().memory.instructions, [](const auto& step) {
+      return step.opcode == Opcode::load && step.template as<op::Load>().wait.given();
+    });
+  };
+  CHECK(waits(1) == 2);
+  CHECK(waits(4) == 3);
+}
+
+TEST_CASE("a program fills shared memory, and does not exceed it") {
+  for (const std::int64_t bytes : {48 << 10, 99 << 10, 227 << 10}) {
+    const Program program = compile(mlp(), {}, {.shared_memory = bytes}).program;
+    const std::int64_t spare = bytes - shared_memory_bytes(program.groups.front().capacities);
+    CHECK(spare >= 0);
+    CHECK(spare < kBufferAlignment);
+  }
+}
+
+TEST_CASE("a schedule or a machine that cannot serve is refused with the key to change") {
+  check_refused([] { compile(mlp(), {.load_ports = 4, .store_ports = 3}, {}); },
+                "schedule.store_ports (3)");
+  check_refused([] { compile(mlp(), {}, {.shared_memory = 8192}); },
+                "machine.shared_memory is 8192 bytes");
+  const Graph deep = build({{"y", linear, {"x", "a"}}}, 32, 4096);
+  check_refused([&] { compile(deep, {.queue_depth = 1, .load_ports = 1}, {}); },
+                "schedule.queue_depth must be at least 2");
+}
+
+}  // namespace
+}  // namespace vdc
