@@ -49,6 +49,28 @@ struct Store {
   const Frontier* set = nullptr;  ///< One of the sets that it is wanted in.
 };
 
+/// The numbers of one tensor's stores, so that a load need look only at those near its rows.
+class StoreIndex {
+ public:
+  void add(const Block& block, int number) {
+    by_first_row_.emplace(block.row, number);
+    tallest_ = std::max(tallest_, block.rows);
+  }
+  /// Includes every store that overlaps `block`.
+  [[nodiscard]] std::vector<int> near(const Block& block) const {
+    std::vector<int> numbers;
+    for (auto store = by_first_row_.upper_bound(block.row - tallest_);
+         store != by_first_row_.end() && store->first < block.row + block.rows; ++store) {
+      numbers.push_back(store->second);
+    }
+    return numbers;
+  }
+
+ private:
+  std::multimap<int, int> by_first_row_;
+  int tallest_ = 0;
+};
+
 /// What some loads of one task, all through one port, need of the stores of one phase. One wait
 /// serves them all, since each costs a trip to L2.
 struct Want {
@@ -135,7 +157,7 @@ class Deriver {
       const int number = static_cast<int>(stores_.size()) + 1;
       stores_.push_back({&task, &step, Frontier(sms_)});
       stores_.back().implies.add(task.sm, number);
-      stores_of_[step.tensor].push_back(number);
+      stores_of_[step.tensor].add(step.touched, number);
       phases_.back().all.add(task.sm, number);
     }
   }
@@ -144,7 +166,7 @@ class Deriver {
     std::vector<Want> wants;
     for (const Step& step : task.memory) {
       if (!reads(step) || step.tensor == carried_tensor_) continue;
-      for (const int number : stores_of_[step.tensor]) {
+      for (const int number : stores_of_[step.tensor].near(step.touched)) {
         const Task& writer = *store(number).task;
         if (!store(number).step->touched.overlaps(step.touched)) continue;
         auto want = std::find_if(wants.begin(), wants.end(), [&](const Want& other) {
@@ -243,7 +265,8 @@ class Deriver {
   void signal_carried() {
     Frontier first(sms_);
     Frontier later(sms_);
-    for (const int number : stores_of_[carried_tensor_]) {
+    const Block all_rows{.rows = storage_->tensors[carried_tensor_].shape.rows};
+    for (const int number : stores_of_[carried_tensor_].near(all_rows)) {
       const Task& task = *store(number).task;
       (task.part == Part::prologue ? first : later).add(task.sm, number);
     }
@@ -264,7 +287,7 @@ class Deriver {
   int sms_;
   int carried_tensor_ = kNone;
   std::vector<Store> stores_;
-  std::vector<std::vector<int>> stores_of_;  ///< For each tensor.
+  std::vector<StoreIndex> stores_of_;  ///< For each tensor.
   std::vector<Phase> phases_;
   std::vector<Frontier> sm_knows_;    ///< What each SM's next store implies.
   std::vector<Frontier> port_knows_;  ///< What each reader has waited for.

@@ -1,6 +1,8 @@
 // Loads, stores and local buffers of a task, and what they ask of shared memory.
 #include "task_writer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "vdc/isa/ring.hpp"
@@ -19,6 +21,9 @@ constexpr Register kColumnRegister = general_register(kGeneralRegisters - 1);
 constexpr int kDepthStep = 16;
 constexpr int kManyTokens = 32;
 
+/// Of all SMs together. Blocks are not looped over, so a huge activation would exhaust memory.
+constexpr std::size_t kMostInstructions = std::size_t{1} << 22;
+
 }  // namespace
 
 TaskWriter::TaskWriter(const Inputs& inputs, const std::vector<Tensor>& tensors)
@@ -34,6 +39,13 @@ void TaskWriter::begin_phase(Part part) {
 }
 
 void TaskWriter::begin_task() {
+  if (!lowered_.tasks.empty()) instructions_ += task().memory.size() + task().compute.size();
+  if (instructions_ > kMostInstructions) {
+    const Graph& graph = inputs_->graph;
+    throw InputError(
+        fmt::format("'{}' is too large: its program passes the limit of {} instructions at '{}'",
+                    graph.name, kMostInstructions, graph.values[graph.nodes[node_].out].name));
+  }
   const int sm = tasks_in_phase_++ % inputs_->machine.sms;
   lowered_.tasks.push_back({sm, phase_, part_});
   local_in_use_.assign(kMaxLocals, false);

@@ -110,6 +110,7 @@ class TaskWriter {
   int phase_ = -1;
   int tasks_in_phase_ = 0;
   int node_ = 0;
+  std::size_t instructions_ = 0;        ///< In the tasks before this one.
   std::vector<bool> local_in_use_;      ///< In this task.
   std::vector<int> taken_locals_;       ///< Free again after the next compute instruction.
   std::vector<Remembered> remembered_;  ///< For each SM.

@@ -123,5 +123,10 @@ TEST_CASE("a schedule or a machine that cannot serve is refused with the key to 
                 "schedule.queue_depth must be at least 2");
 }
 
+TEST_CASE("an activation of too many blocks is refused before they exhaust memory") {
+  const Graph graph = build({{"y", add, {"x", "x"}}}, 500'000, 500'000);
+  check_refused([&] { compile(graph, {}, {}); }, "limit of 4194304 instructions at 'y'");
+}
+
 }  // namespace
 }  // namespace vdc
