@@ -61,7 +61,7 @@ Capacities divide_shared_memory(const Inputs& inputs, const Needs& needs, std::i
   for (const Traffic traffic : {Traffic::constant, Traffic::second}) {
     grow(ring(traffic), 2 * needs.load_ring_bytes[port_for(traffic, schedule)], 256);
   }
-  grow(ring(Traffic::stream), inputs.machine.shared_memory, 1);
+  grow(ring(Traffic::stream), kMaxBufferBytes, 1);
   return capacities;
 }
 

@@ -113,6 +113,12 @@ TEST_CASE("a program fills shared memory, and does not exceed it") {
   }
 }
 
+TEST_CASE("a ring stays within the instruction set's limit however large shared memory is") {
+  const Program program = compile(mlp(), {}, {.shared_memory = 64 << 20}).program;
+  CHECK(program.groups.front().capacities.load_ports.front().ring_bytes == kMaxBufferBytes);
+  CHECK(verify(program).warnings.empty());
+}
+
 TEST_CASE("a schedule or a machine that cannot serve is refused with the key to change") {
   check_refused([] { compile(mlp(), {.load_ports = 4, .store_ports = 3}, {}); },
                 "schedule.store_ports (3)");
