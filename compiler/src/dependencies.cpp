@@ -49,26 +49,31 @@ struct Store {
   const Frontier* set = nullptr;  ///< One of the sets that it is wanted in.
 };
 
-/// The numbers of one tensor's stores, so that a load need look only at those near its rows.
+/// The numbers of one tensor's stores, so that a load need look only at those near its block.
 class StoreIndex {
  public:
   void add(const Block& block, int number) {
-    by_first_row_.emplace(block.row, number);
+    by_corner_[block.row].emplace(block.column, number);
     tallest_ = std::max(tallest_, block.rows);
+    widest_ = std::max(widest_, block.columns);
   }
   /// Includes every store that overlaps `block`.
   [[nodiscard]] std::vector<int> near(const Block& block) const {
     std::vector<int> numbers;
-    for (auto store = by_first_row_.upper_bound(block.row - tallest_);
-         store != by_first_row_.end() && store->first < block.row + block.rows; ++store) {
-      numbers.push_back(store->second);
+    for (auto row = by_corner_.upper_bound(block.row - tallest_);
+         row != by_corner_.end() && row->first < block.row + block.rows; ++row) {
+      for (auto store = row->second.upper_bound(block.column - widest_);
+           store != row->second.end() && store->first < block.column + block.columns; ++store) {
+        numbers.push_back(store->second);
+      }
     }
     return numbers;
   }
 
  private:
-  std::multimap<int, int> by_first_row_;
+  std::map<int, std::multimap<int, int>> by_corner_;  ///< By first row, then by first column.
   int tallest_ = 0;
+  int widest_ = 0;
 };
 
 /// What some loads of one task, all through one port, need of the stores of one phase. One wait
@@ -265,8 +270,8 @@ class Deriver {
   void signal_carried() {
     Frontier first(sms_);
     Frontier later(sms_);
-    const Block all_rows{.rows = storage_->tensors[carried_tensor_].shape.rows};
-    for (const int number : stores_of_[carried_tensor_].near(all_rows)) {
+    const TensorShape& shape = storage_->tensors[carried_tensor_].shape;
+    for (const int number : stores_of_[carried_tensor_].near({0, shape.rows, 0, shape.columns})) {
       const Task& task = *store(number).task;
       (task.part == Part::prologue ? first : later).add(task.sm, number);
     }
