@@ -100,9 +100,12 @@ Compiled compile(const Graph& graph, const Schedule& requested, const MachineLim
   Capacities smallest;
   for (int halvings = 0; halvings <= kHalvings; ++halvings) {
     Compiled compiled = compile_within({graph, schedule, machine, budget});
-    smallest = compiled.program.groups.front().capacities;
-    if (shared_memory_bytes(smallest) <= machine.shared_memory) {
-      if (smallest.load_ports.front().ring_bytes >= good_ring) return compiled;
+    const Capacities capacities = compiled.program.groups.front().capacities;
+    const std::int64_t bytes = shared_memory_bytes(capacities);
+    // Not always the last: smaller blocks leave more partial results to join.
+    if (halvings == 0 || bytes < shared_memory_bytes(smallest)) smallest = capacities;
+    if (bytes <= machine.shared_memory) {
+      if (capacities.load_ports.front().ring_bytes >= good_ring) return compiled;
       if (!first_fitting) first_fitting = std::move(compiled);
     } else if (halvings > 1) {
       budget.tile_bytes /= 2;

@@ -119,6 +119,16 @@ TEST_CASE("a ring stays within the instruction set's limit however large shared 
   CHECK(verify(program).warnings.empty());
 }
 
+TEST_CASE("a refusal states the least shared memory that any size of block needs") {
+  const Graph graph = build({{"y", argmax, {"x"}}}, 1, 150'000);
+  const std::string message =
+      testing::message_of<InputError>([&] { compile(graph, {}, {.shared_memory = 8192}); });
+  const std::string_view lead = "it needs ";
+  const std::int64_t needed = std::stoll(message.substr(message.find(lead) + lead.size()));
+  CHECK_NOTHROW(compile(graph, {}, {.shared_memory = needed}));
+  CHECK_THROWS_AS(compile(graph, {}, {.shared_memory = needed - 1}), InputError);
+}
+
 TEST_CASE("a schedule or a machine that cannot serve is refused with the key to change") {
   check_refused([] { compile(mlp(), {.load_ports = 4, .store_ports = 3}, {}); },
                 "schedule.store_ports (3)");
