@@ -8,7 +8,8 @@
 namespace vdc::gpu {
 namespace {
 
-/// The datapath is behind the issue unit, so if it waits for data, that is where the core stands.
+/// The datapath is behind the issue unit, so if a job waits for data, that is where the core
+/// stands.
 Blocked compute_core(int sm, std::span<const Stop> workers, const SmLayout& layout) {
   const Stop& datapath = workers[static_cast<int>(Unit::compute)];
   for (int port = 0; port < layout.load_port_count; ++port) {

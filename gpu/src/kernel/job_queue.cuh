@@ -39,12 +39,7 @@ class JobQueue {
     const Moment b = job.ready[1];
     done_ = job.done[lane() % 4];
     const std::uint32_t begin = worker_.trace_clock();
-    worker_.spin(
-        Wait::operand, Unit::compute, [&] { return a.passed_soon() & b.passed_soon(); },
-        [&](volatile Stop& stop) {
-          stop.pc = job.pc;
-          stop.awaited = (a.passed_soon() ? b : a).bits;
-        });
+    worker_.spin(Wait::operand, Unit::compute, [&] { return a.passed_soon() & b.passed_soon(); });
     worker_.trace_wait(begin, Wait::operand);
   }
 

@@ -53,6 +53,7 @@ class LoadPort {
       // The page table may be what a run waits for, and a run of no tiles waits too.
       if (run.done() ? counter_step == 0 : paged) await(counter, command);
       if (run.done()) return;
+      if (counter_step != 0) pages = {};
       const int panel = run.panel();
       const int stored = pages.stored_panel(declarations, command, panel);
       worker_.require(!paged || run.valid_page(stored), Fault::page);

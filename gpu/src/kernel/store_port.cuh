@@ -56,10 +56,12 @@ class StorePort {
               LaneWalk(static_cast<std::uint32_t>(extent.piece_bytes))};
     };
     worker_.require(!run.done(), Fault::shape);
-    Destination destination = locate();  // while the result is still being computed
-
+    // The place is found while the result is still being computed, unless that takes a page table,
+    // which may be written by something that the result depends on.
     BufferEntry& entry = result_.entry();
-    worker_.wait(Wait::operand, Unit::compute, entry.announced, result_.phase());
+    worker_.wait(Wait::operand, Unit::compute,
+                 command.pages == kNone ? entry.announced : entry.full, result_.phase());
+    Destination destination = locate();
     const Buffer result = entry.buffer;
     worker_.require(result.type() == tensor.type && result.rows == region.rows &&
                         result.columns == region.columns,

@@ -29,20 +29,42 @@ class Patience {
   std::uint32_t progress_ = 0;  ///< Odd once it has been read.
 };
 
-/// Ends the other units' waits, and hands what each was doing to the host. It is not inlined, so
+/// Records what the datapath's oldest unfinished job waits for. Its warps may be at different jobs.
+VDC_DEVICE void note_oldest_job(SmState& state) {
+  const int slot = min(lane(), kJobQueueDepth - 1);
+  JobEntry& entry = state.jobs[slot];
+  JobEntry& before = state.jobs[(slot + kJobQueueDepth - 1) % kJobQueueDepth];
+  const auto unfinished = [](JobEntry& job) {
+    return job.full.complete(0) != job.empty.complete(0);
+  };
+  const bool follows = (entry.full.complete(0) == before.full.complete(0)) == (slot > 0);
+  if (unfinished(entry) && !(unfinished(before) && follows)) {
+    const Job& job = entry.payload;
+    Stop& stop = state.stops[static_cast<int>(Unit::compute)];
+    stop.pc = job.pc;
+    stop.awaited = job.ready[job.ready[0].passed_soon() ? 1 : 0].bits;
+  }
+  __syncwarp();
+}
+
+/// Ends the other workers' waits, and hands what each was doing to the host. It is not inlined, so
 /// that it stays out of the way of the code that runs.
 [[noreturn]] __device__ __noinline__ inline void give_up(SharedAddress head, Stop* stops,
                                                          GridState* grid) {
+  constexpr long long kTimeToLand = 1LL << 22;  // copies under way, before the block is gone
+  constexpr long long kTimeToStop = 1LL << 34;  // an endless loop, at the instruction limit
   SmState& state = shared<SmState>(head);
   volatile SmState& watched = state;
   watched.giving_up = 1;
   const int worker = (state.layout.workers >> lane() & 1U) != 0 ? lane() : 0;
-  constexpr std::uint32_t kTimeToStop = 1U << 29U;
-  const std::uint32_t begin = cycles();
+  long long begin = clock64();
   while (!__all_sync(kAllLanes, watched.stops[worker].reason.stopped) &&
-         cycles() - begin < kTimeToStop) {
+         clock64() - begin < kTimeToStop) {
+  }
+  for (begin = clock64(); clock64() - begin < kTimeToLand;) {
   }
   __threadfence_block();
+  note_oldest_job(state);
   stops[blockIdx.x * kWorkers + worker] = state.stops[worker];
   grid->failed = 1;
   exit_thread();

@@ -42,24 +42,17 @@ class Worker {
     trace(Mark::Kind::instruction, pc);
   }
 
-  /// Calls `ready` until it is true, or the watchdog gives up. Then `explain` adds to the reason.
-  template <class Ready, class Explain>
-  VDC_DEVICE void spin(Wait cause, Unit peer, Ready ready, Explain explain) {
+  /// Calls `ready` until it is true, or the watchdog gives up.
+  template <class Ready>
+  VDC_DEVICE void spin(Wait cause, Unit peer, Ready ready) {
     jitter();
     if (__builtin_expect(ready(), 1)) return;
     Patience patience;
     while (!ready()) {
       const bool hopeless = watches ? patience.exhausted(*launch_.grid)
                                     : static_cast<volatile std::uint32_t&>(state().giving_up) != 0;
-      if (__builtin_expect(hopeless, 0)) {
-        explain(own_stop());
-        stop({true, Fault::none, cause, peer});
-      }
+      if (__builtin_expect(hopeless, 0)) stop({true, Fault::none, cause, peer});
     }
-  }
-  template <class Ready>
-  VDC_DEVICE void spin(Wait cause, Unit peer, Ready ready) {
-    spin(cause, peer, ready, [](Stop&) {});
   }
 
   /// The same, and it shows in the trace.
@@ -163,9 +156,7 @@ class Worker {
 
   /// The other compute warps learn of it at their next barrier, unless they stop by themselves.
   [[noreturn]] VDC_DEVICE void stop(Stop::Reason reason) {
-    // Last, since the watchdog takes the rest of the record once it sees the reason.
-    reinterpret_cast<volatile std::uint32_t&>(own_stop().reason) =
-        __builtin_bit_cast(std::uint32_t, reason);
+    own_stop().reason = reason;
     if constexpr (watches) {
       own_stop().epoch = epoch();
       give_up(launch_.head, launch_.stops, launch_.grid);

@@ -71,6 +71,8 @@ Failures faults_and_deadlocks() {
   return {
       failure("division by zero", "", "idiv r1, 1, 0", {"division", "SM 0, compute core"}),
       bad_command("an endless loop", "branch 0, 1, wrong", "endless loop"),
+      failure("an endless loop in the compute stream", "", "branch 0, 1, wrong",
+              {"endless loop", "SM 0, compute core"}),
       bad_command("a row past the last", "load p0, x, 1, 8, 0, 16", "out of bounds"),
       bad_command("a region that starts inside a group", "load p0, x, 0, 8, 4, 8", "misaligned"),
       bad_command("a counter past its array", "signal s0, ready[r0+1]", "bad counter"),

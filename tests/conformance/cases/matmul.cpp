@@ -104,6 +104,21 @@ Cases operand_kinds() {
           matmul s0.bf16, l0, p1, 200
           matmul s0.bf16, l0, p1, 200)",
        multiply},
+      {"matmul of many tokens by a half step, from the last and smallest buffers", R"(
+        .tensor x, bf16[33, 3], fill=random
+        .tensor w, bf16[5, 3], fill=random
+        .tensor y, f32[33, 5]
+        .local l0, 640B
+        .local l1, 128B
+        .memory
+          load p0, x, 0, 33, 0, 3
+          load p0, w, 0, 5, 0, 3
+          store s0, y, 0, 33, 0, 5
+        .compute
+          add l0.bf16, p0
+          add l1.bf16, p0
+          matmul s0.f32, l0, l1, 3)",
+       multiply},
       {"matmul of chunks of x and of the weights from one port", R"(
         .tensor x, bf16[9, 44], fill=random
         .tensor w, bf16[20, 44], fill=random
