@@ -8,9 +8,6 @@
 namespace vdc::compiler {
 namespace {
 
-/// Activations come from L2, so their ring need only cover its latency.
-constexpr std::int64_t kLargestActivationRing = 48 << 10;
-
 std::int32_t narrow(std::int64_t bytes) {
   return static_cast<std::int32_t>(std::min<std::int64_t>(bytes, 1 << 30));
 }
@@ -53,9 +50,7 @@ Capacities divide_shared_memory(const Inputs& inputs, const Needs& needs, std::i
   };
 
   grow(capacities.code_bytes, code_bytes, 6);
-  const auto share = static_cast<std::int64_t>(needs.chunk_share * static_cast<double>(spare()));
-  grow(ring(Traffic::first),
-       std::max(2 * needs.chunk_bytes, std::min(share, kLargestActivationRing)), 2);
+  grow(ring(Traffic::first), needs.chunk_ring_bytes, 2);
   for (PortCapacity& port : capacities.store_ports)
     grow(port.ring_bytes, 2 * needs.result_bytes, 32);
   for (const Traffic traffic : {Traffic::constant, Traffic::second}) {

@@ -59,9 +59,8 @@ struct Needs {
   std::vector<std::int64_t> load_ring_bytes;  ///< The least with which each port cannot deadlock.
   std::int64_t result_bytes = 0;
   std::vector<std::int32_t> local_bytes;
-  std::int64_t chunk_bytes = 0;  ///< The largest chunk of a product's streamed `x`, ...
-  double chunk_share = 0;        ///< ... and the most that `x` makes up of a product's bytes.
-  bool weights_reused = false;   ///< Whether several tasks read the same weights.
+  std::int64_t chunk_ring_bytes = 0;  ///< With which a product's `x` streams without a pause.
+  bool weights_reused = false;        ///< Whether several tasks read the same weights.
 };
 
 /// What a load carries decides its port. What can run ahead then never queues behind a wait, and

@@ -145,8 +145,9 @@ std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weight
   const Budget& budget = inputs_->budget;
   const auto* streamed = std::get_if<Transfer>(&x);
   const int tokens = streamed != nullptr ? streamed->block.rows : 1;
-  const std::int64_t step_bytes =
-      BufferShape{DType::bf16, std::max(weights.block.rows, tokens), kDepthStep}.bytes();
+  // A tile's part of x stays smaller than a tile, to leave shared memory to the weights.
+  const int rows = std::max(weights.block.rows, tokens * 3 / 2);
+  const std::int64_t step_bytes = BufferShape{DType::bf16, rows, kDepthStep}.bytes();
   // With many tokens, the tensor cores pause between tiles, so those are a third larger.
   const std::int64_t tile_bytes = budget.tile_bytes * (tokens > kManyTokens ? 4 : 3) / 3;
   const auto steps = std::max<std::int64_t>(1, (tile_bytes + step_bytes / 2) / step_bytes);
@@ -162,11 +163,13 @@ std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weight
   }
   if (auto* chunks = std::get_if<Transfer>(&x)) {
     const std::int64_t per_tile = BufferShape{DType::bf16, tokens, weights.tile_columns}.bytes();
-    const auto tiles = std::max<std::int64_t>(1, budget.block_bytes / 2 / per_tile);
+    const auto tiles = std::max<std::int64_t>(1, budget.block_bytes / 4 / per_tile);
     chunks->tile_columns = static_cast<int>(tiles) * weights.tile_columns;
     Needs& needs = lowered_.needs;
-    needs.chunk_bytes = std::max(needs.chunk_bytes, aligned_bytes(tile_shape(*chunks).bytes()));
-    needs.chunk_share = std::max(needs.chunk_share, 1.0 * tokens / (tokens + weights.block.rows));
+    // Two chunks take turns, unless each lasts for less than L2's latency.
+    const int ring_chunks = tiles > 1 ? 2 : 3;
+    needs.chunk_ring_bytes =
+        std::max(needs.chunk_ring_bytes, ring_chunks * aligned_bytes(tile_shape(*chunks).bytes()));
     if (chunks->block.row > 0) needs.weights_reused = true;
   }
   const Operand x_operand = take(x);

@@ -35,13 +35,16 @@ class LaneWalk {
   template <class Copy>
   VDC_DEVICE void for_each_16_bytes(int pieces, Copy copy) const {
     const int units = pieces * by_units_.value();
-    int first = 0;
-#pragma unroll 1
-    do {
+    const auto round = [&](int first) {
       const int unit = first + lane();
       if (unit < units) copy(by_units_.quotient(unit), by_units_.remainder(unit) * 16);
-      first += kWarpSize;
-    } while (first < units);
+    };
+    round(0);  // most tiles need no more
+#pragma unroll 1
+    for (int first = kWarpSize; first < units; first += 4 * kWarpSize) {
+#pragma unroll
+      for (int more = 0; more < 4; ++more) round(first + more * kWarpSize);
+    }
   }
 
  private:
