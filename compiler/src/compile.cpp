@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "task.hpp"
 #include "vdc/support/error.hpp"
@@ -40,10 +39,9 @@ Compiled compile_within(const Inputs& inputs) {
   program.counters = derive_dependencies(inputs, storage, lowered.tasks);
   program.tensors = std::move(storage.tensors);
   program.groups = emit_groups(inputs, lowered.tasks);
-  constexpr std::size_t kMostDeclarations = std::numeric_limits<std::uint16_t>::max();
-  if (std::max(program.tensors.size(), program.counters.size()) > kMostDeclarations) {
+  if (std::max(program.tensors.size(), program.counters.size()) > kMaxDeclarations) {
     throw InputError(
-        fmt::format("'{}' needs more than {} tensors or counters", graph.name, kMostDeclarations));
+        fmt::format("'{}' needs more than {} tensors or counters", graph.name, kMaxDeclarations));
   }
   const Capacities capacities = divide_shared_memory(inputs, lowered.needs, code_bytes(program));
   for (Group& group : program.groups) group.capacities = capacities;
