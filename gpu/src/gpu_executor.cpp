@@ -41,11 +41,14 @@ class KernelExecutor final : public GpuExecutor {
         image_(program_, tensors_),
         counters_(sizeof(std::uint32_t) * kCounterStride * ProgramTables(program_).counter_slots),
         grid_(sizeof(GridState)),
-        stops_(sizeof(Stop) * kWorkers * program_.sms) {
+        stops_(sizeof(Stop) * kWorkers * program_.sms),
+        claims_(sizeof(std::uint32_t) * program_.sms) {
     launch_ = {.layouts = image_.layouts.get<SmLayout>(),
                .counters = counters_.get<std::uint32_t>(),
                .grid = grid_.get<GridState>(),
                .stops = stops_.get<Stop>(),
+               .claims = claims_.get<std::uint32_t>(),
+               .fills_device = program_.sms == device_.limits.sms,
                .head = image_.head,
                .tensors = static_cast<std::int32_t>(program_.tensors.size()),
                .trace = {}};
@@ -165,6 +168,7 @@ class KernelExecutor final : public GpuExecutor {
 
   void start(const void* kernel, HostWords* host) {
     launch_.host = host;
+    ++launch_.number;
     void* argument = &launch_;
     // Cooperative, so that every block is resident or the launch is refused.
     check(cudaLaunchCooperativeKernel(kernel, dim3(program_.sms), dim3(kThreads), &argument,
@@ -193,6 +197,7 @@ class KernelExecutor final : public GpuExecutor {
   DeviceMemory counters_;
   DeviceMemory grid_;
   DeviceMemory stops_;
+  DeviceMemory claims_;
   DeviceMemory filler_;  ///< Read to empty L2.
   Stopwatch stopwatch_;
   std::shared_ptr<double> launched_us_ = std::make_shared<double>(0);

@@ -190,6 +190,7 @@ Image::Image(const Program& program, const TensorPlaces& tensors)
     const Group* group = program.group_of(sm);
     all.push_back(
         lay_out(group != nullptr ? group->capacities : Capacities{}, pieces[sm], code.get(), head));
+    all.back().sm = sm;
     shared_bytes = std::max<std::size_t>(shared_bytes, all.back().scratch + kScratchBytes - head);
   }
   layouts = DeviceMemory::holding(all);

@@ -30,8 +30,8 @@ class ControlUnit {
  private:
   VDC_DEVICE void run_stream() {
     const Declarations declarations = worker_.declarations();
-    WarpStepper stepper({worker_.layout().memory, worker_.state().fetched_memory}, blockIdx.x,
-                        worker_.step());
+    WarpStepper stepper({worker_.layout().memory, worker_.state().fetched_memory},
+                        worker_.layout().sm, worker_.step());
     for (;;) {
       const Instruction* instruction = stepper.next();
       worker_.at(stepper.pc());

@@ -52,8 +52,8 @@ class IssueUnit {
   };
 
   VDC_DEVICE void run_stream() {
-    WarpStepper stepper({worker_.layout().compute, worker_.state().fetched_compute}, blockIdx.x,
-                        worker_.step());
+    WarpStepper stepper({worker_.layout().compute, worker_.state().fetched_compute},
+                        worker_.layout().sm, worker_.step());
     for (;;) {
       const Instruction* instruction = stepper.next();
       pc_ = stepper.pc();
@@ -69,8 +69,7 @@ class IssueUnit {
         default: last = hold_operands(*instruction, stepper);
       }
       issue_result(last, instruction->operands[0]);
-      if (elected()) add_relaxed(&worker_.launch().grid->progress, 1);
-      __syncwarp();
+      report_progress(worker_.state(), *worker_.launch().grid);
     }
   }
 

@@ -37,13 +37,31 @@ VDC_DEVICE void init_queue(const QueueLayout& queue, int writers, int readers) {
   }
 }
 
-/// Copies the SM's layout and code to shared memory, and sets up its barriers.
+/// A program's last SMs get the least work, so they should lie in different GPCs, whose SMs share
+/// bandwidth. Blocks fill one GPC after another, but the lowest hardware numbers go round them.
+template <Build build>
+VDC_DEVICE std::uint32_t preferred_sm(const Launch& launch) {
+  if (build == Build::jittered) return mix_bits(launch.jitter_seed + blockIdx.x) % gridDim.x;
+  return launch.fills_device ? gridDim.x - 1 - hardware_sm() % gridDim.x : blockIdx.x;
+}
+
+/// Copies the layout of an SM that no other block has. Two may prefer the same one, since hardware
+/// numbers can have gaps, and a block that is preempted can move.
+VDC_DEVICE void claim_layout(const Launch& launch, std::uint32_t sm) {
+#pragma unroll 1
+  for (;; sm = (sm + 1) % gridDim.x) {
+    copy_to_shared(launch.head, launch.layouts + sm, sizeof(SmLayout));
+    const bool taken =
+        threadIdx.x == 0 && atomicExch(launch.claims + sm, launch.number) == launch.number;
+    finish_small_copies();
+    if (!__syncthreads_or(taken)) return;
+  }
+}
+
+/// Copies the SM's code to shared memory, and sets up its barriers.
 VDC_DEVICE void set_up(const Launch& launch) {
   SmState& state = shared<SmState>(launch.head);
   const SmLayout& layout = state.layout;
-  copy_to_shared(launch.head, launch.layouts + blockIdx.x, sizeof(SmLayout));
-  finish_small_copies();
-  __syncthreads();
   const auto cache = [](const Code& code) {
     if (code.shared != 0) copy_to_shared(code.shared, code.global, code.bytes);
   };
@@ -69,6 +87,7 @@ VDC_DEVICE void set_up(const Launch& launch) {
       state.zeros = {};
       state.stores_retired = 0;
       state.giving_up = 0;
+      state.last_reported = 0;
       state.untouched.init(1);
       state.drained.init(kComputeWarps + __popc(layout.workers) - 2);
       state.resumed.init(1);
@@ -86,11 +105,13 @@ VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
   const std::uint64_t before = nanoseconds();
   std::uint64_t now = before;
   while (now == before) now = nanoseconds();
-  launch.trace.clocks[blockIdx.x * 2 + sample] = {now, static_cast<std::uint64_t>(clock64())};
+  const int sm = shared<SmState>(launch.head).layout.sm;
+  launch.trace.clocks[sm * 2 + sample] = {now, static_cast<std::uint64_t>(clock64())};
 }
 
 template <Build build, bool pools>
 __global__ __launch_bounds__(kThreads, 1) void run_program(const __grid_constant__ Launch launch) {
+  claim_layout(launch, preferred_sm<build>(launch));
   set_up(launch);
   const int helper = warp() - kComputeWarps;
   if (helper < 0) {

@@ -71,6 +71,7 @@ struct alignas(16) SmLayout {
   Code memory;
   QueueLayout scalars;
   SharedAddress scratch = 0;
+  std::int32_t sm = 0;  ///< Its number in the program.
   std::int32_t load_port_count = 0;
   std::int32_t store_port_count = 0;
   std::uint32_t workers = 0;  ///< A bit for each one that the SM has.
@@ -145,8 +146,11 @@ struct Launch {
   const SmLayout* layouts = nullptr;
   std::uint32_t* counters = nullptr;
   GridState* grid = nullptr;
-  Stop* stops = nullptr;   ///< For each worker of each SM.
-  SharedAddress head = 0;  ///< The first address that is the kernel's own.
+  Stop* stops = nullptr;            ///< For each worker of each SM.
+  std::uint32_t* claims = nullptr;  ///< For each SM, the last launch in which a block claimed it.
+  std::uint32_t number = 0;         ///< Of this launch, from 1.
+  bool fills_device = false;        ///< Whether the program has as many SMs as the device.
+  SharedAddress head = 0;           ///< The first address that is the kernel's own.
   std::int32_t tensors = 0;
   std::int32_t first_step = 0;
   std::int32_t end_step = 0;

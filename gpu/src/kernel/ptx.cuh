@@ -51,6 +51,13 @@ VDC_DEVICE T& shared(SharedAddress address) {
   return *reinterpret_cast<T*>(base + (address - address_of(base)));
 }
 
+/// Where this thread runs just now.
+VDC_DEVICE std::uint32_t hardware_sm() {
+  std::uint32_t sm;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+  return sm;
+}
+
 VDC_DEVICE std::uint32_t cycles() {
   std::uint32_t now;
   asm volatile("mov.u32 %0, %%clock;" : "=r"(now));

@@ -24,7 +24,8 @@ struct SmState {
   std::uint32_t stores_retired;
   /// By each load port so far, for its prefetcher.
   std::uint32_t bytes_started[kMaxLoadPorts];
-  std::uint32_t giving_up;  ///< Set by the control unit, and then every wait ends the kernel.
+  std::uint32_t giving_up;      ///< Set by the control unit, and then every wait ends the kernel.
+  std::uint32_t last_reported;  ///< The period in which the SM last reported progress.
   Stop stops[kWorkers];
   /// The current instruction of each stream that is in global memory.
   Instruction fetched_memory;

@@ -5,6 +5,18 @@
 
 namespace vdc::gpu {
 
+/// Tells all SMs that this one gets something done. They all add to one word, so each does that
+/// only every few dozen milliseconds.
+VDC_DEVICE void report_progress(SmState& state, GridState& grid) {
+  constexpr std::uint32_t kPeriod = 1U << 26U;
+  if (elected()) {
+    const std::uint32_t period = cycles() / kPeriod;
+    if (period != state.last_reported) add_relaxed(&grid.progress, 1);
+    state.last_reported = period;
+  }
+  __syncwarp();
+}
+
 /// Decides when a wait is hopeless. A step may take any time, so that is not when the wait has
 /// lasted long, but when no SM has got anything done for a whole period of it.
 class Patience {
@@ -65,7 +77,7 @@ VDC_DEVICE void note_oldest_job(SmState& state) {
   }
   __threadfence_block();
   note_oldest_job(state);
-  stops[blockIdx.x * kWorkers + worker] = state.stops[worker];
+  stops[state.layout.sm * kWorkers + worker] = state.stops[worker];
   grid->failed = 1;
   exit_thread();
 }

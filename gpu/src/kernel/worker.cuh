@@ -118,9 +118,7 @@ class Worker {
   }
 
  private:
-  [[nodiscard]] VDC_DEVICE int index() const {
-    return static_cast<int>(blockIdx.x) * kWorkers + worker_;
-  }
+  [[nodiscard]] VDC_DEVICE int index() const { return layout().sm * kWorkers + worker_; }
   [[nodiscard]] VDC_DEVICE bool giving_up() const {
     return static_cast<volatile std::uint32_t&>(state().giving_up) != 0;
   }
