@@ -51,8 +51,8 @@ std::int64_t code_bytes(const Program& program) {
                                    declarations * kDeclarationBytes);
 }
 
-/// Where an SM's share of a phase fits its shared memory, the hops set the time, and they are
-/// quicker behind less traffic.
+/// The less an SM loads in a phase, the more the hops set the time, and they are quicker behind
+/// less traffic. The ends of the range, and the slope between them, are what suits an H100.
 std::int64_t choose_in_flight(const Inputs& inputs, const std::vector<Task>& tasks) {
   const Graph& graph = inputs.graph;
   std::int64_t phases = 0;
@@ -61,7 +61,9 @@ std::int64_t choose_in_flight(const Inputs& inputs, const std::vector<Task>& tas
     phases += task.part == Part::body ? graph.repeat->count : 1;
   }
   const std::int64_t share = graph.demand.read_bytes / (inputs.all_sms() * phases);
-  return share < inputs.machine.shared_memory ? 32 << 10 : 40 << 10;
+  const auto wanted = round_up<std::int64_t>((23 << 10) + share / 24, 2 << 10);
+  // A port that is held to one tile at a time would wait out every round trip.
+  return std::clamp<std::int64_t>(std::max(wanted, inputs.budget.tile_bytes), 28 << 10, 40 << 10);
 }
 
 /// `graph` is the whole of which `inputs` has the first rank's share.

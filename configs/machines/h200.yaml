@@ -4,11 +4,11 @@ source: "vdc calibrate"
 calibrated: true
 device: "NVIDIA H200"
 driver: "580.178.04, CUDA 13.0"
-date: "2026-12-25"
+date: "2026-12-30"
 sms: 132
 shared_memory: 227KiB
-launch: 5.445us
-barrier: 813.9ns
+launch: 5.122us
+barrier: 145.3ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,151 +18,151 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 53GB/s
-  latency: 1us
-  calibrated: false
+  bandwidth: 51.55GB/s
+  latency: 1.143us
+  calibrated: true
 chiplets: 1
 fabric:
   bandwidth: 400GB/s
   latency: 50ns
 hbm:
-  capacity: 80GiB
-  bandwidth: 4.623TB/s
-  latency: 232.7ns
-  spread: 56.27ns
-  queueing: 109.5ns
-  headroom: 0.07969
-  scatter: 0.2398
+  capacity: 139GiB
+  bandwidth: 4.629TB/s
+  latency: 54.56ns
+  spread: 56.26ns
+  queueing: 212.8ns
+  headroom: 0.1946
+  scatter: 0.04265
 l2:
   capacity: 60MiB
-  usable: 0.8597
-  copied: 0.5
-  bandwidth: 18.27TB/s
-  queueing: 41.27ns
-  catch_up: 1.5
-  latency: 4.533ns
-  write_latency: 196.5ns
-  miss_queue: 500ns
-  blocking: 0.6
-  longest_block: 2us
+  usable: 0.7314
+  copied: 0.3228
+  bandwidth: 9.572TB/s
+  queueing: 167.6ns
+  catch_up: 1.104
+  latency: 179.8ns
+  write_latency: 130.3ns
+  miss_queue: 173.8ns
+  blocking: 0.9778
+  longest_block: 4.64us
 sm_link:
-  bandwidth: 290.9GB/s
-  blocking: 0.3
+  bandwidth: 262.5GB/s
+  blocking: 0.5729
 counter:
-  signal: 11.32ns
-  interval: 59.99ps
-  poll: 181.7ns
-  blocking: 1
+  signal: 541.6ns
+  interval: 2.577ns
+  poll: 77.35ns
+  blocking: 0.1763
 code:
   instruction: 172.5ns
-  cache: 1.265us
-  miss: 0.1745
-  first: 0.1203
-  crowding: 0.01967
-  contention: 0.3488
-  fetch: 1.304
+  cache: 2.642us
+  miss: 0.1425
+  first: 0.07289
+  crowding: 0.05934
+  contention: 0.4677
+  fetch: 1.309
 control:
-  send: 189.2ns
-  read: 789.6ns
-  regular: 300ns
-  command: 500ns
-  counter: 100ns
-  open: 20ns
-  close: 151.9ns
+  send: 165.2ns
+  read: 756.9ns
+  regular: 390.6ns
+  command: 903.5ns
+  counter: 93.27ns
+  open: 32.47ns
+  close: 33.79ns
 load:
-  command: 562.9ns
-  panel: 355.4ns
-  page: 18.29ns
-  issue: 53.05ns
-  tile: 20.81ns
-  reclaim: 162ns
-  credit: 119.7ns
-  piece: 3.425ns
-  lane_bandwidth: 14.27GB/s
-  lookahead_turn: 538ns
-  lookahead_wait: 1
+  command: 6.067ns
+  panel: 304.2ns
+  page: 35.63ns
+  issue: 25.45ns
+  tile: 93.63ns
+  reclaim: 197.6ns
+  credit: 44.29ns
+  piece: 23.25ns
+  lane_bandwidth: 7.429GB/s
+  lookahead_turn: 556.5ns
+  lookahead_wait: 3.345
 store:
-  command: 573.6ns
-  panel: 287.2ns
-  write: 1.573ns
-  lane_bandwidth: 7.52GB/s
-  fence: 0.8
+  command: 361.3ns
+  panel: 305.6ns
+  write: 1.774ns
+  lane_bandwidth: 6.205GB/s
+  fence: 0.5268
 issue:
   jobs: 15
-  receive: 212.8ns
-  take: 90ns
-  result: 241.9ns
-  matmul_tile: 188.2ns
-  attend_tile: 225.7ns
+  receive: 209.6ns
+  take: 11.75ns
+  result: 165.3ns
+  matmul_tile: 275.3ns
+  attend_tile: 299.8ns
 compute:
   peak: 8.11TFLOP/s
-  start: 132.3ns
-  setup: 139.5ns
+  start: 139.3ns
+  setup: 245.4ns
   matmul:
-    tile: 232.8ns
-    bandwidth: 268.9GB/s
-    step: 6.954ns
-    batched: 241.6ns
-    element: 175.5ps
-    wide_tile: 249.8ns
-    wide_flops: 7.439TFLOP/s
-    wide_fill: 200GB/s
-    wide_fixed: 514.2ns
-    wide_round: 428ns
-    issue: 691.6ns
-    fixed: 397.6ns
-    round: 283.8ns
+    tile: 205.7ns
+    bandwidth: 240.1GB/s
+    step: 4.672ns
+    batched: 154.3ns
+    element: 174.7ps
+    wide_tile: 246.5ns
+    wide_flops: 7.423TFLOP/s
+    wide_fill: 6.623TB/s
+    wide_fixed: 537ns
+    wide_round: 450.4ns
+    issue: 585.9ns
+    fixed: 384.5ns
+    round: 337.9ns
   attend:
-    tile: 565.5ns
-    widening: 0.7607
-    issue: 827.3ns
-    fixed: 554.2ns
-    round: 243.9ns
+    tile: 513ns
+    widening: 0.783
+    issue: 786.5ns
+    fixed: 551.3ns
+    round: 241ns
   norm:
-    span: 94.18ns
-    joint: 127.3ns
-    conflict: 119.6ps
-    issue: 466.2ns
-    fixed: 162.2ns
-    round: 175.3ns
+    span: 89.01ns
+    joint: 124.9ns
+    conflict: 119.8ps
+    issue: 495.6ns
+    fixed: 181.1ns
+    round: 177.7ns
   argmax:
-    row: 207.6ns
-    issue: 612.2ns
-    fixed: 360.3ns
-    round: 246.9ns
+    row: 224ns
+    issue: 688.4ns
+    fixed: 302.6ns
+    round: 256.3ns
   rope:
-    issue: 470.2ns
-    fixed: 59.67ns
-    round: 192.2ns
+    issue: 501.2ns
+    fixed: 59.93ns
+    round: 201.6ns
   add:
-    issue: 467.6ns
-    fixed: 97.02ns
-    round: 142.7ns
+    issue: 473.4ns
+    fixed: 115ns
+    round: 139ns
   silu_mul:
-    issue: 467.8ns
-    fixed: 48.02ns
-    round: 219.2ns
+    issue: 486.1ns
+    fixed: 69.42ns
+    round: 217.7ns
   merge:
-    issue: 892.4ns
-    fixed: 104.4ns
-    round: 146ns
+    issue: 830.4ns
+    fixed: 78.61ns
+    round: 148.7ns
   layer_norm:
-    issue: 526.5ns
-    fixed: 509.3ns
-    round: 363ns
+    issue: 575.8ns
+    fixed: 471.1ns
+    round: 363.8ns
   gelu:
-    issue: 436ns
-    fixed: 152.8ns
-    round: 243.1ns
+    issue: 457.5ns
+    fixed: 173.7ns
+    round: 224.5ns
   sample:
-    issue: 4.863us
-    fixed: 10.9us
-    round: 824.8ns
+    issue: 4.653us
+    fixed: 10.58us
+    round: 809.1ns
   scale:
-    issue: 500ns
-    fixed: 200ns
-    round: 150ns
+    issue: 559.3ns
+    fixed: 199.2ns
+    round: 252.8ns
   route:
-    issue: 500ns
-    fixed: 200ns
-    round: 150ns
+    issue: 680.2ns
+    fixed: 361.1ns
+    round: 126.5ns

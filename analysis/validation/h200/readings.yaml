@@ -2,628 +2,860 @@
 format: 1
 device: "NVIDIA H200"
 driver: "580.178.04, CUDA 13.0"
-date: "2026-12-25"
+date: "2026-12-30"
 sms: 132
 shared_memory: 227KiB
+memory: 139GiB
 l2_capacity: 60MiB
-read_bandwidth: 4.609636958287566TB/s
+read_bandwidth: 4612.8613308358545GB/s
 peak: 8.11008TFLOP/s
 readings:
-  - name: "132 SMs hop every 11 tiles and pause, 8 tokens, tile 24 flight 48 lookahead 176 ring 120"
-    time: 71.904us
-    hash: "0592cf96"
-  - name: "132 SMs hop every 11 tiles, 32 tokens, tile 24 flight 48 lookahead 176 ring 120"
-    time: 69.568us
-    hash: "39211cfa"
-  - name: "132 SMs hop every 17 tiles and pause, 1 tokens, tile 24 flight 0 lookahead 176 ring 168"
-    time: 71.136us
-    hash: "8a0c308d"
-  - name: "132 SMs hop every 17 tiles and pause, 1 tokens, tile 24 flight 168 lookahead 176 ring 168"
-    time: 70.592us
-    hash: f552bc98
-  - name: "132 SMs hop every 17 tiles and pause, 1 tokens, tile 24 flight 48 lookahead 0 ring 168"
-    time: 62.848us
-    hash: a0ba4e24
-  - name: "132 SMs hop every 17 tiles and pause, 1 tokens, tile 24 flight 48 lookahead 176 ring 168"
-    time: 64.288us
-    hash: e8b8ba7b
-  - name: "132 SMs hop every 17 tiles and pause, 1 tokens, tile 24 flight 48 lookahead 176 ring 72"
-    time: 67.104us
-    hash: d8d97212
+  - name: "105 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
+    time: 37.536us
+    hash: "6a2cd713"
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 12 flight 32 lookahead 256 ring 72"
+    time: 47.936us
+    hash: c9ebc939
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 16 flight 32 lookahead 256 ring 168"
+    time: 50.528us
+    hash: df3b8723
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 0 lookahead 176 ring 168"
+    time: 61.264us
+    hash: "5f67de41"
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 168 lookahead 256 ring 168"
+    time: 61.296us
+    hash: ed3962e0
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 0 ring 168"
+    time: 55.12us
+    hash: cf7a16eb
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 176 ring 24"
+    time: 69.504us
+    hash: "766745ec"
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
+    time: 55.664us
+    hash: b96acf4c
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 64 ring 168"
+    time: 55.536us
+    hash: "672820da"
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 96 lookahead 0 ring 168"
+    time: 56.544us
+    hash: "5c397f22"
+  - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 96 lookahead 256 ring 168"
+    time: 59.6us
+    hash: f1e996a3
+  - name: "132 SMs hop every 13 tiles, 32 tokens, tile 16 flight 40 lookahead 256 ring 120"
+    time: 46.752us
+    hash: da52d21b
+  - name: "132 SMs hop every 19 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
+    time: 69.984us
+    hash: "880d3fb1"
+  - name: "132 SMs hop every 23 tiles and pause, 1 tokens, tile 8 flight 40 lookahead 256 ring 24"
+    time: 59.872us
+    hash: "93c4b282"
+  - name: "132 SMs hop every 23 tiles, 1 tokens, tile 8 flight 32 lookahead 256 ring 168"
+    time: 41.888us
+    hash: "4bac8f8f"
+  - name: "132 SMs hop every 3 tiles, 1 tokens, tile 24 flight 32 lookahead 256 ring 168"
+    time: 36.48us
+    hash: fb98c103
+  - name: "132 SMs hop every 5 tiles and pause, 1 tokens, tile 24 flight 32 lookahead 256 ring 168"
+    time: 76.48us
+    hash: "91c9d833"
+  - name: "132 SMs hop every 5 tiles and pause, 4 tokens, tile 24 flight 32 lookahead 256 ring 144"
+    time: 76.832us
+    hash: ae61e898
+  - name: "132 SMs hop every 7 tiles and pause, 1 tokens, tile 32 flight 32 lookahead 256 ring 160"
+    time: 86.208us
+    hash: "6b62b8ed"
+  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 16 flight 32 lookahead 256 ring 168"
+    time: 44.32us
+    hash: "43f11328"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 0 lookahead 176 ring 168"
-    time: 55.04us
+    time: 55.296us
     hash: "5ee8e037"
-  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 168 lookahead 176 ring 168"
-    time: 58.624us
-    hash: c083b1a7
-  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 48 lookahead 0 ring 168"
-    time: 49.92us
-    hash: d79dd886
-  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 48 lookahead 176 ring 168"
-    time: 51.424us
-    hash: "733114af"
-  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 48 lookahead 176 ring 72"
-    time: 54.528us
-    hash: "967baed8"
-  - name: "132 SMs stream 11 tiles, tile 24 flight 48 lookahead 176 ring 168"
-    time: 20.192us
-    hash: edd93997
+  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 168 lookahead 256 ring 168"
+    time: 59.888us
+    hash: f41650b8
+  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 0 ring 168"
+    time: 50.496us
+    hash: b46de73e
+  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 176 ring 24"
+    time: 65.952us
+    hash: a478d9cd
+  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
+    time: 50.224us
+    hash: "63fceb14"
+  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 64 ring 168"
+    time: 50.432us
+    hash: "3e8e7080"
+  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 96 lookahead 0 ring 168"
+    time: 53.168us
+    hash: d03bc70d
+  - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 96 lookahead 256 ring 168"
+    time: 56.208us
+    hash: d89042a2
+  - name: "132 SMs hop every 9 tiles and pause, 16 tokens, tile 24 flight 40 lookahead 256 ring 120"
+    time: 86.816us
+    hash: e263c344
+  - name: "132 SMs hop every 9 tiles, 8 tokens, tile 24 flight 40 lookahead 256 ring 120"
+    time: 55.68us
+    hash: "6ba64c81"
   - name: "132 SMs stream 16 tiles, tile 16 flight 32 lookahead 176 ring 168"
-    time: 20.672us
+    time: 20.48us
     hash: "3339b9a4"
-  - name: "132 SMs stream 23 tiles after a stall, tile 24 flight 48 lookahead 176 ring 168"
-    time: 43.04us
-    hash: "1e9572f0"
   - name: "132 SMs stream 29 tiles, tile 24 flight 0 lookahead 0 ring 168"
-    time: 39.552us
+    time: 39.616us
     hash: "94a5020c"
+  - name: "132 SMs stream 3 tiles, tile 24 flight 40 lookahead 256 ring 168"
+    time: 14.272us
+    hash: b03d9b57
   - name: "132 SMs stream 31 tiles, tile 24 flight 168 lookahead 0 ring 168"
-    time: 34.464us
+    time: 34.592us
     hash: "8fd909d4"
+  - name: "132 SMs stream 31 tiles, tile 24 flight 192 lookahead 256 ring 168"
+    time: 38.352us
+    hash: "44f30f8d"
   - name: "132 SMs stream 32 tiles, tile 24 flight 32 lookahead 176 ring 168"
-    time: 36us
+    time: 35.968us
     hash: ad84a06b
   - name: "132 SMs stream 37 tiles, tile 8 flight 0 lookahead 0 ring 168"
-    time: 37.216us
+    time: 36.96us
     hash: b7c7c14a
-  - name: "132 SMs stream 41 tiles, tile 24 flight 48 lookahead 176 ring 168"
-    time: 41.248us
-    hash: "863b36eb"
+  - name: "132 SMs stream 4 tiles, tile 48 flight 144 lookahead 0 ring 168"
+    time: 27.2us
+    hash: "9f020e6d"
+  - name: "132 SMs stream 43 tiles, tile 24 flight 0 lookahead 256 ring 168"
+    time: 52.416us
+    hash: "57d8156e"
+  - name: "132 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
+    time: 42.688us
+    hash: "8adf1a93"
+  - name: "132 SMs stream 43 tiles, tile 24 flight 96 lookahead 256 ring 168"
+    time: 44.224us
+    hash: c2a60baf
   - name: "132 SMs stream 47 tiles, tile 16 flight 32 lookahead 0 ring 168"
-    time: 37.504us
+    time: 37.568us
     hash: "548e0572"
   - name: "132 SMs stream 48 tiles, tile 16 flight 40 lookahead 128 ring 16"
-    time: 50.496us
+    time: 50.256us
     hash: "6fec861b"
   - name: "132 SMs stream 48 tiles, tile 24 flight 40 lookahead 128 ring 24"
     time: 58.624us
     hash: "151adc22"
-  - name: "132 SMs stream 5 tiles, tile 48 flight 144 lookahead 0 ring 168"
-    time: 30.784us
-    hash: "8cefa511"
-  - name: "132 SMs stream 53 tiles, tile 24 flight 48 lookahead 0 ring 168"
-    time: 50.432us
-    hash: "5db10a68"
-  - name: "132 SMs stream 55 tiles after a stall, tile 24 flight 48 lookahead 325 ring 168"
-    time: 88.576us
-    hash: "038110d6"
-  - name: "132 SMs stream 55 tiles after a stall, tile 24 flight 48 lookahead 558 ring 168"
-    time: 97.632us
-    hash: "9995619d"
+  - name: "132 SMs stream 61 tiles, tile 8 flight 40 lookahead 256 ring 168"
+    time: 33.696us
+    hash: "22105b42"
   - name: "132 SMs stream 7 tiles, tile 24 flight 48 lookahead 0 ring 168"
-    time: 17.344us
+    time: 17.12us
     hash: bd9ce045
   - name: "132 SMs stream 8 tiles, tile 32 flight 48 lookahead 0 ring 168"
-    time: 19.776us
+    time: 19.712us
     hash: df9ce93e
   - name: "132 SMs stream 8 tiles, tile 48 flight 144 lookahead 0 ring 168"
-    time: 55.872us
+    time: 55.504us
     hash: "9ce1bdba"
-  - name: "132 SMs stream 83 tiles after a stall, tile 16 flight 48 lookahead 209 ring 16"
-    time: 104.19us
-    hash: "92312636"
-  - name: "132 SMs stream 83 tiles after a stall, tile 16 flight 48 lookahead 256 ring 16"
-    time: 108.7us
-    hash: "5aaaf83e"
-  - name: "132 SMs stream 83 tiles after a stall, tile 16 flight 48 lookahead 302 ring 16"
-    time: 111.55us
-    hash: "649f8d81"
-  - name: "33 SMs stream 61 tiles, tile 24 flight 48 lookahead 176 ring 168"
-    time: 37.6us
-    hash: "2e6982bc"
+  - name: "22 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
+    time: 29.216us
+    hash: dea5722f
+  - name: "39 SMs hop every 9 tiles, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
+    time: 41.728us
+    hash: "7d32e2cb"
+  - name: "49 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
+    time: 30.464us
+    hash: "73f83c70"
   - name: "64 tiles through a queue of 1"
-    time: 49.28us
+    time: 48.936us
     hash: babd4238b9528c66
   - name: "64 tiles through a queue of 12"
-    time: 23.656us
+    time: 23.408us
     hash: "9ecb71af55e02f6b"
   - name: "64 tiles through a queue of 2"
-    time: 24.336us
+    time: 23.968us
     hash: "028306ab1425c270"
-  - name: "66 SMs hop every 13 tiles, 1 tokens, tile 24 flight 48 lookahead 176 ring 168"
-    time: 35.008us
-    hash: "4b4887fa"
+  - name: "66 SMs hop every 9 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
+    time: 66.816us
+    hash: a75ce222
   - name: "66 SMs stream 59 tiles, tile 24 flight 48 lookahead 0 ring 168"
-    time: 42.176us
+    time: 41.92us
     hash: "258b9efd"
+  - name: "82 SMs hop every 7 tiles and pause, 20 tokens, tile 24 flight 40 lookahead 0 ring 120"
+    time: 87.936us
+    hash: "9e2d7bfe"
+  - name: "82 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
+    time: 34.048us
+    hash: f68aed7c
+  - name: "99 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
+    time: 51.776us
+    hash: dc00ca6e
   - name: "a MiB of 211 tiles on each SM"
-    time: 227.36ns
+    time: 228.09ns
     hash: "0ac638abbb576c0a"
   - name: "a MiB of 307 tiles on each SM"
-    time: 227.17ns
+    time: 226.54ns
     hash: "060eacce8e85f7b2"
   - name: "a MiB of 401 tiles on each SM"
-    time: 226.83ns
+    time: 226.89ns
     hash: d6646c378d063f77
   - name: "a hit on 1 SMs, tile 48 flight 0 lookahead 0 ring 168"
-    time: 619ns
+    time: 613.5ns
     hash: c6826e52f9965449
   - name: "a hit on 132 SMs, tile 24 flight 48 lookahead 0 ring 168"
-    time: 494.67ns
+    time: 502ns
     hash: fef71484b36c8e10
   - name: "a hit on 132 SMs, tile 48 flight 144 lookahead 0 ring 168"
-    time: 750ns
+    time: 800ns
     hash: "5cf2edbb9db4d42a"
   - name: "a long fetched stream"
-    time: 199.26us
+    time: 199.2us
     hash: "50fdddb0"
   - name: "a loop of 7 kinds of instruction on 1 SMs"
-    time: 7.648us
+    time: 7.4667us
     hash: "3f0a987c192488ff"
   - name: "a loop of 7 kinds of instruction on 132 SMs"
-    time: 7.7973us
+    time: 7.8187us
     hash: fcfdda63d717cae6
   - name: "a miss on 1 SMs, tile 2 flight 0 lookahead 0 ring 168"
-    time: 512ns
+    time: 521ns
     hash: "3601a0513c470fe1"
   - name: "a miss on 1 SMs, tile 24 flight 0 lookahead 0 ring 168"
-    time: 695ns
+    time: 693ns
     hash: "539be5777875569e"
+  - name: "a miss on 1 SMs, tile 24 flight 48 lookahead 0 ring 168"
+    time: 408ns
+    hash: db3b1cf26e87e607
   - name: "a miss on 1 SMs, tile 48 flight 0 lookahead 0 ring 168"
-    time: 817ns
+    time: 812.5ns
     hash: "91820dd7ffa94498"
+  - name: "a miss on 1 SMs, tile 48 flight 144 lookahead 0 ring 168"
+    time: 510ns
+    hash: "447d8e08966b4e79"
   - name: "a miss on 1 SMs, tile 8 flight 0 lookahead 0 ring 168"
-    time: 625ns
+    time: 628ns
     hash: "7e29bdbe9d798590"
+  - name: "a miss on 1 SMs, tile 8 flight 32 lookahead 0 ring 168"
+    time: 372ns
+    hash: ddb9d1d756acd7e3
+  - name: "a prefetched tile on 132 SMs, tile 24 flight 48 lookahead 256 ring 96"
+    time: 630.86ns
+    hash: d7481c4e263a9db5
+  - name: "a prefetched tile on 132 SMs, tile 24 flight 96 lookahead 256 ring 96"
+    time: 630.86ns
+    hash: b8948631402a5026
+  - name: "a slow stream after a stall, tile 16 flight 48 lookahead 209 ring 16"
+    time: 60.832us
+    hash: "923126361e9572f0"
+  - name: "a slow stream after a stall, tile 16 flight 48 lookahead 256 ring 16"
+    time: 65.344us
+    hash: "5aaaf83e1e9572f0"
+  - name: "a slow stream after a stall, tile 16 flight 48 lookahead 302 ring 16"
+    time: 68.224us
+    hash: "649f8d811e9572f0"
   - name: "a wait that has passed"
-    time: 1.2464us
+    time: 1.2768us
     hash: "8fa317ed86dbffe5"
   - name: "add 1x32"
-    time: 234ns
+    time: 247ns
     hash: e4a7583b887f3f0d
   - name: "add 1x4096"
-    time: 540ns
+    time: 542ns
     hash: "2e35db2f16d087cc"
   - name: "add 32x384"
-    time: 1.067us
+    time: 1.083us
     hash: "5471a3449f896c89"
   - name: "add 32x64"
-    time: 372ns
+    time: 407ns
     hash: "7d9723b935097645"
   - name: "argmax 1x2048"
-    time: 1.001us
+    time: 992ns
     hash: "9679aa74196c3f6a"
   - name: "argmax 1x256"
-    time: 904ns
+    time: 868ns
     hash: "651787092e964ef1"
   - name: "argmax 1x8192"
-    time: 1.688us
+    time: 1.691us
     hash: "807fca2901e1c45c"
   - name: "argmax 24x256"
-    time: 11.452us
+    time: 11.911us
     hash: a0f43b5d0e202060
   - name: "argmax 8x512"
-    time: 4.108us
+    time: 4.309us
     hash: "0fa2dc60dbfaee92"
   - name: "attend 16x128"
-    time: 5.643us
+    time: 5.6515us
     hash: "3c67f397515cdf5c"
   - name: "attend 16x64x4"
-    time: 8.794us
+    time: 8.717us
     hash: "9f5003ab01adc66e"
   - name: "attend 1x128"
-    time: 1.077us
+    time: 1.0795us
     hash: "7f37f89a3c0b3db2"
   - name: "attend 1x128x1"
-    time: 2.316us
+    time: 2.262us
     hash: c4121bc6c3c96cd5
   - name: "attend 4x128"
-    time: 1.55us
+    time: 1.555us
     hash: "192e14c3b31829bd"
   - name: "attend 4x128x1"
-    time: 2.854us
+    time: 2.782us
     hash: "56c4244766471af9"
   - name: "attend 4x128x2"
-    time: 3.19us
+    time: 3.177us
     hash: fbf2414c37451dd0
   - name: "attend 4x128x4"
-    time: 4.116us
+    time: 4.048us
     hash: "18a94dd8bec6e79f"
   - name: "attend 4x256x1"
-    time: 7.568us
+    time: 7.647us
     hash: f5a0f6a001adc66e
   - name: "attend 4x64"
-    time: 1.065us
+    time: 1.068us
     hash: "8fffb784f1515b07"
   - name: "attend 4x64x1"
-    time: 2.108us
+    time: 2.178us
     hash: "95abe3ffcd5db609"
   - name: "attend 8x128"
-    time: 2.416us
+    time: 2.415us
     hash: "0366ce7a6c36a38c"
   - name: commands
-    time: 3.6048us
-    hash: c44afc62cd12146a
+    time: 3.7328us
+    hash: "0c4ec96aa8584c08"
   - name: "commands with a wait"
-    time: 4.0368us
-    hash: "95612aac8c9a12a4"
+    time: 4.1648us
+    hash: e20ea7c746052529
   - name: "commands with tiles"
-    time: 3.7184us
-    hash: "01172d11650daa74"
+    time: 3.856us
+    hash: b9989cd51d8f1a37
   - name: "decoded hops after 1 kinds of instruction on 1 SMs"
-    time: 2us
+    time: 1.9173us
     hash: ec81628025517b20
   - name: "decoded hops after 1 kinds of instruction on 132 SMs"
-    time: 2.4693us
+    time: 2.3787us
     hash: "81c8547a205f8ffc"
+  - name: "decoded hops after 3 kinds of instruction on 1 SMs"
+    time: 4.592us
+    hash: "5c0927af2cdb8d16"
+  - name: "decoded hops after 3 kinds of instruction on 132 SMs"
+    time: 5.888us
+    hash: caff80d01e7fa0eb
   - name: "decoded hops after 7 kinds of instruction on 1 SMs"
-    time: 12.144us
+    time: 11.488us
     hash: "021aa366d73628e3"
   - name: "decoded hops after 7 kinds of instruction on 132 SMs"
-    time: 14.704us
+    time: 14.304us
     hash: db6c97eb58a54a1a
   - name: "gelu 1x32"
-    time: 352ns
+    time: 358ns
     hash: fe9942b0887f3f0d
   - name: "gelu 1x4096"
-    time: 870ns
+    time: 857ns
     hash: "21b1577516d087cc"
   - name: "gelu 32x384"
-    time: 1.678us
+    time: 1.601us
     hash: "64f591649f896c89"
   - name: "gelu 32x64"
-    time: 659ns
+    time: 647ns
     hash: "3215073735097645"
   - name: "hops after 1 kinds of instruction on 1 SMs"
-    time: 3.04us
+    time: 2.336us
     hash: "1df619888029c632"
   - name: "hops after 1 kinds of instruction on 132 SMs"
-    time: 3.4987us
+    time: 2.9813us
     hash: "89d21d3e581933a4"
+  - name: "hops after 3 kinds of instruction on 1 SMs"
+    time: 5.48us
+    hash: "5ea8562aa00469dd"
+  - name: "hops after 3 kinds of instruction on 132 SMs"
+    time: 6.424us
+    hash: d658334d782ec955
   - name: "hops after 7 kinds of instruction on 1 SMs"
-    time: 16.544us
+    time: 12.528us
     hash: "8eb54fe21e43aff3"
+  - name: "hops after 7 kinds of instruction on 100 SMs"
+    time: 16.416us
+    hash: "8f15fea4161ce006"
   - name: "hops after 7 kinds of instruction on 132 SMs"
-    time: 18.976us
+    time: 16.48us
     hash: ba3b5f0efc79911a
+  - name: "hops after 7 kinds of instruction on 17 SMs"
+    time: 13.328us
+    hash: "3872e1b10b510dd2"
+  - name: "hops after 7 kinds of instruction on 34 SMs"
+    time: 15.216us
+    hash: "222cd454e4b3468c"
+  - name: "hops after 7 kinds of instruction on 67 SMs"
+    time: 15.256us
+    hash: e1381553fe92f51b
   - name: "hops with fetched streams"
-    time: 18.144us
+    time: 14.488us
     hash: "3f18b67305a4a55b"
+  - name: "indexed loads on 1 SMs"
+    time: 4.792us
+    hash: "25ab9ac549d9dd48"
+  - name: "indexed loads on 132 SMs"
+    time: 5.028us
+    hash: d56fa419f99de69d
   - name: "issue of add 1x32"
-    time: 640ns
+    time: 646ns
     hash: "98995441fb53d99a"
+  - name: "issue of add of two tiles"
+    time: 668.8ns
+    hash: f79404dee8b8e9ed
   - name: "issue of argmax 1x256"
-    time: 789.6ns
+    time: 865.2ns
     hash: "974730fdbcdba649"
   - name: "issue of attend 1x128"
-    time: 1.0048us
+    time: 987.2ns
     hash: "36b9f504c8d1fa65"
   - name: "issue of attend 4x128x4"
-    time: 3.696us
+    time: 3.6744us
     hash: "943d4e422a27fc33"
   - name: "issue of gelu 1x32"
-    time: 612ns
+    time: 632.8ns
     hash: e929696efb53d99a
   - name: "issue of layer_norm 1x128"
-    time: 703.2ns
+    time: 752ns
     hash: "02b452b51f50f38b"
   - name: "issue of matmul 1x32x16"
-    time: 1.0616us
+    time: 1.0944us
     hash: e9c10a778b949e7c
   - name: "issue of matmul 1x32x768 in 6 tiles"
-    time: 2.6232us
+    time: 2.596us
     hash: "72d03a7cad37f11b"
   - name: "issue of merge 2x1"
-    time: 1.072us
+    time: 1.008us
     hash: "805968f65e4b8186"
   - name: "issue of norm 1x128x128"
-    time: 642.4ns
+    time: 671.2ns
     hash: bb9457c91f50f38b
   - name: "issue of receive"
-    time: 1.0752us
+    time: 1.072us
     hash: "73968e5fd8ab14d9"
   - name: "issue of rope 1x128"
-    time: 646.4ns
+    time: 676.8ns
     hash: f4ea01a6af63eae3
+  - name: "issue of route 1x8x2"
+    time: 856.8ns
+    hash: "1fd4aadb4ff3f0e1"
   - name: "issue of sample 1x256"
-    time: 7.4888us
+    time: 7.4292us
     hash: "235ac2aa0287cec7"
+  - name: "issue of scale 1x32"
+    time: 735.2ns
+    hash: "877655d8fb53d99a"
   - name: "issue of silu_mul 1x32"
-    time: 644ns
+    time: 661.6ns
     hash: "96ee1fd7fb53d99a"
+  - name: "launch of 7 kinds of instruction on 1 SMs"
+    time: 19.264us
+    hash: "192488ff"
+  - name: "launch of 7 kinds of instruction on 132 SMs"
+    time: 20.16us
+    hash: d717cae6
+  - name: "launch of 7 kinds of instruction on 34 SMs"
+    time: 19.552us
+    hash: "5eaf2103"
   - name: "launch of a copy on 1 SMs"
-    time: 9.76us
+    time: 9.792us
     hash: "415fd012"
   - name: "launch of a copy on 132 SMs"
-    time: 10.944us
+    time: 11.2us
     hash: "5871319a"
   - name: "launch of a product on 1 SMs"
-    time: 10.944us
+    time: 10.736us
     hash: e0bf8ced
   - name: "launch of a product on 132 SMs"
-    time: 12.448us
+    time: 12.32us
     hash: "52448b5d"
   - name: "launch of eight steps on 132 SMs"
-    time: 24.224us
+    time: 24us
     hash: b084633e
   - name: "launch of five ports on 132 SMs"
-    time: 8.224us
+    time: 8.896us
     hash: bb76bd0d
+  - name: "launch of hops after 2 kinds of instruction on 1 SMs"
+    time: 15.456us
+    hash: a7d65111
+  - name: "launch of hops after 2 kinds of instruction on 132 SMs"
+    time: 18.432us
+    hash: "2d0755cc"
+  - name: "launch of hops after 2 kinds of instruction on 34 SMs"
+    time: 17.44us
+    hash: ea2b9954
+  - name: "launch of hops after 7 kinds of instruction on 1 SMs"
+    time: 24.448us
+    hash: "1e43aff3"
+  - name: "launch of hops after 7 kinds of instruction on 132 SMs"
+    time: 29.952us
+    hash: fc79911a
+  - name: "launch of hops after 7 kinds of instruction on 34 SMs"
+    time: 28.352us
+    hash: e4b3468c
+  - name: "launch of indexed loads for 1 kinds of instruction on 1 SMs"
+    time: 16.368us
+    hash: "49d9dd48"
+  - name: "launch of indexed loads for 1 kinds of instruction on 132 SMs"
+    time: 17.248us
+    hash: f99de69d
+  - name: "launch of indexed loads for 1 kinds of instruction on 34 SMs"
+    time: 16.576us
+    hash: "52b2a6a0"
   - name: "launch of one port on 132 SMs"
-    time: 7.808us
+    time: 8.448us
     hash: "21df2ea5"
+  - name: "launch of queues of 24 on 132 SMs"
+    time: 9.792us
+    hash: "8487411f"
+  - name: "launch of queues of 64 on 132 SMs"
+    time: 16.576us
+    hash: "17791c02"
   - name: "layer_norm 1x128"
-    time: 1.012us
+    time: 981ns
     hash: e758c9e1f1e73f18
   - name: "layer_norm 1x4096"
-    time: 6.217us
+    time: 6.1955us
     hash: "7b5e711b16d087cc"
   - name: "layer_norm 1x768"
-    time: 1.691us
+    time: 1.658us
     hash: c9c1492cd05b6c8a
   - name: "layer_norm 9x768"
-    time: 3.071us
+    time: 3.048us
     hash: "9c072afdb514af05"
   - name: "load of 1 page"
-    time: 1.6267us
+    time: 1.6704us
     hash: "0587993e454653e7"
   - name: "load of 1 tile"
-    time: 1.3403us
+    time: 830.4ns
     hash: "792fd1c63cb0978b"
   - name: "load of 16 small pieces"
-    time: 1.3472us
+    time: 821.33ns
     hash: c27d23a13f5127a8
   - name: "load of 24 large pieces"
-    time: 1.368us
+    time: 1.256us
     hash: "1dbb71c084eeadf2"
   - name: "load of 32 pages"
-    time: 24.064us
+    time: 24.053us
     hash: "08ada1e9907ee023"
   - name: "load of 32 panels"
-    time: 22.997us
+    time: 22.955us
     hash: "7ffee9b723550479"
   - name: "load of 32 tiles"
-    time: 13.408us
+    time: 13.44us
     hash: "1ae2739a8a8afc85"
   - name: "load of 32 tiles, one at a time"
-    time: 16.192us
+    time: 16.219us
     hash: c4e28a9aa47d4bdc
   - name: "load of 4 tiles"
-    time: 2.1453us
+    time: 1.9us
     hash: "789b51ec5afa67bb"
   - name: "load of 64 small pieces"
-    time: 1.912us
+    time: 1.864us
     hash: "9fcee8f432403e0b"
   - name: "lookahead, tile 24 flight 24 lookahead 768 ring 48"
-    time: 46.137us
+    time: 46.636us
     hash: "6c503d71"
   - name: "lookahead, tile 24 flight 48 lookahead 768 ring 48"
-    time: 22.742us
+    time: 25.479us
     hash: abf7a472
   - name: "lookahead, tile 24 flight 96 lookahead 768 ring 48"
-    time: 11.533us
+    time: 11.389us
     hash: "205136b9"
   - name: "matmul 128x128x16"
-    time: 1.425us
+    time: 1.466us
     hash: b21a118ef5aebb65
   - name: "matmul 128x128x256 in 4 tiles"
-    time: 3.374us
+    time: 3.394us
     hash: "69f4087983919d68"
   - name: "matmul 128x128x256 in 8 tiles"
-    time: 4.342us
+    time: 4.381us
     hash: "423aefe683919d68"
   - name: "matmul 16x256x288 in 6 tiles"
-    time: 5.042us
+    time: 4.85us
     hash: "1889842519e3a5b1"
   - name: "matmul 16x32x1536 in 6 tiles"
-    time: 3.548us
+    time: 3.498us
     hash: "182f6e3b6d879c3b"
   - name: "matmul 16x32x16"
-    time: 1.712us
+    time: 1.711us
     hash: "5f65b2704bac3c68"
   - name: "matmul 16x96x16"
-    time: 2.46us
+    time: 2.5055us
     hash: "96078a749b7c15f5"
   - name: "matmul 1x16x4608 in 6 tiles"
-    time: 3.398us
+    time: 3.284us
     hash: "35472759e5bd822c"
   - name: "matmul 1x256x16"
-    time: 1.118us
+    time: 1.1675us
     hash: "2fc41eafa65ea98d"
   - name: "matmul 1x256x288 in 6 tiles"
-    time: 3.004us
+    time: 3.005us
     hash: d76bd02511b24c92
   - name: "matmul 1x32x16"
-    time: 1.062us
+    time: 1.056us
     hash: e68ffe1de8fa6e4a
   - name: "matmul 1x32x2304 in 6 tiles"
-    time: 3.342us
+    time: 3.284us
     hash: "34e5ffc7db228adb"
   - name: "matmul 1x32x768 in 6 tiles"
-    time: 2.67us
+    time: 2.665us
     hash: "7cf896f1d6506d1f"
   - name: "matmul 1x48x1536 in 6 tiles"
-    time: 3.078us
+    time: 3.028us
     hash: cdf51ca9466b63d5
   - name: "matmul 1x96x16"
-    time: 1.096us
+    time: 1.058us
     hash: "80a22b04424f06a2"
   - name: "matmul 1x96x768 in 6 tiles"
-    time: 3.162us
+    time: 3.032us
     hash: e56b069a147ba747
   - name: "matmul 1x96x96 in 6 tiles"
-    time: 2.466us
+    time: 2.355us
     hash: be5555da68d67a83
   - name: "matmul 32x192x16"
-    time: 3.303us
+    time: 3.384us
     hash: "596fa1eda0242c86"
   - name: "matmul 32x32x1152 in 6 tiles"
-    time: 3.948us
+    time: 3.898us
     hash: "38bb92bee7be26e0"
   - name: "matmul 32x32x16"
-    time: 1.791us
+    time: 1.785us
     hash: f86496fb5e91ab10
   - name: "matmul 32x96x16"
-    time: 2.654us
+    time: 2.781us
     hash: c8e3e71326c3f1d5
   - name: "matmul 32x96x576 in 6 tiles"
-    time: 5.214us
+    time: 5.34us
     hash: bb6111cb643e1779
   - name: "matmul 4x32x16"
-    time: 1.064us
+    time: 1.0865us
     hash: f83367a27ad6df06
   - name: "matmul 64x256x16"
-    time: 1.911us
+    time: 1.966us
     hash: "079fe886a57614b8"
   - name: "matmul 64x256x256 in 4 tiles"
-    time: 4.822us
+    time: 4.898us
     hash: "88957d8549ef0cbd"
   - name: "matmul 64x256x256 in 8 tiles"
-    time: 5.916us
+    time: 6.108us
     hash: eb2885b649ef0cbd
   - name: "matmul 64x32x16"
-    time: 1.385us
+    time: 1.454us
     hash: bb0963da8f1ba3e2
   - name: "matmul 64x32x512 in 4 tiles"
-    time: 4.428us
+    time: 4.49us
     hash: bbca5ce03938bd52
   - name: "matmul 64x64x512 in 4 tiles"
-    time: 4.472us
+    time: 4.49us
     hash: "63f738ddd3d2ac18"
   - name: "matmul 8x32x16"
-    time: 1.145us
+    time: 1.2095us
     hash: "14b2e48f2adc3f8b"
   - name: "matmul 8x32x1920 in 6 tiles"
-    time: 3.142us
+    time: 3.146us
     hash: "4d4ca69d03e013fe"
   - name: "matmul 8x96x16"
-    time: 1.488us
+    time: 1.612us
     hash: "05e7c85c041f1e3d"
   - name: "merge 16x1"
-    time: 553ns
+    time: 534ns
     hash: b176c1d3736c4051
   - name: "merge 16x4"
-    time: 1.241us
+    time: 1.2215us
     hash: "53bd24eabf7d4527"
   - name: "merge 2x1"
-    time: 395ns
+    time: 376ns
     hash: "8ae1ea5630a24069"
   - name: "merge 2x8"
-    time: 1.447us
+    time: 1.459us
     hash: e86f1a04c26128ab
   - name: "merge 48x1"
-    time: 1.032us
+    time: 1.029us
     hash: "4dea2d1933621e01"
   - name: "norm 16x512x128"
-    time: 3.189us
+    time: 3.18us
     hash: e591638cc6b1ef8d
   - name: "norm 1x128x128"
-    time: 404ns
+    time: 433.5ns
     hash: "409dd80ff1e73f18"
   - name: "norm 1x2048x128"
-    time: 932ns
+    time: 951ns
     hash: "46fd31175fdc0881"
   - name: "norm 1x2048x2048"
-    time: 715ns
+    time: 727ns
     hash: d30fa33eb23867b1
   - name: "norm 1x4096x4096"
-    time: 887ns
+    time: 905ns
     hash: "84b7779716d087cc"
   - name: "norm 1x512x128"
-    time: 450ns
+    time: 452.5ns
     hash: c6cbbc84b02508b5
   - name: "norm 1x8192x8192"
-    time: 1.243us
+    time: 1.269us
     hash: "0ff37ebd778b364e"
   - name: "norm 2x4096x4096"
-    time: 1.494us
+    time: 1.5265us
     hash: "577b5633bc944221"
   - name: "norm 3x1024x1024"
-    time: 1.436us
+    time: 1.4535us
     hash: "1195f34cfacf8b20"
   - name: "norm 8x2048x2048"
-    time: 5.431us
+    time: 5.426us
     hash: ed606cde70d34aec
-  - name: "products of 128x128x1536"
-    time: 14.912us
-    hash: "7748dea47b9f33ba"
-  - name: "products of 128x256x1536"
-    time: 21.312us
-    hash: "1d7d2fcdebda7063"
+  - name: "products of 128 rows from HBM, tile 64 rings 96 64"
+    time: 14.843us
+    hash: bc4518575f3ead4e
+  - name: "products of 128 rows from HBM, tile 96 rings 48 72"
+    time: 14.581us
+    hash: ea914c775c26e052
+  - name: "products of 256 rows from HBM, tile 32 rings 64 32"
+    time: 30.389us
+    hash: "5e0d7a40754499b1"
+  - name: "products of 256 rows from HBM, tile 64 rings 64 48"
+    time: 24.432us
+    hash: cb202141e25740b1
+  - name: "products of 256 rows from HBM, tile 64 rings 96 32"
+    time: 23.104us
+    hash: f2a7e96509df08d6
+  - name: "products of 256 rows from L2, tile 64 rings 64 48"
+    time: 22.432us
+    hash: d55b3fb246f0d38d
+  - name: "products of 256 rows from L2, tile 64 rings 96 32"
+    time: 22.197us
+    hash: "606746ced1fcdaa8"
+  - name: "products of 64 rows from HBM, tile 128 rings 64 96"
+    time: 11.136us
+    hash: "500c01cfd8b212a2"
   - name: read
-    time: 966.4ns
+    time: 992ns
     hash: "83ca71140c804358"
   - name: receive
-    time: 133.5ns
+    time: 139.5ns
     hash: "910ddf0ae165ae9a"
   - name: "register instructions in the control unit"
-    time: 864ns
+    time: 865.6ns
     hash: "5a84ebb319aace70"
   - name: "register instructions in the issue unit"
-    time: 860.8ns
+    time: 859.2ns
     hash: "0b5ac7499c157b26"
+  - name: "regular commands"
+    time: 1.7456us
+    hash: c44afc62cd12146a
+  - name: "regular commands with a wait"
+    time: 1.736us
+    hash: "95612aac8c9a12a4"
   - name: "rope 16x512"
-    time: 942ns
+    time: 985ns
     hash: "98dbfce4a20a0025"
   - name: "rope 1x128"
-    time: 217ns
+    time: 231.5ns
     hash: "0a8c7ba640e10ac7"
   - name: "rope 1x4096"
-    time: 606ns
+    time: 635ns
     hash: "020393ba3e1b9fae"
   - name: "rope 1x512"
-    time: 288ns
+    time: 294ns
     hash: b21f176e8a894acb
+  - name: "route 1x128x24"
+    time: 3.567us
+    hash: "412cd7d2fc135845"
+  - name: "route 1x128x8"
+    time: 1.743us
+    hash: "96e41651fc135845"
+  - name: "route 1x8x2"
+    time: 1.027us
+    hash: "9c8d5db325da1b4b"
+  - name: "route 32x128x8"
+    time: 6.0145us
+    hash: "29231928d183c52f"
   - name: "sample 1x2048"
-    time: 18.59us
+    time: 18.528us
     hash: "998e9b78fc30c0a2"
   - name: "sample 1x256"
-    time: 18.292us
+    time: 18.224us
     hash: "0503d4cfed66815d"
   - name: "sample 1x6144"
-    time: 26.028us
+    time: 25.962us
     hash: "4423db21f0276ce1"
+  - name: "scale 1x32"
+    time: 418ns
+    hash: d839ed9b887f3f0d
+  - name: "scale 1x4096"
+    time: 898ns
+    hash: bcfbfb9c16d087cc
+  - name: "scale 32x384"
+    time: 1.82us
+    hash: "248b8ae59f896c89"
+  - name: "scale 32x64"
+    time: 677ns
+    hash: f3428f5635097645
   - name: send
-    time: 1.0544us
+    time: 1.0304us
     hash: c3e62a2396b199d7
   - name: "silu_mul 1x32"
-    time: 240ns
+    time: 262ns
     hash: "2401033f887f3f0d"
   - name: "silu_mul 1x4096"
-    time: 652ns
+    time: 685ns
     hash: "0eaa0b9316d087cc"
   - name: "silu_mul 32x384"
-    time: 1.468us
+    time: 1.483us
     hash: "981039439f896c89"
   - name: "silu_mul 32x64"
-    time: 462ns
+    time: 491.5ns
     hash: "6079421a35097645"
+  - name: "single tiles on 1 SMs"
+    time: 2.628us
+    hash: "4202fe333af8c0d8"
+  - name: "single tiles on 132 SMs"
+    time: 3.564us
+    hash: "9f42a47f98386724"
   - name: "store 128x128 in panels of 128, one at a time"
-    time: 1.8448us
+    time: 1.8032us
     hash: efe7b6660360396e
   - name: "store 128x128 in panels of 128, signalled"
-    time: 1.496us
+    time: 1.5024us
     hash: "53f6d17c3e5011af"
   - name: "store 1x1024 in panels of 1, one at a time"
-    time: 1.12us
+    time: 1.0448us
     hash: "059bb92f2ea0af32"
   - name: "store 1x1024 in panels of 1, signalled"
-    time: 1.2144us
+    time: 1.1504us
     hash: d312af6ccbbd5f0f
   - name: "store 1x32"
-    time: 1.0896us
+    time: 1.0152us
     hash: f3acca52179df1ab
   - name: "store 1x32 in panels of 1, one at a time"
-    time: 1.0896us
+    time: 1.0032us
     hash: b4c872f8ddcd68fb
   - name: "store 1x32 in panels of 1, signalled"
-    time: 1.2128us
+    time: 1.0144us
     hash: "7f8edd3c69476724"
   - name: "store 1x4096 in panels of 1, one at a time"
-    time: 1.1424us
+    time: 1.0696us
     hash: "69d68d2092db8323"
   - name: "store 1x4096 in panels of 1, signalled"
-    time: 1.2704us
+    time: 1.0592us
     hash: "954da5d3164868e0"
   - name: "store 1x4096 in panels of 8, one at a time"
-    time: 2.1232us
+    time: 2.1056us
     hash: "3c478711654c7d14"
   - name: "store 1x4096 in panels of 8, signalled"
-    time: 2.248us
+    time: 2.2336us
     hash: "0d10b5663ef898f8"
   - name: "store 8x64 in panels of 1, one at a time"
-    time: 3.0208us
+    time: 3.0016us
     hash: ae7a378eea15202e
   - name: "store 8x64 in panels of 1, signalled"
-    time: 3.3008us
+    time: 3.2576us
     hash: "1f49018a6ba8c289"
+  - name: "the host's tile on 1 SMs, tile 2 flight 0 lookahead 0 ring 168"
+    time: 1.605us
+    hash: "4af6ab51f2d9d152"
+  - name: "the host's tile on 1 SMs, tile 24 flight 0 lookahead 0 ring 168"
+    time: 1.994us
+    hash: "527178627a89ef28"
+  - name: "the host's tile on 16 SMs, tile 24 flight 48 lookahead 0 ring 168"
+    time: 7.641us
+    hash: "64cde10c19624e40"
+  - name: "the host's tile on 64 SMs, tile 16 flight 48 lookahead 0 ring 168"
+    time: 20.367us
+    hash: "5b97ddf84b4f7ad2"
