@@ -4,11 +4,11 @@ source: "vdc calibrate"
 calibrated: true
 device: "NVIDIA H100 80GB HBM3"
 driver: "580.178.04, CUDA 13.0"
-date: "2026-12-29"
+date: "2026-12-30"
 sms: 132
 shared_memory: 227KiB
-launch: 5.312us
-barrier: 119.3ns
+launch: 4.987us
+barrier: 31.3ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 50.45GB/s
-  latency: 1.126us
+  bandwidth: 51.26GB/s
+  latency: 1.225us
   calibrated: true
 chiplets: 1
 fabric:
@@ -27,142 +27,142 @@ fabric:
   latency: 50ns
 hbm:
   capacity: 79GiB
-  bandwidth: 3.171TB/s
-  latency: 54.86ns
-  spread: 53.34ns
-  queueing: 109.2ns
-  headroom: 0.06283
-  scatter: 0.1408
+  bandwidth: 3.246TB/s
+  latency: 79.46ns
+  spread: 59.31ns
+  queueing: 89.86ns
+  headroom: 0.05518
+  scatter: 0.1781
 l2:
   capacity: 50MiB
-  usable: 0.8
-  copied: 0.5
-  bandwidth: 7.769TB/s
-  queueing: 26.14ns
-  catch_up: 1.343
-  latency: 189.4ns
-  write_latency: 178.2ns
-  miss_queue: 362.8ns
-  blocking: 0.2596
-  longest_block: 2us
+  usable: 0.8305
+  copied: 0.331
+  bandwidth: 8.03TB/s
+  queueing: 81.77ns
+  catch_up: 1.312
+  latency: 153ns
+  write_latency: 179.5ns
+  miss_queue: 289.9ns
+  blocking: 0.6004
+  longest_block: 2.032us
 sm_link:
-  bandwidth: 266.5GB/s
-  blocking: 0.1785
+  bandwidth: 218.6GB/s
+  blocking: 0.1483
 counter:
-  signal: 551.6ns
-  interval: 1.934ns
-  poll: 142.8ns
-  blocking: 1
+  signal: 540.9ns
+  interval: 2.002ns
+  poll: 159ns
+  blocking: 0.9604
 code:
-  instruction: 173.3ns
-  cache: 3.48us
-  miss: 0.1457
-  first: 0.1504
-  crowding: 0.06937
-  contention: 0.4393
-  fetch: 1.344
+  instruction: 172.3ns
+  cache: 1.796us
+  miss: 0.1677
+  first: 0.1452
+  crowding: 0.001741
+  contention: 0.4512
+  fetch: 1.359
 control:
-  send: 173.6ns
-  read: 655.4ns
-  regular: 388.4ns
-  command: 893.1ns
-  counter: 95.8ns
-  open: 20ns
-  close: 85ns
+  send: 177.7ns
+  read: 668.5ns
+  regular: 389.2ns
+  command: 896.6ns
+  counter: 99.38ns
+  open: 32.71ns
+  close: 89.94ns
 load:
-  command: 13.7ns
-  panel: 302.5ns
-  page: 32.41ns
-  issue: 30.15ns
-  tile: 94.49ns
-  reclaim: 186.2ns
-  credit: 45.81ns
-  piece: 24.07ns
-  lane_bandwidth: 7.127GB/s
-  lookahead_turn: 555.6ns
-  lookahead_wait: 1.423
+  command: 8.267ns
+  panel: 307.4ns
+  page: 33.09ns
+  issue: 12.44ns
+  tile: 90.09ns
+  reclaim: 195.2ns
+  credit: 60.56ns
+  piece: 24.24ns
+  lane_bandwidth: 7.285GB/s
+  lookahead_turn: 531.2ns
+  lookahead_wait: 1.974
 store:
-  command: 348.9ns
-  panel: 311.1ns
-  write: 1.873ns
-  lane_bandwidth: 6.218GB/s
-  fence: 0.9898
+  command: 327.3ns
+  panel: 312.6ns
+  write: 1.844ns
+  lane_bandwidth: 6.307GB/s
+  fence: 0.5277
 issue:
   jobs: 15
-  receive: 200.8ns
-  take: 90ns
-  result: 168.1ns
-  matmul_tile: 188.6ns
-  attend_tile: 219.4ns
+  receive: 204ns
+  take: 7.448ns
+  result: 142.6ns
+  matmul_tile: 290.1ns
+  attend_tile: 307.1ns
 compute:
   peak: 8.11TFLOP/s
-  start: 140.7ns
-  setup: 120.9ns
+  start: 140.2ns
+  setup: 285.8ns
   matmul:
-    tile: 209.2ns
-    bandwidth: 245.9GB/s
-    step: 6.602ns
-    batched: 125.1ns
-    element: 177.9ps
-    wide_tile: 261.7ns
-    wide_flops: 7.496TFLOP/s
+    tile: 206.2ns
+    bandwidth: 250.2GB/s
+    step: 6.509ns
+    batched: 136.7ns
+    element: 175.9ps
+    wide_tile: 236.2ns
+    wide_flops: 7.384TFLOP/s
     wide_fill: 200GB/s
-    wide_fixed: 435.3ns
-    wide_round: 481.1ns
-    issue: 689ns
-    fixed: 355.4ns
-    round: 339.1ns
+    wide_fixed: 539.3ns
+    wide_round: 440.2ns
+    issue: 545.6ns
+    fixed: 390.5ns
+    round: 336.8ns
   attend:
-    tile: 548.1ns
-    widening: 0.7488
-    issue: 812.7ns
-    fixed: 553.8ns
-    round: 243ns
+    tile: 514.1ns
+    widening: 0.7912
+    issue: 758.7ns
+    fixed: 545.4ns
+    round: 238.4ns
   norm:
-    span: 91.07ns
-    joint: 122.3ns
-    conflict: 121.7ps
-    issue: 467.8ns
-    fixed: 189.8ns
-    round: 173.8ns
+    span: 88.07ns
+    joint: 125ns
+    conflict: 121.3ps
+    issue: 491.1ns
+    fixed: 177.6ns
+    round: 177.3ns
   argmax:
-    row: 199.7ns
+    row: 234.4ns
     issue: 684ns
-    fixed: 340.1ns
-    round: 251.6ns
+    fixed: 302.8ns
+    round: 246.7ns
   rope:
-    issue: 472.4ns
-    fixed: 62.72ns
-    round: 200.3ns
+    issue: 494.3ns
+    fixed: 50.59ns
+    round: 203.1ns
   add:
-    issue: 448.2ns
-    fixed: 119.1ns
-    round: 138.3ns
+    issue: 475.5ns
+    fixed: 131.1ns
+    round: 135.1ns
   silu_mul:
-    issue: 467.4ns
-    fixed: 75.62ns
-    round: 215.9ns
+    issue: 489.5ns
+    fixed: 67.22ns
+    round: 219.2ns
   merge:
-    issue: 790.9ns
-    fixed: 84.31ns
-    round: 147.6ns
+    issue: 833.9ns
+    fixed: 91.31ns
+    round: 147ns
   layer_norm:
-    issue: 575.6ns
-    fixed: 485.4ns
-    round: 362ns
+    issue: 562.5ns
+    fixed: 472.9ns
+    round: 362.6ns
   gelu:
-    issue: 463.5ns
-    fixed: 192.2ns
-    round: 222.5ns
+    issue: 461ns
+    fixed: 171.6ns
+    round: 225.2ns
   sample:
-    issue: 4.8us
-    fixed: 10.81us
-    round: 811ns
+    issue: 4.711us
+    fixed: 10.63us
+    round: 822.6ns
   scale:
-    issue: 549.3ns
-    fixed: 212.1ns
-    round: 248.3ns
+    issue: 564.8ns
+    fixed: 221.5ns
+    round: 252.7ns
   route:
-    issue: 653.4ns
-    fixed: 367.9ns
-    round: 125.7ns
+    issue: 668.4ns
+    fixed: 377.1ns
+    round: 126.6ns

@@ -2,71 +2,71 @@
 format: 1
 device: "NVIDIA H100 80GB HBM3"
 driver: "580.178.04, CUDA 13.0"
-date: "2026-12-29"
+date: "2026-12-30"
 sms: 132
 shared_memory: 227KiB
 memory: 79GiB
 l2_capacity: 50MiB
-read_bandwidth: 3.167975133924256TB/s
+read_bandwidth: 3237.8957505399526GB/s
 peak: 8.11008TFLOP/s
 measurements:
-  - case: "attention-14 batch=12 context=573 l2_lookahead=0 queue_depth=1"
-    program_hash: "7eeba5e126b055a1"
-    time: 25.264us
-  - case: "attention-17 batch=3 context=943 shared_memory=191KiB in_flight=96KiB tile_bytes=32KiB"
-    program_hash: "17fe94776374df36"
-    time: 32.640us
-  - case: "attention-19 batch=1 context=118"
-    program_hash: "0e9a5c1c2bd63795"
-    time: 21.216us
-  - case: "mlp-1 batch=2 prefetch=false"
-    program_hash: "5f7047c98212451c"
-    time: 37.696us
-  - case: "mlp-10 batch=3 sms=57 l2_lookahead=0"
-    program_hash: "71f253ccf56a53d2"
-    time: 24.544us
-  - case: "mlp-16 batch=1 sms=48 shared_memory=71KiB"
-    program_hash: d8e4113638c3f2bf
-    time: 48.096us
-  - case: "mlp-18 batch=1 l2_lookahead=64KiB"
-    program_hash: "7c818c1ae2d0971b"
-    time: 59.904us
-  - case: "mlp-2 batch=1 l2_lookahead=256KiB"
-    program_hash: "9a99448aa1b232e9"
-    time: 176.720us
-  - case: "mlp-20 batch=20 sms=35"
-    program_hash: a1c573cb0bf3ec81
-    time: 80.448us
-  - case: "mlp-3 batch=2 l2_lookahead=0 prefetch=false"
-    program_hash: c4b3386ede714654
-    time: 227.456us
-  - case: "mlp-7 batch=1 sms=93"
-    program_hash: bd12d23afd9e266f
-    time: 111.824us
-  - case: "mlp-8 batch=12 shared_memory=165KiB l2_lookahead=0 tile_bytes=8KiB"
-    program_hash: "6e6668282de398fa"
-    time: 154.688us
-  - case: "model-12 batch=2 context=2074 sms=70"
-    program_hash: "3f052af84c39851c"
-    time: 201.184us
-  - case: "model-13 batch=8 context=520 sms=88 l2_lookahead=0"
-    program_hash: "6fd75cf7ed20f806"
-    time: 343.744us
-  - case: "model-15 batch=12 context=3165 sms=23 shared_memory=95KiB l2_lookahead=64KiB queue_depth=3"
-    program_hash: "42500ba3a4564b7c"
-    time: 1854.336us
-  - case: "model-4 batch=20 context=2288 sms=67 l2_lookahead=0"
-    program_hash: "48c762e41f35e70c"
-    time: 490.304us
-  - case: "model-5 batch=3 context=999 sms=34 l2_lookahead=256KiB"
-    program_hash: "00b457965504c6ff"
-    time: 922.304us
-  - case: "model-9 batch=32 context=1418"
-    program_hash: "94bf0e6baf713efc"
-    time: 1126.720us
-  - case: "product-11 l2_lookahead=64KiB"
-    program_hash: adb54e2378a554a1
-    time: 21.568us
-  - case: "product-6 sms=28 tile_bytes=16KiB"
-    program_hash: b29a5fb0194cd43f
-    time: 95.040us
+  - case: "mlp-11 batch=12 queue_depth=4 tile_bytes=8KiB"
+    program_hash: "54d8025b9e629ef3"
+    time: 59.072us
+  - case: "model-1 batch=1 context=1004 load_ports=1"
+    program_hash: efc017984f6b8068
+    time: 128.608us
+  - case: "model-10 batch=1 context=2137 l2_lookahead=64KiB"
+    program_hash: "3740a69325a661bf"
+    time: 234.400us
+  - case: "model-12 batch=1 context=3650 in_flight=192KiB l2_lookahead=256KiB"
+    program_hash: "77b9ad9bd639cc0a"
+    time: 299.328us
+  - case: "model-13 batch=3 context=3542 shared_memory=145KiB in_flight=192KiB l2_lookahead=64KiB queue_depth=1"
+    program_hash: "2c4614a20338b273"
+    time: 200.160us
+  - case: "model-14 batch=32 context=3682"
+    program_hash: c952aea73e80b755
+    time: 312.944us
+  - case: "model-15 batch=20 context=2256 sms=32 shared_memory=115KiB in_flight=64KiB"
+    program_hash: e1ef9ad89501ba85
+    time: 2544.288us
+  - case: "model-16 batch=1 context=3683 prefetch=false"
+    program_hash: f6f7aa7061903743
+    time: 459.424us
+  - case: "model-17 batch=1 context=3589 sms=114"
+    program_hash: "4e3dcf3dbcfef8d8"
+    time: 209.088us
+  - case: "model-18 batch=1 context=2716 shared_memory=87KiB in_flight=64KiB"
+    program_hash: "0ddf3536551da799"
+    time: 337.072us
+  - case: "model-19 batch=2 context=2065 in_flight=192KiB l2_lookahead=64KiB"
+    program_hash: cf6ec925e230b28f
+    time: 158.496us
+  - case: "model-3 batch=2 context=3921 sms=103 l2_lookahead=0 load_ports=1"
+    program_hash: "87455553b3045425"
+    time: 114.592us
+  - case: "model-4 batch=6 context=2751 sms=81 in_flight=16KiB"
+    program_hash: eb27e849a1cc2cce
+    time: 800.160us
+  - case: "model-5 batch=20 context=3683 sms=128 in_flight=1B load_ports=3"
+    program_hash: dfbd74e211ada1f9
+    time: 651.552us
+  - case: "model-6 batch=1 context=803 tile_bytes=8KiB load_ports=3"
+    program_hash: "3cfa17d9e43e3376"
+    time: 263.200us
+  - case: "model-7 batch=3 context=3676"
+    program_hash: ef45a2717a63f1fb
+    time: 316.320us
+  - case: "model-8 batch=20 context=3396 shared_memory=120KiB queue_depth=3"
+    program_hash: "8958207c377078d5"
+    time: 434.880us
+  - case: "model-9 batch=6 context=790 shared_memory=180KiB in_flight=1B load_ports=2"
+    program_hash: f8f2cb1160d66475
+    time: 151.856us
+  - case: "product-2 sms=126 shared_memory=148KiB in_flight=96KiB"
+    program_hash: f4b17c01645cde9a
+    time: 129.536us
+  - case: "product-20 l2_lookahead=64KiB"
+    program_hash: "5f1bf7eb5cc44e93"
+    time: 60.032us
