@@ -30,29 +30,29 @@ hbm:
   bandwidth: 3.246TB/s
   latency: 79.46ns
   spread: 59.31ns
-  queueing: 89.86ns
-  headroom: 0.05518
-  scatter: 0.1781
+  queueing: 303.8ns
+  headroom: 0.4769
+  scatter: 0.1865
 l2:
   capacity: 50MiB
-  usable: 0.8305
-  copied: 0.331
-  bandwidth: 8.03TB/s
-  queueing: 81.77ns
+  usable: 0.9948
+  copied: 0.5679
+  bandwidth: 7.822TB/s
+  queueing: 40.37ns
   catch_up: 1.312
   latency: 153ns
   write_latency: 179.5ns
-  miss_queue: 289.9ns
-  blocking: 0.6004
-  longest_block: 2.032us
+  miss_queue: 70.24ns
+  blocking: 0.2129
+  longest_block: 2.254us
 sm_link:
   bandwidth: 218.6GB/s
-  blocking: 0.1483
+  blocking: 0.2047
 counter:
   signal: 540.9ns
   interval: 2.002ns
   poll: 159ns
-  blocking: 0.9604
+  blocking: 0.8039
 code:
   instruction: 172.3ns
   cache: 1.796us
@@ -80,13 +80,13 @@ load:
   piece: 24.24ns
   lane_bandwidth: 7.285GB/s
   lookahead_turn: 531.2ns
-  lookahead_wait: 1.974
+  lookahead_wait: 914.4ns
 store:
   command: 327.3ns
   panel: 312.6ns
   write: 1.844ns
   lane_bandwidth: 6.307GB/s
-  fence: 0.5277
+  fence: 0.3178
 issue:
   jobs: 15
   receive: 204ns
@@ -105,8 +105,8 @@ compute:
     batched: 136.7ns
     element: 175.9ps
     wide_tile: 236.2ns
-    wide_flops: 7.384TFLOP/s
-    wide_fill: 200GB/s
+    wide_flops: 6.84TFLOP/s
+    wide_fill: 116.4GB/s
     wide_fixed: 539.3ns
     wide_round: 440.2ns
     issue: 545.6ns

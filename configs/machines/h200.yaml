@@ -30,29 +30,29 @@ hbm:
   bandwidth: 4.629TB/s
   latency: 54.56ns
   spread: 56.26ns
-  queueing: 212.8ns
-  headroom: 0.1946
-  scatter: 0.04265
+  queueing: 151.6ns
+  headroom: 0.1378
+  scatter: 0.1049
 l2:
   capacity: 60MiB
-  usable: 0.7314
-  copied: 0.3228
-  bandwidth: 9.572TB/s
-  queueing: 167.6ns
+  usable: 0.8026
+  copied: 0.3939
+  bandwidth: 9.085TB/s
+  queueing: 94.41ns
   catch_up: 1.104
   latency: 179.8ns
   write_latency: 130.3ns
-  miss_queue: 173.8ns
-  blocking: 0.9778
-  longest_block: 4.64us
+  miss_queue: 224.5ns
+  blocking: 1.622
+  longest_block: 807.5ns
 sm_link:
   bandwidth: 262.5GB/s
-  blocking: 0.5729
+  blocking: 0.4809
 counter:
   signal: 541.6ns
   interval: 2.577ns
   poll: 77.35ns
-  blocking: 0.1763
+  blocking: 0.3418
 code:
   instruction: 172.5ns
   cache: 2.642us
@@ -80,13 +80,13 @@ load:
   piece: 23.25ns
   lane_bandwidth: 7.429GB/s
   lookahead_turn: 556.5ns
-  lookahead_wait: 3.345
+  lookahead_wait: 570.6ns
 store:
   command: 361.3ns
   panel: 305.6ns
   write: 1.774ns
   lane_bandwidth: 6.205GB/s
-  fence: 0.5268
+  fence: 0.8613
 issue:
   jobs: 15
   receive: 209.6ns
@@ -105,8 +105,8 @@ compute:
     batched: 154.3ns
     element: 174.7ps
     wide_tile: 246.5ns
-    wide_flops: 7.423TFLOP/s
-    wide_fill: 6.623TB/s
+    wide_flops: 7.341TFLOP/s
+    wide_fill: 380.5GB/s
     wide_fixed: 537ns
     wide_round: 450.4ns
     issue: 585.9ns

@@ -117,7 +117,7 @@ List memory_core(Machine& m) {
       seconds("load.piece", m.load.piece, "Each further bulk copy of a tile that has gaps"),
       rate("load.lane_bandwidth", m.load.lane_bandwidth, "Of loads that no bulk copy suits"),
       seconds("load.lookahead_turn", m.load.lookahead_turn, "The least time in which a lookahead renews what it has under way"),
-      ratio("load.lookahead_wait", m.load.lookahead_wait, {0, 100}, "The share of a miss's further time that it waits for"),
+      seconds("load.lookahead_wait", m.load.lookahead_wait, "What it adds if a miss takes 1 us longer than that"),
       seconds("store.command", m.store.command, "Starting a store or a signal"),
       seconds("store.panel", m.store.panel, "Locating each panel of a result"),
       seconds("store.write", m.store.write, "Starting to write it"),

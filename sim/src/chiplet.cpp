@@ -16,13 +16,14 @@ std::uint64_t sector_mask(std::int64_t first, std::int64_t last) {
   return (kAll << (first / L2Cache::kSectorBytes)) & (kAll >> (63 - last / L2Cache::kSectorBytes));
 }
 
-/// From 0 to 3, and 1 in the mean. It depends only on the address, so that a small change to a
-/// machine or a schedule makes a small change to the time.
-double chance(std::int64_t address) {
-  const double uniform =
-      mix_bits(static_cast<std::uint32_t>(address / L2Cache::kSectorBytes)) * 0x1p-32;
-  return 3 * uniform * uniform;
+/// From 0 to 1. It depends only on the address, so that a small change to a machine or a schedule
+/// makes a small change to the time.
+double uniform(std::int64_t address) {
+  return mix_bits(static_cast<std::uint32_t>(address / L2Cache::kSectorBytes)) * 0x1p-32;
 }
+
+/// From 0 to 3, and 1 in the mean.
+double chance(std::int64_t address) { return 3 * uniform(address) * uniform(address); }
 
 }  // namespace
 
@@ -90,9 +91,11 @@ Picoseconds Chiplet::touch(Picoseconds now, const Piece& piece, Use use) {
       missed_.push_back(&block);
     }
     if (use.delivers) unread_bytes += bytes_of(wanted & ~block.loaded);
+    const int unread_before = block.unread();
     if (use.delivers || use.writes) block.loaded |= wanted;
     if (use.writes) block.dirty_bytes = std::min(kBlock, block.dirty_bytes + bytes_of(wanted));
     block.sectors |= wanted;
+    cache_.add_unread(block.unread() - unread_before);
     // A block may also hold the start of the next tile, prefetched and not yet loaded.
     if (use.policy == CachePolicy::evict_first && block.loaded == block.sectors) claim.demote();
   }
@@ -103,6 +106,8 @@ Picoseconds Chiplet::touch(Picoseconds now, const Piece& piece, Use use) {
   }
   if (unread_bytes > 0) {
     ready = std::max(ready, first_reads_.serve(now, unread_bytes));
+    if (missed_.empty() && uniform(begin) < cache_.chance_of_gap(unread_bytes))
+      ready = std::max(ready, now + picoseconds(machine_->hbm.latency) + hbm_.wait(now));
   }
   return ready;
 }

@@ -25,6 +25,7 @@ int most_barriers(const Capacities& capacities) {
 
 Task ControlUnit::run_step() {
   if (clock() == 0) stall(most_barriers(group().capacities) * machine().control.open);
+  tiles_placed_ = bytes_placed_ = 0;
   Stepper<> stepper(group().memory.instructions.data(), site().sm, site().step);
   for (;;) {
     const Instruction& instruction = fetch(stepper);
@@ -105,11 +106,16 @@ Task ControlUnit::dispatch(Command command) {
 
 Task ControlUnit::place_tiles(Command command) {
   Ring& ring = channels().load_ports[command.port].ring;
+  const Capacities& capacities = group().capacities;
   PoolRoom room(channels(), ring, shared().fragmentation);
   for (TileRun tile(command, shared().tables.tensors[command.tensor]); !tile.done();
        tile.advance()) {
     if (!ring.holds(tile.shape())) fail(Fault::capacity);
-    work(machine().load.issue);
+    // As in a ring, room is taken back for every tile after the first lap.
+    const bool lapped = tiles_placed_++ >= capacities.load_ports[command.port].queue_depth ||
+                        bytes_placed_ >= pool_bytes(capacities);
+    bytes_placed_ += tile.shape().bytes();
+    work(machine().load.issue + (lapped ? machine().load.reclaim : 0));
     co_await await_room(room, tile.shape());
     ring.acquire(tile.shape(), clock());
   }

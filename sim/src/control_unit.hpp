@@ -25,6 +25,8 @@ class ControlUnit : public UnitModule {
   void close(std::vector<PortChannels>& ports);
 
   StreamFetch stream_;
+  std::int64_t tiles_placed_ = 0;  ///< In the pool, in this step.
+  std::int64_t bytes_placed_ = 0;
 };
 
 }  // namespace vdc::sim

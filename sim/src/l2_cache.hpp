@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -22,6 +23,8 @@ class L2Cache {
       return std::max((wanted & newest) != 0 ? newest_ready : 0,
                       (wanted & sectors & ~newest) != 0 ? others_ready : 0);
     }
+    /// The sectors that were prefetched, and have not been loaded.
+    [[nodiscard]] int unread() const { return std::popcount(sectors & ~loaded); }
     /// A miss asks for these sectors. Its time is to be put in `newest_ready`.
     void expect(std::uint64_t missing) {
       others_ready = std::max(others_ready, newest_ready);
@@ -50,6 +53,13 @@ class L2Cache {
   /// used of its set: of those demoted since their last use, if there are any.
   Claim claim(std::int64_t number);
 
+  /// Tells it of a change to what a block has `unread`.
+  void add_unread(int sectors) { unread_sectors_ += sectors; }
+
+  /// The chance that some of so many prefetched bytes are gone, though their block is here. A real
+  /// L2 loses single lines: as many bytes as whole blocks come to, but from far more tiles.
+  [[nodiscard]] double chance_of_gap(std::int64_t bytes) const;
+
  private:
   static constexpr int kWays = 16;
   static constexpr std::int64_t kAboveDemoted = std::int64_t{1} << 62;
@@ -62,6 +72,7 @@ class L2Cache {
 
   std::vector<Set> sets_;
   std::int64_t uses_ = 0;
+  std::int64_t unread_sectors_ = 0;
 };
 
 }  // namespace vdc::sim

@@ -58,7 +58,7 @@ Task LoadPort::carry_out(const Command& command) {
     // Room is taken back only when it is needed, which is for every tile after the first lap.
     const bool lapped =
         tiles_started_ >= capacity_.queue_depth || bytes_started_ >= capacity_.ring_bytes;
-    work(machine().load.issue + (lapped ? machine().load.reclaim : 0));
+    work(machine().load.issue + (lapped && !pooled() ? machine().load.reclaim : 0));
     const Picoseconds announced = clock();
     if (slot != kNone && !paged) co_await poll(slot);
     co_await present();

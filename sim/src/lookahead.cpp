@@ -2,6 +2,7 @@
 #include "lookahead.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace vdc::sim {
 namespace {
@@ -94,10 +95,12 @@ void Lookahead::prefetch(const Command& command, const Extent& extent) {
   due_ = now() + passage(extent.bytes(), memory.round_trip_seconds(now(), sm_.index, false));
 }
 
+// The kernel's lookahead times itself by small loads, which pass the longest queues by. The square
+// root is empirical: the microbenchmarks fit it better than a line.
 Picoseconds Lookahead::passage(std::int64_t bytes, double round_trip_seconds) const {
   const Machine::Load& timing = sm_.shared.machine.load;
-  const double further = std::max(round_trip_seconds - timing.lookahead_turn, 0.0);
-  const double turn = timing.lookahead_turn + timing.lookahead_wait * further;
+  const double further_us = std::max(round_trip_seconds - timing.lookahead_turn, 0.0) * 1e6;
+  const double turn = timing.lookahead_turn + timing.lookahead_wait * std::sqrt(further_us);
   return picoseconds(turn * static_cast<double>(bytes) / window_bytes_);
 }
 

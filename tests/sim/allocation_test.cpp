@@ -61,6 +61,26 @@ TEST_CASE("a tile that waits although enough bytes are free counts as delayed by
   CHECK(!sim::simulate(three_tiles("pool", 3), machine).fragmentation);
 }
 
+TEST_CASE("in a pool the control unit takes room back, while the port starts other tiles") {
+  sim::Machine machine = bare_h100();
+  machine.load.tile = 1e-6;
+  machine.load.reclaim = 1e-6;
+  const auto us_a_tile = [&](const char* allocation) {
+    const Program program = program_of(fmt::format(R"(
+      .tensor x, bf16[1, 256000]
+      .reserve allocation={}
+      .memory
+              load p0, x, 0, 1, 0, 256000, tile=256
+      .compute
+        tile: add l0.bf16, p0
+              loop r0, 1000, tile)",
+                                                   allocation));
+    return sim::simulate(program, machine).time_us / 1000;
+  };
+  CHECK(us_a_tile("rings") == doctest::Approx(2).epsilon(0.02));
+  CHECK(us_a_tile("pool") == doctest::Approx(1).epsilon(0.02));
+}
+
 TEST_CASE("the reference executor refuses first fit, and the verifier warns of it") {
   const Program program = three_tiles("first_fit", 2);
   testing::check_refused([&] { make_reference_executor(program, 0)->run(0, 1); }, "simulator only");

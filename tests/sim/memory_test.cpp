@@ -287,6 +287,44 @@ TEST_CASE("a lookahead that is deeper than L2 fetches bytes twice") {
   CHECK(after_stall(100, 1536).hbm_bytes > 1.5 * kBytes);
 }
 
+/// Counts the loads that take as long as a miss.
+struct SlowLoads : Listener {
+  void on_copy(const Copy& copy) override {
+    if (copy.kind != Copy::Kind::load) return;
+    ++all;
+    if (microseconds(copy.end - copy.begin) > 0.7) ++slow;
+  }
+  double all = 0;
+  double slow = 0;
+};
+
+TEST_CASE(
+    "when lookaheads fill most of L2, most tiles wait for a lost line, yet few bytes are lost") {
+  sim::Machine machine = bare_h100();
+  machine.l2.usable = 1;
+  machine.compute.operations[Opcode::argmax].fixed = 2e-6;
+  const auto slow_share = [&](int lookahead_kib) {
+    const Program program = program_of(fmt::format(R"(
+.tensor w, bf16[132, 1638400], panel_rows=1
+.sm 0-131
+.port p0, ring=16KiB, in_flight=32KiB, lookahead={}KiB, policy=evict_first
+.memory
+      load p0, w, sm, 1, 0, 819200, tile=8192
+      load p0, w, sm, 1, 819200, 819200, tile=8192
+.compute
+tile: argmax l0.i32, p0
+      loop r0, 200, tile
+)",
+                                                   lookahead_kib));
+    SlowLoads loads;
+    const sim::Result result = sim::simulate(program, machine, {.listeners = {&loads}});
+    CHECK(result.hbm_bytes == within(132 * 200 * 16384, 0.05));
+    return loads.slow / loads.all;
+  };
+  CHECK(slow_share(96) < 0.1);
+  CHECK(slow_share(240) > 0.6);
+}
+
 TEST_CASE("a run of more than 4 GiB and 2^32 cycles is counted in full") {
   const Streaming streaming{.tile_bytes = 65536, .tiles = 600};
   sim::Machine machine = bare_h100();

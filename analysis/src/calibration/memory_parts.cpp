@@ -68,6 +68,13 @@ std::vector<Stream> loading_streams(int sms) {
           {sms, {24, 96, 256}, 43},
           {sms, {24, 192, 256}, 31},
           {sms, {8, 40, 256}, 61},
+          // So long that a lookahead which outruns its port gets its whole lead
+          {sms, kUsual, 89},
+          {sms, {24, 64, 256}, 89},
+          {sms, {24, 96, 256}, 89},
+          {sms, {24, 96, 128}, 89},
+          {sms, {16, 56, 256}, 131},
+          {sms, {24, 128, 320}, 83},
           // Round sizes, which most tensors have, spread over the channels most evenly.
           {sms, {16, 32, 176}, 16},
           {sms, {24, 32, 176}, 32},
@@ -91,6 +98,7 @@ std::vector<Phases> loading_phases(int sms) {
                           {sms, {8, 32, 256}, 23},
                           {sms, {8, 40, 256, 24}, 23, 1, true},
                           {sms, {12, 32, 256, 72}, 13, 1, true},
+                          {sms, {24, 64, 256}, 37},
                           // With several tokens
                           {sms, {24, 32, 256, 144}, 5, 4, true},
                           {sms, {24, 40, 256, 120}, 9, 8},
@@ -129,7 +137,7 @@ Part load_part(int sms) {
                          {"counter.blocking", 1},
                          {"sm_link.blocking", 0.3},
                          {"store.fence", 0.8},
-                         {"load.lookahead_wait", 1}},
+                         {"load.lookahead_wait", 700e-9}},
             .benchmarks = hit_part(sms).benchmarks,
             .step = 0.15,
             .rounds = 3,
@@ -141,7 +149,7 @@ Part load_part(int sms) {
 
 /// Lookaheads of about all of L2 together fill up during a stall, or nearly as much is read again.
 Part capacity_part(int sms, std::int64_t l2_bytes) {
-  Part part{"capacity", {{"l2.usable", 0.8}, {"l2.copied", 0.5}}, {}, 0.1, 2, true};
+  Part part{"capacity", {{"l2.usable", 0.9}, {"l2.copied", 0.5}}, {}, 0.1, 2, true};
   const auto kib_each = [&](double share) {
     return static_cast<int>(share * static_cast<double>(l2_bytes) / sms / kKiB);
   };
