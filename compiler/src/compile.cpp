@@ -53,17 +53,20 @@ std::int64_t code_bytes(const Program& program) {
 
 /// The less an SM loads in a phase, the more the hops set the time, and they are quicker behind
 /// less traffic. The ends of the range, and the slope between them, are what suits an H100.
-std::int64_t choose_in_flight(const Inputs& inputs, const std::vector<Task>& tasks) {
+std::int64_t choose_in_flight(const Inputs& inputs, const Lowered& lowered) {
+  constexpr std::int64_t kLeast = 28 << 10;
+  constexpr std::int64_t kMost = 40 << 10;
+  if (lowered.needs.weights_reused) return kMost;  // the SMs then load far more than HBM gives
   const Graph& graph = inputs.graph;
   std::int64_t phases = 0;
-  for (int last = kNone; const Task& task : tasks) {
+  for (int last = kNone; const Task& task : lowered.tasks) {
     if (std::exchange(last, task.phase) == task.phase) continue;
     phases += task.part == Part::body ? graph.repeat->count : 1;
   }
   const std::int64_t share = graph.demand.read_bytes / (inputs.all_sms() * phases);
   const auto wanted = round_up<std::int64_t>((23 << 10) + share / 24, 2 << 10);
   // A port that is held to one tile at a time would wait out every round trip.
-  return std::clamp<std::int64_t>(std::max(wanted, inputs.budget.tile_bytes), 28 << 10, 40 << 10);
+  return std::clamp(std::max(wanted, inputs.budget.tile_bytes), kLeast, kMost);
 }
 
 /// `graph` is the whole of which `inputs` has the first rank's share.
@@ -82,7 +85,7 @@ Compiled complete(const Graph& graph, const Inputs& inputs, Storage& storage, Lo
     throw InputError(
         fmt::format("'{}' needs more than {} tensors or counters", graph.name, kMaxDeclarations));
   }
-  if (chosen.in_flight == 0) chosen.in_flight = choose_in_flight(inputs, lowered.tasks);
+  if (chosen.in_flight == 0) chosen.in_flight = choose_in_flight(inputs, lowered);
   const Capacities capacities =
       divide_shared_memory(chosen, inputs.machine, lowered.needs, code_bytes(program));
   for (Group& group : program.groups) group.capacities = capacities;

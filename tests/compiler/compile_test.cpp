@@ -113,6 +113,18 @@ TEST_CASE("a program fills shared memory, and does not exceed it") {
   }
 }
 
+TEST_CASE("the default in-flight cap grows with an SM's share of a phase, and with reuse") {
+  const auto kib = [](int rows, int width, const Schedule& schedule = {}) {
+    const Graph product = build({{"y", linear, {"x", "a"}}}, rows, width);
+    return compile(product, schedule, {}).schedule.in_flight >> 10;
+  };
+  CHECK(kib(1, 1024) == 28);
+  CHECK(kib(1, 4096) == 34);
+  CHECK(kib(1, 8192) == 40);
+  CHECK(kib(1024, 1024) == 40);
+  CHECK(kib(1, 2048, {.tile_bytes = 32 << 10}) == 32);
+}
+
 TEST_CASE("a ring stays within the instruction set's limit however large shared memory is") {
   const Program program = compile(mlp(), {}, {.shared_memory = 64 << 20}).program;
   CHECK(program.groups.front().capacities.load_ports.front().ring_bytes == kMaxBufferBytes);
