@@ -7,8 +7,8 @@ driver: "580.178.04, CUDA 13.0"
 date: "2026-12-30"
 sms: 132
 shared_memory: 227KiB
-launch: 4.987us
-barrier: 31.3ns
+launch: 5.01us
+barrier: 13.08ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -19,7 +19,7 @@ network:
   latency: 2.5us
 host:
   bandwidth: 51.26GB/s
-  latency: 1.225us
+  latency: 1.189us
   calibrated: true
 chiplets: 1
 fabric:
@@ -27,142 +27,142 @@ fabric:
   latency: 50ns
 hbm:
   capacity: 79GiB
-  bandwidth: 3.246TB/s
-  latency: 79.46ns
-  spread: 59.31ns
-  queueing: 303.8ns
-  headroom: 0.4769
-  scatter: 0.1865
+  bandwidth: 3.17TB/s
+  latency: 78.64ns
+  spread: 58.18ns
+  queueing: 96.21ns
+  headroom: 0.03593
+  scatter: 0.2254
 l2:
   capacity: 50MiB
-  usable: 0.9948
-  copied: 0.5679
-  bandwidth: 7.822TB/s
-  queueing: 40.37ns
-  catch_up: 1.312
-  latency: 153ns
-  write_latency: 179.5ns
-  miss_queue: 70.24ns
-  blocking: 0.2129
-  longest_block: 2.254us
+  usable: 0.9736
+  copied: 0.5816
+  bandwidth: 7.82TB/s
+  queueing: 55.83ns
+  catch_up: 1.341
+  latency: 149.6ns
+  write_latency: 164.5ns
+  miss_queue: 382.9ns
+  blocking: 0.4192
+  longest_block: 997.2ns
 sm_link:
-  bandwidth: 218.6GB/s
-  blocking: 0.2047
+  bandwidth: 216.4GB/s
+  blocking: 0.03179
 counter:
-  signal: 540.9ns
-  interval: 2.002ns
-  poll: 159ns
-  blocking: 0.8039
+  signal: 620.3ns
+  interval: 1.734ns
+  poll: 218.2ns
+  blocking: 1.053
 code:
-  instruction: 172.3ns
-  cache: 1.796us
-  miss: 0.1677
-  first: 0.1452
-  crowding: 0.001741
-  contention: 0.4512
-  fetch: 1.359
+  instruction: 171.6ns
+  cache: 1.498us
+  miss: 0.1651
+  first: 0.09828
+  crowding: 0.003865
+  contention: 0.4147
+  fetch: 1.417
 control:
-  send: 177.7ns
-  read: 668.5ns
-  regular: 389.2ns
-  command: 896.6ns
-  counter: 99.38ns
-  open: 32.71ns
-  close: 89.94ns
+  send: 169.5ns
+  read: 664.8ns
+  regular: 390.4ns
+  command: 902ns
+  counter: 95.22ns
+  open: 32.22ns
+  close: 78.9ns
 load:
-  command: 8.267ns
-  panel: 307.4ns
-  page: 33.09ns
-  issue: 12.44ns
-  tile: 90.09ns
-  reclaim: 195.2ns
-  credit: 60.56ns
-  piece: 24.24ns
-  lane_bandwidth: 7.285GB/s
-  lookahead_turn: 531.2ns
-  lookahead_wait: 914.4ns
+  command: 5.705ns
+  panel: 319.3ns
+  page: 33.07ns
+  issue: 23.12ns
+  tile: 80.05ns
+  reclaim: 192.6ns
+  credit: 66.85ns
+  piece: 24.17ns
+  lane_bandwidth: 7.229GB/s
+  lookahead_turn: 539.3ns
+  lookahead_wait: 761ns
 store:
-  command: 327.3ns
-  panel: 312.6ns
-  write: 1.844ns
-  lane_bandwidth: 6.307GB/s
-  fence: 0.3178
+  command: 314.6ns
+  panel: 309ns
+  write: 4.125ns
+  lane_bandwidth: 6.114GB/s
+  fence: 0.6226
 issue:
   jobs: 15
-  receive: 204ns
-  take: 7.448ns
-  result: 142.6ns
-  matmul_tile: 290.1ns
-  attend_tile: 307.1ns
+  receive: 206.4ns
+  take: 11.36ns
+  result: 142.1ns
+  matmul_tile: 281.6ns
+  attend_tile: 309.6ns
 compute:
   peak: 8.11TFLOP/s
-  start: 140.2ns
-  setup: 285.8ns
+  start: 142.2ns
+  setup: 325ns
   matmul:
-    tile: 206.2ns
-    bandwidth: 250.2GB/s
-    step: 6.509ns
-    batched: 136.7ns
-    element: 175.9ps
-    wide_tile: 236.2ns
-    wide_flops: 6.84TFLOP/s
-    wide_fill: 116.4GB/s
-    wide_fixed: 539.3ns
-    wide_round: 440.2ns
-    issue: 545.6ns
-    fixed: 390.5ns
-    round: 336.8ns
+    tile: 206.9ns
+    bandwidth: 238.5GB/s
+    step: 5.235ns
+    batched: 140.9ns
+    element: 175.6ps
+    wide_tile: 255.8ns
+    wide_flops: 7.141TFLOP/s
+    wide_fill: 148.4GB/s
+    wide_fixed: 473.7ns
+    wide_round: 441.6ns
+    issue: 514.6ns
+    fixed: 347.2ns
+    round: 330.6ns
   attend:
-    tile: 514.1ns
-    widening: 0.7912
-    issue: 758.7ns
-    fixed: 545.4ns
-    round: 238.4ns
+    tile: 497.5ns
+    widening: 0.8155
+    issue: 726ns
+    fixed: 526.8ns
+    round: 236.4ns
   norm:
-    span: 88.07ns
-    joint: 125ns
-    conflict: 121.3ps
-    issue: 491.1ns
-    fixed: 177.6ns
-    round: 177.3ns
+    span: 90.56ns
+    joint: 120.3ns
+    conflict: 121.7ps
+    issue: 494.8ns
+    fixed: 179.3ns
+    round: 175.9ns
   argmax:
-    row: 234.4ns
-    issue: 684ns
-    fixed: 302.8ns
-    round: 246.7ns
+    row: 224ns
+    issue: 637.1ns
+    fixed: 306.8ns
+    round: 255.1ns
   rope:
-    issue: 494.3ns
-    fixed: 50.59ns
-    round: 203.1ns
+    issue: 500.1ns
+    fixed: 66.15ns
+    round: 198.1ns
   add:
-    issue: 475.5ns
-    fixed: 131.1ns
-    round: 135.1ns
+    issue: 471.1ns
+    fixed: 112.3ns
+    round: 137.4ns
   silu_mul:
-    issue: 489.5ns
-    fixed: 67.22ns
-    round: 219.2ns
+    issue: 490.2ns
+    fixed: 72.09ns
+    round: 215.4ns
   merge:
-    issue: 833.9ns
-    fixed: 91.31ns
-    round: 147ns
+    issue: 812.6ns
+    fixed: 74.33ns
+    round: 150ns
   layer_norm:
-    issue: 562.5ns
-    fixed: 472.9ns
-    round: 362.6ns
+    issue: 522ns
+    fixed: 449.9ns
+    round: 360.9ns
   gelu:
-    issue: 461ns
-    fixed: 171.6ns
-    round: 225.2ns
+    issue: 457.5ns
+    fixed: 170.2ns
+    round: 223.7ns
   sample:
-    issue: 4.711us
-    fixed: 10.63us
-    round: 822.6ns
+    issue: 4.692us
+    fixed: 10.81us
+    round: 806.4ns
   scale:
-    issue: 564.8ns
-    fixed: 221.5ns
-    round: 252.7ns
+    issue: 550.8ns
+    fixed: 219.3ns
+    round: 250.1ns
   route:
-    issue: 668.4ns
-    fixed: 377.1ns
-    round: 126.6ns
+    issue: 630.7ns
+    fixed: 359.6ns
+    round: 126.3ns

@@ -1,100 +1,147 @@
-# vdc validate --draw 20 --seed 2029
+# vdc validate --draw 20 --seed 2030
 format: 1
 machine: h100
 workloads:
-  model-1:
-    architecture: llama
-    layers: 2
-    hidden: 2048
-    intermediate: 5120
-    heads: 32
-    kv_heads: 8
-    vocabulary: 15728
-  product-2:
+  product-1:
     tensors:
       x:
-        shape: [1024, 4224]
+        shape: [32, 5632]
       w:
-        shape: [1920, 4224]
+        shape: [1408, 5632]
     ops:
       - out: y
         op: linear
         in: [x, w]
     outputs: [y]
-  model-3:
-    architecture: llama
-    layers: 2
-    hidden: 1024
-    intermediate: 3072
-    heads: 8
-    kv_heads: 4
-    vocabulary: 31309
-  model-4:
+  model-2:
     architecture: qwen3
     layers: 5
     hidden: 3072
     intermediate: 7680
     heads: 24
     kv_heads: 8
-    vocabulary: 18958
-  model-5:
-    architecture: qwen2
-    layers: 2
-    hidden: 3072
-    intermediate: 9216
-    heads: 24
-    kv_heads: 8
-    vocabulary: 42829
-  model-6:
-    architecture: qwen3
-    layers: 4
-    hidden: 2048
-    intermediate: 6144
-    heads: 16
-    kv_heads: 8
-    vocabulary: 8781
-  model-7:
-    architecture: qwen2
-    layers: 5
-    hidden: 2048
-    intermediate: 7168
-    heads: 32
-    kv_heads: 8
-    vocabulary: 10324
-  model-8:
-    architecture: qwen2
-    layers: 2
-    hidden: 2048
-    intermediate: 6144
-    heads: 32
-    kv_heads: 8
-    vocabulary: 38770
-  model-9:
-    architecture: qwen3
-    layers: 2
-    hidden: 1536
-    intermediate: 4608
-    heads: 12
-    kv_heads: 4
-    vocabulary: 34524
-  model-10:
-    architecture: llama
-    layers: 4
-    hidden: 2048
-    intermediate: 7168
-    heads: 16
-    kv_heads: 8
-    vocabulary: 23746
-  mlp-11:
+    vocabulary: 39646
+  product-3:
     tensors:
       x:
-        shape: [1, 3072]
+        shape: [256, 4864]
+      w:
+        shape: [4736, 4864]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
+  model-4:
+    architecture: qwen2
+    layers: 5
+    hidden: 1536
+    intermediate: 5376
+    heads: 12
+    kv_heads: 4
+    vocabulary: 43742
+  model-5:
+    architecture: llama
+    layers: 2
+    hidden: 2048
+    intermediate: 5120
+    heads: 16
+    kv_heads: 4
+    vocabulary: 19823
+  model-6:
+    architecture: qwen2
+    layers: 5
+    hidden: 512
+    intermediate: 1792
+    heads: 8
+    kv_heads: 4
+    vocabulary: 14837
+  attention-7:
+    tensors:
+      q:
+        shape: [1, 256]
+      k:
+        shape: [1, 256]
+      v:
+        shape: [1, 256]
+      w:
+        shape: [256, 256]
+    ops:
+      - out: a
+        op: attention
+        in: [q, k, v]
+        head_dim: 128
+      - out: y
+        op: linear
+        in: [a, w]
+    outputs: [y]
+  product-8:
+    tensors:
+      x:
+        shape: [1024, 3840]
+      w:
+        shape: [896, 3840]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
+  product-9:
+    tensors:
+      x:
+        shape: [1024, 7936]
+      w:
+        shape: [4992, 7936]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
+  model-10:
+    architecture: llama
+    layers: 5
+    hidden: 4096
+    intermediate: 14336
+    heads: 32
+    kv_heads: 8
+    vocabulary: 36705
+  model-11:
+    architecture: llama
+    layers: 5
+    hidden: 4096
+    intermediate: 16384
+    heads: 32
+    kv_heads: 8
+    vocabulary: 26868
+  attention-12:
+    tensors:
+      q:
+        shape: [1, 1024]
+      k:
+        shape: [1, 1024]
+      v:
+        shape: [1, 1024]
+      w:
+        shape: [1024, 1024]
+    ops:
+      - out: a
+        op: attention
+        in: [q, k, v]
+        head_dim: 128
+      - out: y
+        op: linear
+        in: [a, w]
+    outputs: [y]
+  mlp-13:
+    tensors:
+      x:
+        shape: [1, 4864]
       a:
-        shape: [6144, 3072]
+        shape: [17024, 4864]
       b:
-        shape: [6144, 3072]
+        shape: [17024, 4864]
       c:
-        shape: [3072, 6144]
+        shape: [4864, 17024]
     ops:
       - out: gate
         op: linear
@@ -109,192 +156,202 @@ workloads:
         op: linear
         in: [h, c]
     outputs: [y]
-  model-12:
-    architecture: llama
-    layers: 5
-    hidden: 2048
-    intermediate: 5120
-    heads: 16
-    kv_heads: 4
-    vocabulary: 28859
-  model-13:
-    architecture: qwen3
-    layers: 2
-    hidden: 1536
-    intermediate: 3840
-    heads: 24
-    kv_heads: 8
-    vocabulary: 40551
-  model-14:
-    architecture: llama
-    layers: 3
-    hidden: 512
-    intermediate: 1280
-    heads: 8
-    kv_heads: 4
-    vocabulary: 45298
-  model-15:
-    architecture: qwen3
-    layers: 4
-    hidden: 3072
-    intermediate: 7680
-    heads: 24
-    kv_heads: 8
-    vocabulary: 47910
-  model-16:
-    architecture: qwen3
-    layers: 5
-    hidden: 2560
-    intermediate: 8960
-    heads: 40
-    kv_heads: 8
-    vocabulary: 35118
-  model-17:
-    architecture: qwen2
-    layers: 2
-    hidden: 2560
-    intermediate: 7680
-    heads: 20
-    kv_heads: 4
-    vocabulary: 42238
-  model-18:
-    architecture: llama
-    layers: 4
-    hidden: 2048
-    intermediate: 7168
-    heads: 16
-    kv_heads: 4
-    vocabulary: 24488
-  model-19:
-    architecture: llama
-    layers: 4
-    hidden: 1024
-    intermediate: 3072
-    heads: 16
-    kv_heads: 4
-    vocabulary: 48047
-  product-20:
+  product-14:
     tensors:
       x:
-        shape: [96, 7296]
+        shape: [2, 6272]
       w:
-        shape: [3712, 7296]
+        shape: [24064, 6272]
     ops:
       - out: y
         op: linear
         in: [x, w]
     outputs: [y]
+  product-15:
+    tensors:
+      x:
+        shape: [1024, 7680]
+      w:
+        shape: [2816, 7680]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
+  model-16:
+    architecture: qwen3
+    layers: 5
+    hidden: 2560
+    intermediate: 7680
+    heads: 20
+    kv_heads: 4
+    vocabulary: 40935
+  mlp-17:
+    tensors:
+      x:
+        shape: [1, 2048]
+      a:
+        shape: [4096, 2048]
+      b:
+        shape: [4096, 2048]
+      c:
+        shape: [2048, 4096]
+    ops:
+      - out: gate
+        op: linear
+        in: [x, a]
+      - out: up
+        op: linear
+        in: [x, b]
+      - out: h
+        op: silu_mul
+        in: [gate, up]
+      - out: y
+        op: linear
+        in: [h, c]
+    outputs: [y]
+  model-18:
+    architecture: qwen3
+    layers: 2
+    hidden: 1280
+    intermediate: 5120
+    heads: 20
+    kv_heads: 4
+    vocabulary: 8694
+  attention-19:
+    tensors:
+      q:
+        shape: [1, 7168]
+      k:
+        shape: [1, 1024]
+      v:
+        shape: [1, 1024]
+      w:
+        shape: [7168, 7168]
+    ops:
+      - out: a
+        op: attention
+        in: [q, k, v]
+        head_dim: 128
+      - out: y
+        op: linear
+        in: [a, w]
+    outputs: [y]
+  model-20:
+    architecture: qwen3
+    layers: 3
+    hidden: 1024
+    intermediate: 4096
+    heads: 8
+    kv_heads: 4
+    vocabulary: 28798
 cases:
-  - workload: model-1
+  - workload: product-1
+    set:
+      machine.sms: 102
+  - workload: model-2
     set:
       workload.batch: 1
-      workload.context: 1004
-      schedule.load_ports: 1
-  - workload: product-2
+      workload.context: 1021
+  - workload: product-3
     set:
-      machine.sms: 126
-      machine.shared_memory: 148KiB
-      schedule.in_flight: 96KiB
-  - workload: model-3
-    set:
-      workload.batch: 2
-      workload.context: 3921
-      machine.sms: 103
       schedule.l2_lookahead: 0
-      schedule.load_ports: 1
   - workload: model-4
     set:
-      workload.batch: 6
-      workload.context: 2751
-      machine.sms: 81
+      workload.batch: 1
+      workload.context: 186
       schedule.in_flight: 16KiB
+      schedule.l2_lookahead: 64KiB
+      schedule.tile_bytes: 32KiB
+      schedule.load_ports: 3
   - workload: model-5
     set:
-      workload.batch: 20
-      workload.context: 3683
-      machine.sms: 128
-      schedule.in_flight: 1B
-      schedule.load_ports: 3
+      workload.batch: 1
+      workload.context: 3143
+      machine.sms: 112
+      schedule.in_flight: 16KiB
+      schedule.tile_bytes: 16KiB
   - workload: model-6
     set:
       workload.batch: 1
-      workload.context: 803
-      schedule.tile_bytes: 8KiB
-      schedule.load_ports: 3
-  - workload: model-7
-    set:
-      workload.batch: 3
-      workload.context: 3676
-  - workload: model-8
+      workload.context: 3014
+      schedule.l2_lookahead: 0
+  - workload: attention-7
     set:
       workload.batch: 20
-      workload.context: 3396
-      machine.shared_memory: 120KiB
-      schedule.queue_depth: 3
-  - workload: model-9
-    set:
-      workload.batch: 6
-      workload.context: 790
-      machine.shared_memory: 180KiB
-      schedule.in_flight: 1B
+      workload.context: 4486
+      machine.shared_memory: 198KiB
+      schedule.l2_lookahead: 64KiB
       schedule.load_ports: 2
+  - workload: product-8
+    set:
+      {}
+  - workload: product-9
+    set:
+      machine.sms: 120
+      schedule.in_flight: 1B
+      schedule.l2_lookahead: 0
   - workload: model-10
     set:
-      workload.batch: 1
-      workload.context: 2137
+      workload.batch: 2
+      workload.context: 2232
+      machine.sms: 69
       schedule.l2_lookahead: 64KiB
-  - workload: mlp-11
-    set:
-      workload.batch: 12
-      schedule.queue_depth: 4
-      schedule.tile_bytes: 8KiB
-  - workload: model-12
-    set:
-      workload.batch: 1
-      workload.context: 3650
-      schedule.in_flight: 192KiB
-      schedule.l2_lookahead: 256KiB
-  - workload: model-13
+  - workload: model-11
     set:
       workload.batch: 3
-      workload.context: 3542
-      machine.shared_memory: 145KiB
-      schedule.in_flight: 192KiB
-      schedule.l2_lookahead: 64KiB
-      schedule.queue_depth: 1
-  - workload: model-14
+      workload.context: 2179
+      schedule.l2_lookahead: 0
+  - workload: attention-12
     set:
       workload.batch: 32
-      workload.context: 3682
-  - workload: model-15
+      workload.context: 3693
+      machine.sms: 92
+      schedule.l2_lookahead: 64KiB
+      schedule.queue_depth: 2
+      schedule.tile_bytes: 8KiB
+  - workload: mlp-13
     set:
-      workload.batch: 20
-      workload.context: 2256
-      machine.sms: 32
-      machine.shared_memory: 115KiB
-      schedule.in_flight: 64KiB
+      workload.batch: 1
+      machine.sms: 84
+      schedule.queue_depth: 32
+  - workload: product-14
+    set:
+      schedule.queue_depth: 32
+  - workload: product-15
+    set:
+      machine.sms: 85
+      machine.shared_memory: 132KiB
+      schedule.in_flight: 192KiB
+      schedule.prefetch: false
   - workload: model-16
     set:
-      workload.batch: 1
-      workload.context: 3683
+      workload.batch: 3
+      workload.context: 1804
+      schedule.load_ports: 3
       schedule.prefetch: false
-  - workload: model-17
+  - workload: mlp-17
     set:
-      workload.batch: 1
-      workload.context: 3589
-      machine.sms: 114
+      workload.batch: 3
+      schedule.l2_lookahead: 64KiB
   - workload: model-18
     set:
+      workload.batch: 8
+      workload.context: 3959
+      machine.sms: 22
+      machine.shared_memory: 182KiB
+      schedule.l2_lookahead: 0
+      schedule.queue_depth: 1
+  - workload: attention-19
+    set:
+      workload.batch: 32
+      workload.context: 1200
+      machine.sms: 60
+      schedule.l2_lookahead: 0
+      schedule.tile_bytes: 4KiB
+  - workload: model-20
+    set:
       workload.batch: 1
-      workload.context: 2716
-      machine.shared_memory: 87KiB
-      schedule.in_flight: 64KiB
-  - workload: model-19
-    set:
-      workload.batch: 2
-      workload.context: 2065
+      workload.context: 162
       schedule.in_flight: 192KiB
-      schedule.l2_lookahead: 64KiB
-  - workload: product-20
-    set:
       schedule.l2_lookahead: 64KiB
