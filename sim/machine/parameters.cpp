@@ -71,6 +71,7 @@ List memory_system(Machine& m) {
       seconds("hbm.queueing", m.hbm.queueing, "The wait for a busy channel at half the full rate"),
       ratio("hbm.headroom", m.hbm.headroom, {0, 1}, "How much faster than sustained the channels work in a burst"),
       ratio("hbm.scatter", m.hbm.scatter, {0, 1}, "The part of a read's wait that is random"),
+      ratio("hbm.prefetch_waste", m.hbm.prefetch_waste, {0, 1}, "The share by which a prefetch takes more of its time than a load"),
       bytes("l2.capacity", m.l2.capacity, {1 << 18, 1LL << 34}, "Of all partitions together"),
       ratio("l2.usable", m.l2.usable, {0.05, 1}, "The share of it that fills before bytes are lost"),
       ratio("l2.copied", m.l2.copied, {0, 1}, "The share of loaded bytes that it holds twice"),

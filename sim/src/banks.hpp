@@ -28,6 +28,9 @@ class Banks {
   /// Returns how long the request waits, beside its latency.
   Picoseconds serve(Picoseconds now, std::int64_t bytes);
 
+  /// They lose the time in which they could have served so many bytes.
+  void waste(Picoseconds now, std::int64_t bytes) { sustained_.serve(now, bytes); }
+
   [[nodiscard]] std::int64_t bytes_served() const { return bytes_served_; }
 
  private:

@@ -121,7 +121,11 @@ Picoseconds Chiplet::load(Picoseconds now, const Piece& piece, CachePolicy polic
 
 // A prefetched block is kept like any other until its load says otherwise.
 Picoseconds Chiplet::prefetch(Picoseconds now, const Piece& piece) {
-  return touch(now, piece, {.reads = true});
+  const std::int64_t before = hbm_bytes();
+  const Picoseconds in_l2 = touch(now, piece, {.reads = true});
+  const auto fetched = static_cast<double>(hbm_bytes() - before);
+  hbm_.waste(now, static_cast<std::int64_t>(machine_->hbm.prefetch_waste * fetched));
+  return in_l2;
 }
 
 Picoseconds Chiplet::store(Picoseconds now, const Piece& piece, bool adds) {

@@ -224,8 +224,7 @@ TEST_CASE("a dependency waits behind the bytes in flight") {
 }
 
 /// The compute core is busy for `stall_us` before it takes 100 tiles on each SM.
-sim::Result after_stall(int stall_us, int lookahead_kib) {
-  sim::Machine machine = bare_h100();
+sim::Result after_stall(int stall_us, int lookahead_kib, sim::Machine machine = bare_h100()) {
   machine.compute.operations[Opcode::add].fixed = stall_us * 1e-6;
   return sim::simulate(program_of(fmt::format(R"(
 .tensor w, bf16[132, 819200], panel_rows=1
@@ -279,6 +278,17 @@ TEST_CASE("lookahead passes over a command that has a wait") {
   CHECK(prefetched_bytes(first + second) - prefetched_bytes(first + ", wait=ready" + second) ==
         65536);
   CHECK(prefetched_bytes(first + ", wait=ready" + second) >= 65536);
+}
+
+TEST_CASE("prefetches waste a share of HBM's time, and none of its bytes") {
+  sim::Machine machine = bare_h100();
+  machine.hbm.prefetch_waste = 0.5;
+  const sim::Result wasteful = after_stall(10, 192, machine);
+  const double prefetched = wasteful.statistics.prefetched_bytes;
+  REQUIRE(prefetched > wasteful.hbm_bytes / 8);
+  CHECK(wasteful.hbm_bytes == within(132 * 100 * 16384, 0.001));
+  CHECK(wasteful.time_us == within((wasteful.hbm_bytes + prefetched / 2) / 3233e3, 0.04));
+  CHECK(after_stall(0, 0, machine).time_us == after_stall(0, 0).time_us);
 }
 
 TEST_CASE("a lookahead that is deeper than L2 fetches bytes twice") {

@@ -129,6 +129,7 @@ Part load_part(int sms) {
             .unknowns = {{"hbm.queueing", 100e-9},
                          {"hbm.headroom", 0.06},
                          {"hbm.scatter", 0.2},
+                         {"hbm.prefetch_waste", 0.03},
                          {"l2.bandwidth", 7e12 * sms / 132},
                          {"l2.queueing", 50e-9},
                          {"l2.miss_queue", 500e-9},

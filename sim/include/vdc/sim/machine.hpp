@@ -23,6 +23,7 @@ struct Machine {
     double queueing = 0;
     double headroom = 0;
     double scatter = 0;
+    double prefetch_waste = 0;
   };
   struct L2 {
     std::int64_t capacity = 0;
