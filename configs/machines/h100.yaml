@@ -7,8 +7,8 @@ driver: "580.178.04, CUDA 13.0"
 date: "2026-12-30"
 sms: 132
 shared_memory: 227KiB
-launch: 5.01us
-barrier: 13.08ns
+launch: 4.913us
+barrier: 18.71ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 51.26GB/s
-  latency: 1.189us
+  bandwidth: 51.41GB/s
+  latency: 1.19us
   calibrated: true
 chiplets: 1
 fabric:
@@ -27,142 +27,143 @@ fabric:
   latency: 50ns
 hbm:
   capacity: 79GiB
-  bandwidth: 3.17TB/s
-  latency: 78.64ns
-  spread: 58.18ns
-  queueing: 96.21ns
-  headroom: 0.03593
-  scatter: 0.2254
+  bandwidth: 3.247TB/s
+  latency: 85.9ns
+  spread: 59.88ns
+  queueing: 87.89ns
+  headroom: 0.06156
+  scatter: 0.1991
+  prefetch_waste: 0.04919
 l2:
   capacity: 50MiB
-  usable: 0.9736
-  copied: 0.5816
-  bandwidth: 7.82TB/s
-  queueing: 55.83ns
-  catch_up: 1.341
-  latency: 149.6ns
-  write_latency: 164.5ns
-  miss_queue: 382.9ns
-  blocking: 0.4192
-  longest_block: 997.2ns
+  usable: 1
+  copied: 0.5689
+  bandwidth: 6.989TB/s
+  queueing: 7.45ns
+  catch_up: 1.317
+  latency: 144.5ns
+  write_latency: 177.1ns
+  miss_queue: 234.6ns
+  blocking: 0.5231
+  longest_block: 1.224us
 sm_link:
-  bandwidth: 216.4GB/s
-  blocking: 0.03179
+  bandwidth: 210.8GB/s
+  blocking: 0.2157
 counter:
-  signal: 620.3ns
-  interval: 1.734ns
-  poll: 218.2ns
-  blocking: 1.053
+  signal: 531.2ns
+  interval: 1.843ns
+  poll: 187.3ns
+  blocking: 0.9418
 code:
-  instruction: 171.6ns
-  cache: 1.498us
-  miss: 0.1651
-  first: 0.09828
-  crowding: 0.003865
-  contention: 0.4147
-  fetch: 1.417
+  instruction: 172.8ns
+  cache: 1.306us
+  miss: 0.2228
+  first: 0.1324
+  crowding: 0.001531
+  contention: 0.4422
+  fetch: 1.368
 control:
-  send: 169.5ns
-  read: 664.8ns
-  regular: 390.4ns
-  command: 902ns
-  counter: 95.22ns
-  open: 32.22ns
-  close: 78.9ns
+  send: 150.6ns
+  read: 634.9ns
+  regular: 386ns
+  command: 846.6ns
+  counter: 94.01ns
+  open: 32.57ns
+  close: 105.1ns
 load:
-  command: 5.705ns
-  panel: 319.3ns
-  page: 33.07ns
-  issue: 23.12ns
-  tile: 80.05ns
-  reclaim: 192.6ns
-  credit: 66.85ns
-  piece: 24.17ns
-  lane_bandwidth: 7.229GB/s
-  lookahead_turn: 539.3ns
-  lookahead_wait: 761ns
+  command: 5.122ns
+  panel: 300.8ns
+  page: 36.78ns
+  issue: 38.36ns
+  tile: 75.08ns
+  reclaim: 175.3ns
+  credit: 70.09ns
+  piece: 23.81ns
+  lane_bandwidth: 7.502GB/s
+  lookahead_turn: 527.8ns
+  lookahead_wait: 1.011us
 store:
-  command: 314.6ns
-  panel: 309ns
-  write: 4.125ns
-  lane_bandwidth: 6.114GB/s
-  fence: 0.6226
+  command: 307.9ns
+  panel: 306.5ns
+  write: 1.873ns
+  lane_bandwidth: 6.151GB/s
+  fence: 0.5845
 issue:
   jobs: 15
-  receive: 206.4ns
-  take: 11.36ns
-  result: 142.1ns
-  matmul_tile: 281.6ns
-  attend_tile: 309.6ns
+  receive: 204.8ns
+  take: 8.6ns
+  result: 127.3ns
+  matmul_tile: 280.6ns
+  attend_tile: 313.6ns
 compute:
   peak: 8.11TFLOP/s
-  start: 142.2ns
-  setup: 325ns
+  start: 140.7ns
+  setup: 257ns
   matmul:
-    tile: 206.9ns
-    bandwidth: 238.5GB/s
-    step: 5.235ns
-    batched: 140.9ns
-    element: 175.6ps
-    wide_tile: 255.8ns
-    wide_flops: 7.141TFLOP/s
-    wide_fill: 148.4GB/s
-    wide_fixed: 473.7ns
-    wide_round: 441.6ns
-    issue: 514.6ns
-    fixed: 347.2ns
-    round: 330.6ns
+    tile: 210.8ns
+    bandwidth: 240.4GB/s
+    step: 6.045ns
+    batched: 147ns
+    element: 175.1ps
+    wide_tile: 256.2ns
+    wide_flops: 7.443TFLOP/s
+    wide_fill: 200GB/s
+    wide_fixed: 453.8ns
+    wide_round: 419.7ns
+    issue: 520.2ns
+    fixed: 320.5ns
+    round: 322.7ns
   attend:
-    tile: 497.5ns
-    widening: 0.8155
-    issue: 726ns
-    fixed: 526.8ns
-    round: 236.4ns
+    tile: 524.1ns
+    widening: 0.8145
+    issue: 715ns
+    fixed: 493.7ns
+    round: 233.6ns
   norm:
-    span: 90.56ns
-    joint: 120.3ns
-    conflict: 121.7ps
-    issue: 494.8ns
-    fixed: 179.3ns
-    round: 175.9ns
+    span: 91.39ns
+    joint: 124.5ns
+    conflict: 118.2ps
+    issue: 449.5ns
+    fixed: 159.1ns
+    round: 178.7ns
   argmax:
-    row: 224ns
-    issue: 637.1ns
-    fixed: 306.8ns
-    round: 255.1ns
+    row: 224.9ns
+    issue: 608.8ns
+    fixed: 301.6ns
+    round: 254ns
   rope:
-    issue: 500.1ns
-    fixed: 66.15ns
-    round: 198.1ns
+    issue: 457.9ns
+    fixed: 41.74ns
+    round: 201.8ns
   add:
-    issue: 471.1ns
-    fixed: 112.3ns
-    round: 137.4ns
+    issue: 435.8ns
+    fixed: 104.5ns
+    round: 138.1ns
   silu_mul:
-    issue: 490.2ns
-    fixed: 72.09ns
-    round: 215.4ns
+    issue: 446.4ns
+    fixed: 59.38ns
+    round: 216.8ns
   merge:
-    issue: 812.6ns
-    fixed: 74.33ns
-    round: 150ns
+    issue: 758.5ns
+    fixed: 78.91ns
+    round: 149ns
   layer_norm:
-    issue: 522ns
-    fixed: 449.9ns
-    round: 360.9ns
+    issue: 504.6ns
+    fixed: 405.6ns
+    round: 364.5ns
   gelu:
-    issue: 457.5ns
-    fixed: 170.2ns
-    round: 223.7ns
+    issue: 412.1ns
+    fixed: 148.1ns
+    round: 225.8ns
   sample:
-    issue: 4.692us
-    fixed: 10.81us
-    round: 806.4ns
+    issue: 4.899us
+    fixed: 11.13us
+    round: 808.3ns
   scale:
-    issue: 550.8ns
-    fixed: 219.3ns
-    round: 250.1ns
+    issue: 500.1ns
+    fixed: 182.9ns
+    round: 254.9ns
   route:
-    issue: 630.7ns
-    fixed: 359.6ns
-    round: 126.3ns
+    issue: 593.9ns
+    fixed: 361.3ns
+    round: 126ns

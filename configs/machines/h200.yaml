@@ -30,29 +30,30 @@ hbm:
   bandwidth: 4.629TB/s
   latency: 54.56ns
   spread: 56.26ns
-  queueing: 151.6ns
-  headroom: 0.1378
-  scatter: 0.1049
+  queueing: 401.5ns
+  headroom: 0.7219
+  scatter: 0.1319
+  prefetch_waste: 0.1969
 l2:
   capacity: 60MiB
-  usable: 0.8026
-  copied: 0.3939
-  bandwidth: 9.085TB/s
-  queueing: 94.41ns
+  usable: 0.8039
+  copied: 0.3605
+  bandwidth: 10.43TB/s
+  queueing: 231.4ns
   catch_up: 1.104
   latency: 179.8ns
   write_latency: 130.3ns
-  miss_queue: 224.5ns
-  blocking: 1.622
-  longest_block: 807.5ns
+  miss_queue: 148.7ns
+  blocking: 0.4443
+  longest_block: 592.6ns
 sm_link:
   bandwidth: 262.5GB/s
-  blocking: 0.4809
+  blocking: 0.2024
 counter:
   signal: 541.6ns
   interval: 2.577ns
   poll: 77.35ns
-  blocking: 0.3418
+  blocking: 1.065
 code:
   instruction: 172.5ns
   cache: 2.642us
@@ -80,13 +81,13 @@ load:
   piece: 23.25ns
   lane_bandwidth: 7.429GB/s
   lookahead_turn: 556.5ns
-  lookahead_wait: 570.6ns
+  lookahead_wait: 1.061us
 store:
   command: 361.3ns
   panel: 305.6ns
   write: 1.774ns
   lane_bandwidth: 6.205GB/s
-  fence: 0.8613
+  fence: 0.5286
 issue:
   jobs: 15
   receive: 209.6ns
@@ -105,8 +106,8 @@ compute:
     batched: 154.3ns
     element: 174.7ps
     wide_tile: 246.5ns
-    wide_flops: 7.341TFLOP/s
-    wide_fill: 380.5GB/s
+    wide_flops: 7.439TFLOP/s
+    wide_fill: 6.623TB/s
     wide_fixed: 537ns
     wide_round: 450.4ns
     issue: 585.9ns
