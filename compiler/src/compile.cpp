@@ -65,7 +65,7 @@ std::int64_t choose_in_flight(const Inputs& inputs, const Lowered& lowered) {
   }
   const std::int64_t share = graph.demand.read_bytes / (inputs.all_sms() * phases);
   const auto wanted = round_up<std::int64_t>((23 << 10) + share / 24, 2 << 10);
-  // A port that is held to one tile at a time would wait out every round trip.
+  // Most tiles are a little smaller than they aim to be, and then a second may start beside each.
   return std::clamp(std::max(wanted, inputs.budget.tile_bytes), kLeast, kMost);
 }
 

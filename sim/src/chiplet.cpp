@@ -123,8 +123,8 @@ Picoseconds Chiplet::load(Picoseconds now, const Piece& piece, CachePolicy polic
 Picoseconds Chiplet::prefetch(Picoseconds now, const Piece& piece) {
   const std::int64_t before = hbm_bytes();
   const Picoseconds in_l2 = touch(now, piece, {.reads = true});
-  const auto fetched = static_cast<double>(hbm_bytes() - before);
-  hbm_.waste(now, static_cast<std::int64_t>(machine_->hbm.prefetch_waste * fetched));
+  const auto moved = static_cast<double>(hbm_bytes() - before);  // with what it evicts
+  hbm_.waste(now, static_cast<std::int64_t>(machine_->hbm.prefetch_waste * moved));
   return in_l2;
 }
 

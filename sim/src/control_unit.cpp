@@ -25,7 +25,8 @@ int most_barriers(const Capacities& capacities) {
 
 Task ControlUnit::run_step() {
   if (clock() == 0) stall(most_barriers(group().capacities) * machine().control.open);
-  tiles_placed_ = bytes_placed_ = 0;
+  tiles_placed_ = {};
+  bytes_placed_ = 0;
   Stepper<> stepper(group().memory.instructions.data(), site().sm, site().step);
   for (;;) {
     const Instruction& instruction = fetch(stepper);
@@ -112,8 +113,9 @@ Task ControlUnit::place_tiles(Command command) {
        tile.advance()) {
     if (!ring.holds(tile.shape())) fail(Fault::capacity);
     // As in a ring, room is taken back for every tile after the first lap.
-    const bool lapped = tiles_placed_++ >= capacities.load_ports[command.port].queue_depth ||
-                        bytes_placed_ >= pool_bytes(capacities);
+    const bool lapped =
+        tiles_placed_.at(command.port)++ >= capacities.load_ports[command.port].queue_depth ||
+        bytes_placed_ >= pool_bytes(capacities);
     bytes_placed_ += tile.shape().bytes();
     work(machine().load.issue + (lapped ? machine().load.reclaim : 0));
     co_await await_room(room, tile.shape());

@@ -1,6 +1,8 @@
 // The control unit: runs the memory stream, and hands each transfer to its port.
 #pragma once
 
+#include <array>
+
 #include "stream_fetch.hpp"
 #include "unit_module.hpp"
 #include "vdc/isa/stepper.hpp"
@@ -25,7 +27,7 @@ class ControlUnit : public UnitModule {
   void close(std::vector<PortChannels>& ports);
 
   StreamFetch stream_;
-  std::int64_t tiles_placed_ = 0;  ///< In the pool, in this step.
+  std::array<std::int64_t, kMaxLoadPorts> tiles_placed_{};  ///< In the pool, in this step.
   std::int64_t bytes_placed_ = 0;
 };
 

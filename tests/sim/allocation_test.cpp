@@ -64,7 +64,7 @@ TEST_CASE("a tile that waits although enough bytes are free counts as delayed by
 TEST_CASE("in a pool the control unit takes room back, while the port starts other tiles") {
   sim::Machine machine = bare_h100();
   machine.load.tile = 1e-6;
-  machine.load.reclaim = 1e-6;
+  machine.load.reclaim = 2e-6;
   const auto us_a_tile = [&](const char* allocation) {
     const Program program = program_of(fmt::format(R"(
       .tensor x, bf16[1, 256000]
@@ -77,8 +77,8 @@ TEST_CASE("in a pool the control unit takes room back, while the port starts oth
                                                    allocation));
     return sim::simulate(program, machine).time_us / 1000;
   };
-  CHECK(us_a_tile("rings") == doctest::Approx(2).epsilon(0.02));
-  CHECK(us_a_tile("pool") == doctest::Approx(1).epsilon(0.02));
+  CHECK(us_a_tile("rings") == doctest::Approx(3).epsilon(0.02));
+  CHECK(us_a_tile("pool") == doctest::Approx(2).epsilon(0.02));
 }
 
 TEST_CASE("the reference executor refuses first fit, and the verifier warns of it") {

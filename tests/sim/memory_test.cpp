@@ -287,7 +287,7 @@ TEST_CASE("prefetches waste a share of HBM's time, and none of its bytes") {
   const double prefetched = wasteful.statistics.prefetched_bytes;
   REQUIRE(prefetched > wasteful.hbm_bytes / 8);
   CHECK(wasteful.hbm_bytes == within(132 * 100 * 16384, 0.001));
-  CHECK(wasteful.time_us == within((wasteful.hbm_bytes + prefetched / 2) / 3233e3, 0.04));
+  CHECK(wasteful.time_us == within((wasteful.hbm_bytes + prefetched / 2) / 3233e3, 0.02));
   CHECK(after_stall(0, 0, machine).time_us == after_stall(0, 0).time_us);
 }
 
