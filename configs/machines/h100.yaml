@@ -7,8 +7,8 @@ driver: "580.178.04, CUDA 13.0"
 date: "2026-12-30"
 sms: 132
 shared_memory: 227KiB
-launch: 4.913us
-barrier: 18.71ns
+launch: 4.977us
+barrier: 328ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -19,7 +19,7 @@ network:
   latency: 2.5us
 host:
   bandwidth: 51.41GB/s
-  latency: 1.19us
+  latency: 1.122us
   calibrated: true
 chiplets: 1
 fabric:
@@ -28,142 +28,142 @@ fabric:
 hbm:
   capacity: 79GiB
   bandwidth: 3.247TB/s
-  latency: 85.9ns
-  spread: 59.88ns
-  queueing: 87.89ns
-  headroom: 0.06156
-  scatter: 0.1991
-  prefetch_waste: 0.04919
+  latency: 23.39ns
+  spread: 54.07ns
+  queueing: 293.6ns
+  headroom: 0.4322
+  scatter: 0.07329
+  prefetch_waste: 0.1102
 l2:
   capacity: 50MiB
   usable: 1
-  copied: 0.5689
-  bandwidth: 6.989TB/s
-  queueing: 7.45ns
-  catch_up: 1.317
-  latency: 144.5ns
-  write_latency: 177.1ns
-  miss_queue: 234.6ns
-  blocking: 0.5231
-  longest_block: 1.224us
+  copied: 0.5645
+  bandwidth: 6.863TB/s
+  queueing: 3.437ns
+  catch_up: 1.318
+  latency: 196.2ns
+  write_latency: 179ns
+  miss_queue: 75.68ns
+  blocking: 0.0573
+  longest_block: 1.694us
 sm_link:
-  bandwidth: 210.8GB/s
-  blocking: 0.2157
+  bandwidth: 300.1GB/s
+  blocking: 0.5445
 counter:
-  signal: 531.2ns
-  interval: 1.843ns
-  poll: 187.3ns
-  blocking: 0.9418
+  signal: 465.8ns
+  interval: 1.4ns
+  poll: 152.2ns
+  blocking: 0.6084
 code:
   instruction: 172.8ns
-  cache: 1.306us
-  miss: 0.2228
-  first: 0.1324
-  crowding: 0.001531
-  contention: 0.4422
-  fetch: 1.368
+  cache: 2.687us
+  miss: 0.1472
+  first: 0.0476
+  crowding: 0.1877
+  contention: 0.3594
+  fetch: 1.394
 control:
-  send: 150.6ns
-  read: 634.9ns
-  regular: 386ns
-  command: 846.6ns
-  counter: 94.01ns
-  open: 32.57ns
-  close: 105.1ns
+  send: 177.8ns
+  read: 625ns
+  regular: 389.1ns
+  command: 896ns
+  counter: 93.92ns
+  open: 32.52ns
+  close: 56.78ns
 load:
-  command: 5.122ns
-  panel: 300.8ns
-  page: 36.78ns
-  issue: 38.36ns
-  tile: 75.08ns
-  reclaim: 175.3ns
-  credit: 70.09ns
-  piece: 23.81ns
-  lane_bandwidth: 7.502GB/s
-  lookahead_turn: 527.8ns
-  lookahead_wait: 1.011us
+  command: 6.866ns
+  panel: 305.4ns
+  page: 31.44ns
+  issue: 16.39ns
+  tile: 102.6ns
+  reclaim: 215.5ns
+  credit: 25.16ns
+  piece: 24.14ns
+  lane_bandwidth: 7.315GB/s
+  lookahead_turn: 528.2ns
+  lookahead_wait: 972.4ns
 store:
-  command: 307.9ns
-  panel: 306.5ns
-  write: 1.873ns
+  command: 353.1ns
+  panel: 306.8ns
+  write: 4.105ns
   lane_bandwidth: 6.151GB/s
-  fence: 0.5845
+  fence: 0.4091
 issue:
   jobs: 15
   receive: 204.8ns
-  take: 8.6ns
-  result: 127.3ns
-  matmul_tile: 280.6ns
-  attend_tile: 313.6ns
+  take: 8.802ns
+  result: 161.2ns
+  matmul_tile: 274.1ns
+  attend_tile: 294.7ns
 compute:
   peak: 8.11TFLOP/s
-  start: 140.7ns
-  setup: 257ns
+  start: 141.2ns
+  setup: 134.6ns
   matmul:
-    tile: 210.8ns
-    bandwidth: 240.4GB/s
-    step: 6.045ns
-    batched: 147ns
-    element: 175.1ps
-    wide_tile: 256.2ns
-    wide_flops: 7.443TFLOP/s
-    wide_fill: 200GB/s
-    wide_fixed: 453.8ns
-    wide_round: 419.7ns
-    issue: 520.2ns
-    fixed: 320.5ns
-    round: 322.7ns
+    tile: 200.8ns
+    bandwidth: 237.7GB/s
+    step: 6.059ns
+    batched: 156.6ns
+    element: 174.5ps
+    wide_tile: 245.9ns
+    wide_flops: 6.846TFLOP/s
+    wide_fill: 402.8GB/s
+    wide_fixed: 549.4ns
+    wide_round: 425.8ns
+    issue: 628.3ns
+    fixed: 402.1ns
+    round: 327.2ns
   attend:
-    tile: 524.1ns
-    widening: 0.8145
-    issue: 715ns
-    fixed: 493.7ns
-    round: 233.6ns
+    tile: 499ns
+    widening: 0.7944
+    issue: 810.6ns
+    fixed: 547.5ns
+    round: 237.1ns
   norm:
-    span: 91.39ns
-    joint: 124.5ns
-    conflict: 118.2ps
-    issue: 449.5ns
-    fixed: 159.1ns
-    round: 178.7ns
+    span: 90.8ns
+    joint: 123.4ns
+    conflict: 119.2ps
+    issue: 496.2ns
+    fixed: 182.1ns
+    round: 178ns
   argmax:
     row: 224.9ns
-    issue: 608.8ns
-    fixed: 301.6ns
+    issue: 688.6ns
+    fixed: 300.9ns
     round: 254ns
   rope:
-    issue: 457.9ns
-    fixed: 41.74ns
-    round: 201.8ns
+    issue: 498.3ns
+    fixed: 58.28ns
+    round: 200.6ns
   add:
-    issue: 435.8ns
-    fixed: 104.5ns
-    round: 138.1ns
+    issue: 474.5ns
+    fixed: 120.4ns
+    round: 137.6ns
   silu_mul:
-    issue: 446.4ns
-    fixed: 59.38ns
-    round: 216.8ns
+    issue: 488.2ns
+    fixed: 77.1ns
+    round: 216ns
   merge:
-    issue: 758.5ns
-    fixed: 78.91ns
-    round: 149ns
+    issue: 837.6ns
+    fixed: 92.81ns
+    round: 148.6ns
   layer_norm:
-    issue: 504.6ns
-    fixed: 405.6ns
+    issue: 578ns
+    fixed: 468.3ns
     round: 364.5ns
   gelu:
-    issue: 412.1ns
-    fixed: 148.1ns
-    round: 225.8ns
+    issue: 456.4ns
+    fixed: 172.8ns
+    round: 225ns
   sample:
-    issue: 4.899us
-    fixed: 11.13us
-    round: 808.3ns
+    issue: 4.431us
+    fixed: 10.05us
+    round: 802.3ns
   scale:
-    issue: 500.1ns
-    fixed: 182.9ns
-    round: 254.9ns
+    issue: 558.5ns
+    fixed: 211.5ns
+    round: 254.1ns
   route:
-    issue: 593.9ns
-    fixed: 361.3ns
+    issue: 670.1ns
+    fixed: 389.4ns
     round: 126ns

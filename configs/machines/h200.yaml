@@ -7,8 +7,8 @@ driver: "580.178.04, CUDA 13.0"
 date: "2026-12-30"
 sms: 132
 shared_memory: 227KiB
-launch: 5.122us
-barrier: 145.3ns
+launch: 5.005us
+barrier: 293.1ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 51.55GB/s
-  latency: 1.143us
+  bandwidth: 49.54GB/s
+  latency: 1.281us
   calibrated: true
 chiplets: 1
 fabric:
@@ -27,143 +27,143 @@ fabric:
   latency: 50ns
 hbm:
   capacity: 139GiB
-  bandwidth: 4.629TB/s
-  latency: 54.56ns
-  spread: 56.26ns
-  queueing: 401.5ns
-  headroom: 0.7219
-  scatter: 0.1319
-  prefetch_waste: 0.1969
+  bandwidth: 4.73TB/s
+  latency: 65.48ns
+  spread: 62.22ns
+  queueing: 138.8ns
+  headroom: 0.1315
+  scatter: 0.1559
+  prefetch_waste: 0.1261
 l2:
   capacity: 60MiB
-  usable: 0.8039
-  copied: 0.3605
-  bandwidth: 10.43TB/s
-  queueing: 231.4ns
-  catch_up: 1.104
-  latency: 179.8ns
-  write_latency: 130.3ns
-  miss_queue: 148.7ns
-  blocking: 0.4443
-  longest_block: 592.6ns
+  usable: 0.8075
+  copied: 0.4004
+  bandwidth: 9.846TB/s
+  queueing: 215.3ns
+  catch_up: 1.072
+  latency: 178.7ns
+  write_latency: 123.3ns
+  miss_queue: 293.6ns
+  blocking: 1.272
+  longest_block: 1.013us
 sm_link:
-  bandwidth: 262.5GB/s
-  blocking: 0.2024
+  bandwidth: 233.8GB/s
+  blocking: 0.7699
 counter:
-  signal: 541.6ns
-  interval: 2.577ns
-  poll: 77.35ns
-  blocking: 1.065
+  signal: 325.9ns
+  interval: 2.672ns
+  poll: 193.9ns
+  blocking: 0.4236
 code:
   instruction: 172.5ns
-  cache: 2.642us
-  miss: 0.1425
-  first: 0.07289
-  crowding: 0.05934
-  contention: 0.4677
-  fetch: 1.309
+  cache: 2.649us
+  miss: 0.2285
+  first: 0.0254
+  crowding: 0.06891
+  contention: 0.3897
+  fetch: 1.291
 control:
-  send: 165.2ns
-  read: 756.9ns
-  regular: 390.6ns
-  command: 903.5ns
-  counter: 93.27ns
-  open: 32.47ns
-  close: 33.79ns
+  send: 178.5ns
+  read: 634.2ns
+  regular: 390.3ns
+  command: 903.4ns
+  counter: 96.4ns
+  open: 33.1ns
+  close: 22.59ns
 load:
-  command: 6.067ns
-  panel: 304.2ns
-  page: 35.63ns
-  issue: 25.45ns
-  tile: 93.63ns
-  reclaim: 197.6ns
-  credit: 44.29ns
-  piece: 23.25ns
-  lane_bandwidth: 7.429GB/s
-  lookahead_turn: 556.5ns
-  lookahead_wait: 1.061us
+  command: 4.942ns
+  panel: 304ns
+  page: 37.77ns
+  issue: 27.86ns
+  tile: 87.87ns
+  reclaim: 178ns
+  credit: 70.26ns
+  piece: 23.01ns
+  lane_bandwidth: 7.43GB/s
+  lookahead_turn: 554.1ns
+  lookahead_wait: 1.013us
 store:
-  command: 361.3ns
-  panel: 305.6ns
-  write: 1.774ns
-  lane_bandwidth: 6.205GB/s
-  fence: 0.5286
+  command: 364.7ns
+  panel: 306.1ns
+  write: 2.981ns
+  lane_bandwidth: 6.013GB/s
+  fence: 0.4707
 issue:
   jobs: 15
-  receive: 209.6ns
-  take: 11.75ns
-  result: 165.3ns
-  matmul_tile: 275.3ns
-  attend_tile: 299.8ns
+  receive: 201.6ns
+  take: 13.46ns
+  result: 186.1ns
+  matmul_tile: 277.5ns
+  attend_tile: 308.7ns
 compute:
   peak: 8.11TFLOP/s
-  start: 139.3ns
-  setup: 245.4ns
+  start: 140.2ns
+  setup: 126.2ns
   matmul:
-    tile: 205.7ns
-    bandwidth: 240.1GB/s
-    step: 4.672ns
-    batched: 154.3ns
-    element: 174.7ps
-    wide_tile: 246.5ns
-    wide_flops: 7.439TFLOP/s
-    wide_fill: 6.623TB/s
-    wide_fixed: 537ns
-    wide_round: 450.4ns
-    issue: 585.9ns
-    fixed: 384.5ns
-    round: 337.9ns
+    tile: 226ns
+    bandwidth: 246GB/s
+    step: 6.193ns
+    batched: 161.5ns
+    element: 173.1ps
+    wide_tile: 257.7ns
+    wide_flops: 7.344TFLOP/s
+    wide_fill: 13.34TB/s
+    wide_fixed: 524.8ns
+    wide_round: 442.3ns
+    issue: 630.1ns
+    fixed: 366.1ns
+    round: 337.1ns
   attend:
-    tile: 513ns
-    widening: 0.783
-    issue: 786.5ns
-    fixed: 551.3ns
-    round: 241ns
+    tile: 587.2ns
+    widening: 0.7605
+    issue: 809.7ns
+    fixed: 564.6ns
+    round: 242.4ns
   norm:
-    span: 89.01ns
-    joint: 124.9ns
-    conflict: 119.8ps
-    issue: 495.6ns
-    fixed: 181.1ns
-    round: 177.7ns
+    span: 91.96ns
+    joint: 123.9ns
+    conflict: 120.6ps
+    issue: 495.7ns
+    fixed: 193.7ns
+    round: 174.3ns
   argmax:
-    row: 224ns
-    issue: 688.4ns
-    fixed: 302.6ns
-    round: 256.3ns
+    row: 221ns
+    issue: 693.6ns
+    fixed: 306.1ns
+    round: 258.2ns
   rope:
-    issue: 501.2ns
-    fixed: 59.93ns
-    round: 201.6ns
+    issue: 500.1ns
+    fixed: 61.53ns
+    round: 201.1ns
   add:
-    issue: 473.4ns
-    fixed: 115ns
-    round: 139ns
+    issue: 470.7ns
+    fixed: 108.4ns
+    round: 141.9ns
   silu_mul:
-    issue: 486.1ns
-    fixed: 69.42ns
-    round: 217.7ns
+    issue: 490.1ns
+    fixed: 74.38ns
+    round: 216.1ns
   merge:
-    issue: 830.4ns
-    fixed: 78.61ns
-    round: 148.7ns
+    issue: 835ns
+    fixed: 81.59ns
+    round: 148.4ns
   layer_norm:
-    issue: 575.8ns
-    fixed: 471.1ns
-    round: 363.8ns
+    issue: 576.9ns
+    fixed: 476ns
+    round: 362.4ns
   gelu:
-    issue: 457.5ns
-    fixed: 173.7ns
-    round: 224.5ns
+    issue: 458.2ns
+    fixed: 169.1ns
+    round: 227.4ns
   sample:
-    issue: 4.653us
-    fixed: 10.58us
-    round: 809.1ns
+    issue: 4.894us
+    fixed: 11.19us
+    round: 811.1ns
   scale:
-    issue: 559.3ns
-    fixed: 199.2ns
-    round: 252.8ns
+    issue: 561ns
+    fixed: 200.1ns
+    round: 252.3ns
   route:
-    issue: 680.2ns
-    fixed: 361.1ns
-    round: 126.5ns
+    issue: 681.3ns
+    fixed: 363.1ns
+    round: 126.2ns

@@ -112,7 +112,8 @@ void solve(const Part& part, const Readings& readings, Draft& draft) {
     const auto residual = [&](std::size_t query) {
       const auto& [index, x] = queries[query];
       assign(x);
-      return (simulated(part.benchmarks[index], draft) - measured[index]) /
+      const Microbenchmark& benchmark = part.benchmarks[index];
+      return benchmark.weight * (simulated(benchmark, draft) - measured[index]) /
              std::max(measured[index], kLeastScale);
     };
     if (part.whole_chip) return in_workers(queries.size(), residual);

@@ -138,11 +138,13 @@ Part load_part(int sms) {
                          {"counter.blocking", 1},
                          {"sm_link.blocking", 0.3},
                          {"store.fence", 0.8},
+                         {"load.lookahead_turn", 400e-9},
                          {"load.lookahead_wait", 700e-9}},
             .benchmarks = hit_part(sms).benchmarks,
             .step = 0.15,
             .rounds = 3,
             .whole_chip = true};
+  std::ranges::copy(lookahead_part().benchmarks, std::back_inserter(part.benchmarks));
   for (const Stream& stream : loading_streams(sms)) part.benchmarks.push_back(stream.launch());
   for (const Phases& phases : loading_phases(sms)) part.benchmarks.push_back(phases.launch());
   return part;

@@ -107,6 +107,7 @@ Plan::Plan(const DeviceFacts& facts)
                                 whole_sm_parts(sms)}) {
     std::ranges::copy(parts, std::back_inserter(idle));
   }
+  loaded.push_back(hop_part(sms));  // last, since even an idle hop depends on L2's queues
 }
 
 std::vector<const Microbenchmark*> Plan::benchmarks() const {

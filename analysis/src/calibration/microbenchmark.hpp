@@ -23,6 +23,8 @@ class Microbenchmark {
   [[nodiscard]] std::string hash() const;
   [[nodiscard]] double seconds(Bench& bench) const;
 
+  double weight = 1;  ///< Of its error, when its part is solved.
+
  private:
   Microbenchmark(std::string name, const std::string& text);
 
@@ -74,6 +76,7 @@ struct Part {
 
 [[nodiscard]] std::vector<Part> compute_core_parts();
 [[nodiscard]] std::vector<Part> memory_core_parts();
+[[nodiscard]] Part hop_part(int sms);
 [[nodiscard]] std::vector<Part> whole_sm_parts(int sms);
 /// Each gives the time in which all SMs together read a MiB.
 [[nodiscard]] std::vector<Microbenchmark> read_rate_benchmarks(int sms);

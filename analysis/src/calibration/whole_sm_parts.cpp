@@ -93,33 +93,16 @@ std::string described(std::string_view what, int kinds, int sms) {
 
 int turns_for(int kinds) { return kinds == 1 ? 6 : 2; }
 
-Part hop_part(int sms) {
-  Part part{"hops",
-            {{"counter.signal", 200e-9},
-             {"counter.poll", 300e-9},
-             {"counter.interval", 2e-9},
-             {"compute.setup", 200e-9}}};
-  const Loop passed_wait{.declarations = ".tensor i, i32[1, 1]\n.counter done",
-                         .memory_before = "signal s0, done",
-                         .memory = "read r1, i, 0, 0, wait=done"};
-  part.benchmarks.push_back(passed_wait.turn("a wait that has passed"));
-  for (const int working : {1, sms}) {
-    for (const int kinds : {1, 3, 7}) {
-      const std::string name = described("decoded hops after", kinds, working);
-      part.benchmarks.push_back(decoded_ahead(hops(working, kinds)).turn(name, turns_for(kinds)));
-    }
-  }
-  return part;
-}
-
 /// The more kinds of instruction, the more of their code has left the cache when its turn comes
 /// again. A control unit that decodes meanwhile adds its own.
 Part cache_part(int sms) {
   Part part = hop_part(sms);  // whose costs show in the same loops
   part.name = "instruction cache";
+  // A decode step's time turns on its hops, so their errors count for more than the other loops'.
+  for (Microbenchmark& hop : part.benchmarks) hop.weight = 4;
   part.unknowns.insert(
       part.unknowns.end(),
-      {{"code.cache", 4e-6},  // 32 KiB are 2048 instructions, of some 4 cycles each
+      {{"code.cache", 2e-6},  // 32 KiB are 2048 instructions, of some 2 cycles each
        {"code.miss", 0.1},
        {"code.crowding", 0.1},
        {"code.contention", 0.4}});
@@ -211,8 +194,27 @@ Part launch_part(int sms) {
 
 }  // namespace
 
+Part hop_part(int sms) {
+  Part part{"hops",
+            {{"counter.signal", 200e-9},
+             {"counter.poll", 300e-9},
+             {"counter.interval", 2e-9},
+             {"compute.setup", 200e-9}}};
+  const Loop passed_wait{.declarations = ".tensor i, i32[1, 1]\n.counter done",
+                         .memory_before = "signal s0, done",
+                         .memory = "read r1, i, 0, 0, wait=done"};
+  part.benchmarks.push_back(passed_wait.turn("a wait that has passed"));
+  for (const int working : {1, sms}) {
+    for (const int kinds : {1, 3, 7}) {
+      const std::string name = described("decoded hops after", kinds, working);
+      part.benchmarks.push_back(decoded_ahead(hops(working, kinds)).turn(name, turns_for(kinds)));
+    }
+  }
+  return part;
+}
+
 std::vector<Part> whole_sm_parts(int sms) {
-  return {cache_part(sms), hop_part(sms), fetch_part(), launch_part(sms)};
+  return {cache_part(sms), fetch_part(), launch_part(sms)};
 }
 
 }  // namespace vdc::calibration
