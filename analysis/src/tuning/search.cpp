@@ -13,7 +13,7 @@ constexpr std::size_t kLeadersToJumpFrom = 4;
 
 /// The share of the time that a change must save. A smaller gain is as likely to be the simulator's
 /// error, and makes the schedule harder to read.
-constexpr double kPriceOfChange = 0.01;
+constexpr double kPriceOfChange = 0.02;
 /// Schedules this close to the best are simulated in full, since they may be leaders.
 constexpr double kWorthKnowing = 1.003;
 constexpr double kUntried = 1;
