@@ -284,7 +284,7 @@ TEST_CASE("prefetches waste a share of HBM's time, and none of its bytes") {
   sim::Machine machine = bare_h100();
   machine.hbm.prefetch_waste = 0.5;
   const sim::Result wasteful = after_stall(10, 192, machine);
-  const double prefetched = wasteful.statistics.prefetched_bytes;
+  const auto prefetched = static_cast<double>(wasteful.statistics.prefetched_bytes);
   REQUIRE(prefetched > wasteful.hbm_bytes / 8);
   CHECK(wasteful.hbm_bytes == within(132 * 100 * 16384, 0.001));
   CHECK(wasteful.time_us == within((wasteful.hbm_bytes + prefetched / 2) / 3233e3, 0.02));

@@ -153,6 +153,14 @@ TEST_CASE("measuring picks the fastest on the hardware, even if that is the defa
   CHECK(contrary.finalists.size() > 1);
 }
 
+TEST_CASE("a gain within the simulator's error is kept only if it is measured") {
+  const Request mlp = request_for("mlp", {});
+  CHECK(tune(mlp, {.budget = 65}, ignore).best.changes.empty());
+  const Result measured =
+      tune(mlp, {.budget = 65, .measure = 1, .stopwatch = simulated_us}, ignore);
+  CHECK(measured.best.time_us < measured.by_default.time_us);
+}
+
 TEST_CASE("a survey has different programs, half of them near the best") {
   const Result result =
       tune(small_model(1), {.budget = 1, .survey = 8, .stopwatch = simulated_us}, ignore);

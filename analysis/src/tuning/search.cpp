@@ -11,19 +11,10 @@ constexpr std::size_t kRound = 32;
 constexpr std::size_t kJumps = 6;
 constexpr std::size_t kLeadersToJumpFrom = 4;
 
-/// The share of the time that a change must save. A smaller gain is as likely to be the simulator's
-/// error, and makes the schedule harder to read.
-constexpr double kPriceOfChange = 0.02;
 /// Schedules this close to the best are simulated in full, since they may be leaders.
 constexpr double kWorthKnowing = 1.003;
 constexpr double kUntried = 1;
 constexpr double kUseless = 2;
-
-double price(const Candidate& candidate) {
-  return 1 + kPriceOfChange * static_cast<double>(candidate.changes.size());
-}
-
-double score(const Trial& trial) { return trial.time_us * price(trial.candidate); }
 
 bool extends(const Candidate& longer, const Candidate& shorter) {
   return longer.from_given == shorter.from_given &&
@@ -32,8 +23,8 @@ bool extends(const Candidate& longer, const Candidate& shorter) {
 
 }  // namespace
 
-Search::Search(const Problem& problem, Judge& judge, std::uint64_t seed)
-    : problem_(&problem), judge_(&judge), random_(seed) {
+Search::Search(const Problem& problem, Judge& judge, std::uint64_t seed, double price_of_change)
+    : problem_(&problem), judge_(&judge), random_(seed), price_of_change_(price_of_change) {
   for (const Candidate& start : problem.starts()) {
     const Trial& trial = trials_.emplace_back(judge.ask({{start}}).front());
     require_simulated(trial);
@@ -41,6 +32,12 @@ Search::Search(const Problem& problem, Judge& judge, std::uint64_t seed)
     hashes_.insert(trial.program_hash);
   }
 }
+
+double Search::price(const Candidate& candidate) const {
+  return 1 + price_of_change_ * static_cast<double>(candidate.changes.size());
+}
+
+double Search::score(const Trial& trial) const { return trial.time_us * price(trial.candidate); }
 
 bool Search::run_round(std::size_t most) {
   const Trial best = leaders(1).front();
@@ -118,7 +115,7 @@ std::vector<Trial> Search::leaders(std::size_t most) const {
   std::vector<Trial> simulated;
   std::ranges::copy_if(trials_, std::back_inserter(simulated),
                        [](const Trial& trial) { return trial.outcome == Outcome::simulated; });
-  std::ranges::stable_sort(simulated, {}, score);
+  std::ranges::stable_sort(simulated, {}, [&](const Trial& trial) { return score(trial); });
   std::vector<Trial> kept;
   for (const Trial& trial : simulated) {
     const auto makes_it_useless = [&](const Trial& better) {

@@ -12,7 +12,8 @@ namespace vdc::tuning {
 
 class Search {
  public:
-  Search(const Problem& problem, Judge& judge, std::uint64_t seed);
+  /// Each changed key must save the share `price_of_change` of the time.
+  Search(const Problem& problem, Judge& judge, std::uint64_t seed, double price_of_change);
 
   /// Tries at most so many more schedules. False if it has run out of new ones.
   bool run_round(std::size_t most);
@@ -29,6 +30,8 @@ class Search {
     Move move;  ///< Empty unless one move leads here from the best schedule.
   };
 
+  [[nodiscard]] double price(const Candidate& candidate) const;
+  [[nodiscard]] double score(const Trial& trial) const;
   void add_single_moves(const Candidate& best, std::size_t most, std::vector<Step>& steps);
   void add_jumps(std::size_t most, std::vector<Step>& steps);
   const std::vector<Move>& moves(const Candidate& from);
@@ -36,6 +39,7 @@ class Search {
   const Problem* problem_;
   Judge* judge_;
   Random random_;
+  double price_of_change_;
   std::vector<Trial> trials_;
   std::set<Candidate> seen_;
   std::set<std::string> hashes_;

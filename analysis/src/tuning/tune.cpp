@@ -14,6 +14,11 @@
 namespace vdc::tuning {
 namespace {
 
+/// What a changed key must save. A gain of under 2% is as likely to be the simulator's error, but
+/// a GPU can tell.
+constexpr double kBeyondError = 0.02;
+constexpr double kWorthMeasuring = 0.002;
+
 /// Leaders to hold in reserve, should the verifier reject one.
 constexpr std::size_t kSpareLeaders = 4;
 
@@ -110,7 +115,7 @@ Result tune(const Request& request, const Options& options, const Notify& notify
 
   Status status(options.workers, notify);
   Judge judge(problem, {options.workers.count, [&] { status.checkpoint(); }});
-  Search search(problem, judge, options.seed);
+  Search search(problem, judge, options.seed, options.measure > 0 ? kWorthMeasuring : kBeyondError);
   run_search(search, options, status);
 
   Result result;
