@@ -23,7 +23,10 @@ double uniform(std::int64_t address) {
 }
 
 /// From 0 to 3, and 1 in the mean.
-double chance(std::int64_t address) { return 3 * uniform(address) * uniform(address); }
+double chance(std::int64_t address) {
+  const double drawn = uniform(address);
+  return 3 * drawn * drawn;
+}
 
 }  // namespace
 
@@ -40,6 +43,10 @@ Picoseconds Chiplet::blocked(Picoseconds now, double share) {
   const Picoseconds wait = std::max(hbm_.wait(now), first_reads_.free_at() - now);
   const Picoseconds excess = wait - picoseconds(machine_->l2.miss_queue);
   return scaled(std::clamp<Picoseconds>(excess, 0, picoseconds(machine_->l2.longest_block)), share);
+}
+
+Picoseconds Chiplet::small_miss(Picoseconds now) {
+  return hbm_.wait(now) + picoseconds(machine_->hbm.latency);
 }
 
 // A read is spread over channels, and ends with the slowest.
@@ -107,7 +114,7 @@ Picoseconds Chiplet::touch(Picoseconds now, const Piece& piece, Use use) {
   if (unread_bytes > 0) {
     ready = std::max(ready, first_reads_.serve(now, unread_bytes));
     if (missed_.empty() && uniform(begin) < cache_.chance_of_gap(unread_bytes))
-      ready = std::max(ready, now + picoseconds(machine_->hbm.latency) + hbm_.wait(now));
+      ready = std::max(ready, now + small_miss(now));
   }
   return ready;
 }
@@ -139,7 +146,7 @@ Picoseconds Chiplet::word_served(Picoseconds now, Picoseconds links_free) {
 }
 
 Picoseconds Chiplet::read_served(Picoseconds now, bool hits) {
-  const Picoseconds in_l2 = hits ? 0 : hbm_.wait(now) + picoseconds(machine_->hbm.latency);
+  const Picoseconds in_l2 = hits ? 0 : small_miss(now);
   return now + std::max(in_l2, l2_.wait(now) + blocked(now, machine_->l2.blocking));
 }
 

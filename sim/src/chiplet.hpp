@@ -52,6 +52,8 @@ class Chiplet {
 
   /// How long misses hold up a request that is made now.
   Picoseconds blocked(Picoseconds now, double share);
+  /// How long HBM takes for a read that adds no traffic to speak of.
+  Picoseconds small_miss(Picoseconds now);
   L2Cache::Claim make_room(Picoseconds now, std::int64_t block);
   void keep_copy(Picoseconds now, std::int64_t block);
   /// Brings the piece's blocks into L2, and returns when their bytes are there.

@@ -107,15 +107,15 @@ Task ControlUnit::dispatch(Command command) {
 
 Task ControlUnit::place_tiles(Command command) {
   Ring& ring = channels().load_ports[command.port].ring;
-  const Capacities& capacities = group().capacities;
+  const int queue_depth = group().capacities.load_ports[command.port].queue_depth;
+  const std::int64_t lap_bytes = pool_bytes(group().capacities);
   PoolRoom room(channels(), ring, shared().fragmentation);
   for (TileRun tile(command, shared().tables.tensors[command.tensor]); !tile.done();
        tile.advance()) {
     if (!ring.holds(tile.shape())) fail(Fault::capacity);
     // As in a ring, room is taken back for every tile after the first lap.
     const bool lapped =
-        tiles_placed_.at(command.port)++ >= capacities.load_ports[command.port].queue_depth ||
-        bytes_placed_ >= pool_bytes(capacities);
+        tiles_placed_.at(command.port)++ >= queue_depth || bytes_placed_ >= lap_bytes;
     bytes_placed_ += tile.shape().bytes();
     work(machine().load.issue + (lapped ? machine().load.reclaim : 0));
     co_await await_room(room, tile.shape());
