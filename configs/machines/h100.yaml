@@ -4,11 +4,11 @@ source: "vdc calibrate"
 calibrated: true
 device: "NVIDIA H100 80GB HBM3"
 driver: "580.178.04, CUDA 13.0"
-date: "2026-12-30"
+date: "2027-01-01"
 sms: 132
 shared_memory: 227KiB
-launch: 4.881us
-barrier: 21.87ns
+launch: 5.033us
+barrier: 240.2ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 50.73GB/s
-  latency: 1.214us
+  bandwidth: 51.69GB/s
+  latency: 1.089us
   calibrated: true
 chiplets: 1
 fabric:
@@ -27,145 +27,145 @@ fabric:
   latency: 50ns
 hbm:
   capacity: 79GiB
-  bandwidth: 3.129TB/s
-  latency: 124.5ns
-  spread: 57.7ns
-  queueing: 298.4ns
-  headroom: 0.3462
-  scatter: 0.05536
-  prefetch_waste: 0.04697
+  bandwidth: 3.24TB/s
+  latency: 59.77ns
+  spread: 59.22ns
+  queueing: 142ns
+  headroom: 0.1822
+  scatter: 0.06558
+  prefetch_waste: 0.1019
 l2:
   capacity: 50MiB
-  usable: 0.9601
-  copied: 0.5709
-  bandwidth: 7.409TB/s
-  queueing: 29.76ns
-  catch_up: 1.327
-  latency: 123ns
-  write_latency: 182.4ns
-  miss_queue: 499.2ns
-  blocking: 0.9889
-  longest_block: 233.7ns
+  usable: 0.9952
+  copied: 0.6165
+  bandwidth: 7.416TB/s
+  queueing: 35.76ns
+  catch_up: 1.308
+  latency: 169ns
+  write_latency: 168.6ns
+  miss_queue: 95.53ns
+  blocking: 0.203
+  longest_block: 1.395us
 sm_link:
-  bandwidth: 185GB/s
-  blocking: 0.6041
+  bandwidth: 227.5GB/s
+  blocking: 0.2597
 counter:
-  signal: 577.4ns
-  interval: 1.416ns
-  poll: 221.1ns
-  blocking: 3.136
+  signal: 455.7ns
+  interval: 2.85ns
+  poll: 137.3ns
+  blocking: 0.6283
 code:
-  instruction: 172.2ns
-  cache: 2.264us
-  miss: 0.1422
-  first: 0.1031
-  crowding: 0.1121
-  contention: 0.3815
-  fetch: 1.323
+  instruction: 171ns
+  cache: 2.208us
+  miss: 0.002032
+  first: 0.1753
+  crowding: 0.1903
+  contention: 0.419
+  fetch: 1.407
 control:
-  send: 171.8ns
-  read: 625.6ns
-  regular: 387.7ns
-  command: 898.3ns
-  counter: 93.46ns
-  open: 32.79ns
-  close: 89.78ns
+  send: 166.6ns
+  read: 674.5ns
+  regular: 390ns
+  command: 896.4ns
+  counter: 93.48ns
+  open: 32.72ns
+  close: 49.64ns
 load:
-  command: 9.182ns
-  panel: 305.6ns
-  page: 33.61ns
-  issue: 10.77ns
-  tile: 88.33ns
-  reclaim: 186.6ns
-  credit: 76.52ns
-  piece: 24.15ns
-  lane_bandwidth: 7.188GB/s
-  lookahead_turn: 518.2ns
-  lookahead_wait: 808.3ns
+  command: 4.78ns
+  panel: 301ns
+  page: 37.67ns
+  issue: 13.77ns
+  tile: 97.2ns
+  reclaim: 190.2ns
+  credit: 58.99ns
+  piece: 25.74ns
+  lane_bandwidth: 7.194GB/s
+  lookahead_turn: 534ns
+  lookahead_wait: 940.9ns
 store:
-  command: 309.4ns
-  panel: 309.2ns
-  write: 4.133ns
-  lane_bandwidth: 6.087GB/s
-  fence: 0.6398
+  command: 362.3ns
+  panel: 308.4ns
+  write: 2.354ns
+  lane_bandwidth: 6.252GB/s
+  fence: 0.6436
 issue:
   jobs: 15
-  receive: 211.2ns
-  take: 10.62ns
-  result: 133.7ns
-  matmul_tile: 292.7ns
-  attend_tile: 279ns
+  receive: 200.8ns
+  take: 13.5ns
+  result: 173.7ns
+  matmul_tile: 275.5ns
+  attend_tile: 293.2ns
 compute:
   peak: 8.11TFLOP/s
-  start: 126.8ns
-  setup: 240.2ns
+  start: 137.2ns
+  setup: 48.57ns
   matmul:
-    tile: 212.6ns
-    bandwidth: 256.5GB/s
-    step: 8.854ns
-    batched: 143.9ns
-    element: 173.8ps
-    wide_tile: 242.2ns
-    wide_flops: 6.876TFLOP/s
-    wide_fill: 158.4GB/s
-    wide_fixed: 609.2ns
-    wide_round: 399.6ns
-    issue: 520.6ns
-    fixed: 332.6ns
-    round: 345.3ns
+    tile: 223.7ns
+    bandwidth: 256.1GB/s
+    step: 8.234ns
+    batched: 137.5ns
+    element: 183.8ps
+    wide_tile: 253.9ns
+    wide_flops: 7.543TFLOP/s
+    wide_fill: 200GB/s
+    wide_fixed: 531.9ns
+    wide_round: 430.4ns
+    issue: 646.7ns
+    fixed: 323.7ns
+    round: 337.2ns
   attend:
-    tile: 412.6ns
-    widening: 1.253
-    join: 417ns
-    issue: 862ns
-    fixed: 270.2ns
-    round: 226.5ns
+    tile: 495.7ns
+    widening: 1.068
+    join: 331.4ns
+    issue: 851.5ns
+    fixed: 349.7ns
+    round: 235.3ns
   norm:
-    span: 88.83ns
-    joint: 127.1ns
-    conflict: 124.3ps
-    issue: 493.6ns
-    fixed: 191.4ns
-    round: 172.1ns
+    span: 89.58ns
+    joint: 124.2ns
+    conflict: 120.6ps
+    issue: 492.1ns
+    fixed: 190.2ns
+    round: 171.5ns
   argmax:
-    row: 200.9ns
-    issue: 654.4ns
-    fixed: 342.3ns
-    round: 254.1ns
+    row: 201.7ns
+    issue: 676.5ns
+    fixed: 334.7ns
+    round: 248.5ns
   route:
-    row: 520.7ns
-    issue: 697.3ns
-    fixed: 338.6ns
-    round: 48.13ns
+    row: 530ns
+    issue: 705.2ns
+    fixed: 280.7ns
+    round: 48ns
   rope:
-    issue: 500.5ns
-    fixed: 59.49ns
-    round: 200.2ns
+    issue: 493ns
+    fixed: 43.86ns
+    round: 203ns
   add:
-    issue: 482.9ns
-    fixed: 125.4ns
-    round: 142.2ns
+    issue: 463.2ns
+    fixed: 117.1ns
+    round: 141.1ns
   silu_mul:
-    issue: 504.3ns
-    fixed: 82.44ns
-    round: 213ns
+    issue: 487.3ns
+    fixed: 82.98ns
+    round: 203.7ns
   merge:
-    issue: 825.3ns
-    fixed: 113.9ns
-    round: 79.36ns
+    issue: 791.4ns
+    fixed: 69.31ns
+    round: 71.18ns
   layer_norm:
-    issue: 572.3ns
-    fixed: 504.9ns
-    round: 359.9ns
+    issue: 589.1ns
+    fixed: 500.6ns
+    round: 359.5ns
   gelu:
-    issue: 460.2ns
-    fixed: 138.5ns
-    round: 249ns
+    issue: 465.1ns
+    fixed: 186.5ns
+    round: 236.3ns
   sample:
-    issue: 4.649us
-    fixed: 10.8us
-    round: 809.2ns
+    issue: 5.195us
+    fixed: 11.6us
+    round: 819.4ns
   scale:
-    issue: 576.4ns
-    fixed: 224.1ns
-    round: 256.9ns
+    issue: 593.9ns
+    fixed: 202.1ns
+    round: 249.7ns

@@ -1,218 +1,41 @@
-# vdc validate --draw 20 --seed 2032
+# vdc validate --draw 20 --seed 2033
 format: 1
 machine: h100
 workloads:
-  product-1:
-    tensors:
-      x:
-        shape: [2, 3328]
-      w:
-        shape: [8960, 3328]
-    ops:
-      - out: y
-        op: linear
-        in: [x, w]
-    outputs: [y]
-  model-2:
-    architecture: qwen2
-    layers: 5
+  model-1:
+    architecture: qwen3
+    layers: 3
     hidden: 2560
-    intermediate: 6400
+    intermediate: 8960
     heads: 20
     kv_heads: 4
-    vocabulary: 49671
+    vocabulary: 49513
+  model-2:
+    architecture: qwen2
+    layers: 3
+    hidden: 1024
+    intermediate: 3584
+    heads: 16
+    kv_heads: 8
+    vocabulary: 40952
   model-3:
     architecture: qwen3
     layers: 5
-    hidden: 1536
-    intermediate: 3840
-    heads: 24
+    hidden: 5120
+    intermediate: 20480
+    heads: 40
     kv_heads: 8
-    vocabulary: 42188
-  mlp-4:
-    tensors:
-      x:
-        shape: [1, 4096]
-      a:
-        shape: [10240, 4096]
-      b:
-        shape: [10240, 4096]
-      c:
-        shape: [4096, 10240]
-    ops:
-      - out: gate
-        op: linear
-        in: [x, a]
-      - out: up
-        op: linear
-        in: [x, b]
-      - out: h
-        op: silu_mul
-        in: [gate, up]
-      - out: y
-        op: linear
-        in: [h, c]
-    outputs: [y]
-  mlp-5:
-    tensors:
-      x:
-        shape: [1, 3840]
-      a:
-        shape: [11520, 3840]
-      b:
-        shape: [11520, 3840]
-      c:
-        shape: [3840, 11520]
-    ops:
-      - out: gate
-        op: linear
-        in: [x, a]
-      - out: up
-        op: linear
-        in: [x, b]
-      - out: h
-        op: silu_mul
-        in: [gate, up]
-      - out: y
-        op: linear
-        in: [h, c]
-    outputs: [y]
-  mlp-6:
-    tensors:
-      x:
-        shape: [1, 4608]
-      a:
-        shape: [11520, 4608]
-      b:
-        shape: [11520, 4608]
-      c:
-        shape: [4608, 11520]
-    ops:
-      - out: gate
-        op: linear
-        in: [x, a]
-      - out: up
-        op: linear
-        in: [x, b]
-      - out: h
-        op: silu_mul
-        in: [gate, up]
-      - out: y
-        op: linear
-        in: [h, c]
-    outputs: [y]
-  model-7:
-    architecture: llama
-    layers: 5
-    hidden: 1536
-    intermediate: 3840
-    heads: 12
-    kv_heads: 4
-    vocabulary: 18609
-  model-8:
-    architecture: llama
-    layers: 3
-    hidden: 1024
-    intermediate: 4096
-    heads: 16
-    kv_heads: 8
-    vocabulary: 38470
-  model-9:
-    architecture: qwen3
-    layers: 2
-    hidden: 1024
-    intermediate: 3072
-    heads: 8
-    kv_heads: 4
-    vocabulary: 27269
-  mlp-10:
-    tensors:
-      x:
-        shape: [1, 5120]
-      a:
-        shape: [20480, 5120]
-      b:
-        shape: [20480, 5120]
-      c:
-        shape: [5120, 20480]
-    ops:
-      - out: gate
-        op: linear
-        in: [x, a]
-      - out: up
-        op: linear
-        in: [x, b]
-      - out: h
-        op: silu_mul
-        in: [gate, up]
-      - out: y
-        op: linear
-        in: [h, c]
-    outputs: [y]
-  product-11:
-    tensors:
-      x:
-        shape: [5, 5376]
-      w:
-        shape: [4608, 5376]
-    ops:
-      - out: y
-        op: linear
-        in: [x, w]
-    outputs: [y]
-  model-12:
-    architecture: qwen3
-    layers: 2
-    hidden: 2560
-    intermediate: 6400
-    heads: 20
-    kv_heads: 4
-    vocabulary: 14567
-  mlp-13:
-    tensors:
-      x:
-        shape: [1, 4864]
-      a:
-        shape: [9728, 4864]
-      b:
-        shape: [9728, 4864]
-      c:
-        shape: [4864, 9728]
-    ops:
-      - out: gate
-        op: linear
-        in: [x, a]
-      - out: up
-        op: linear
-        in: [x, b]
-      - out: h
-        op: silu_mul
-        in: [gate, up]
-      - out: y
-        op: linear
-        in: [h, c]
-    outputs: [y]
-  product-14:
-    tensors:
-      x:
-        shape: [96, 4864]
-      w:
-        shape: [2688, 4864]
-    ops:
-      - out: y
-        op: linear
-        in: [x, w]
-    outputs: [y]
-  attention-15:
+    vocabulary: 36857
+  attention-4:
     tensors:
       q:
-        shape: [1, 7168]
+        shape: [1, 1024]
       k:
         shape: [1, 1024]
       v:
         shape: [1, 1024]
       w:
-        shape: [7168, 7168]
+        shape: [1024, 1024]
     ops:
       - out: a
         op: attention
@@ -222,51 +45,46 @@ workloads:
         op: linear
         in: [a, w]
     outputs: [y]
-  attention-16:
+  attention-5:
     tensors:
       q:
-        shape: [1, 128]
+        shape: [1, 512]
       k:
-        shape: [1, 128]
+        shape: [1, 256]
       v:
-        shape: [1, 128]
+        shape: [1, 256]
       w:
-        shape: [128, 128]
+        shape: [512, 512]
     ops:
       - out: a
         op: attention
         in: [q, k, v]
-        head_dim: 64
+        head_dim: 128
       - out: y
         op: linear
         in: [a, w]
     outputs: [y]
-  model-17:
-    architecture: qwen2
-    layers: 4
-    hidden: 4096
-    intermediate: 10240
-    heads: 32
-    kv_heads: 8
-    vocabulary: 45323
-  model-18:
-    architecture: qwen2
-    layers: 5
-    hidden: 768
-    intermediate: 2304
-    heads: 12
-    kv_heads: 4
-    vocabulary: 8883
-  mlp-19:
+  product-6:
     tensors:
       x:
-        shape: [1, 5632]
+        shape: [1024, 2048]
+      w:
+        shape: [4480, 2048]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
+  mlp-7:
+    tensors:
+      x:
+        shape: [1, 4352]
       a:
-        shape: [16896, 5632]
+        shape: [17408, 4352]
       b:
-        shape: [16896, 5632]
+        shape: [17408, 4352]
       c:
-        shape: [5632, 16896]
+        shape: [4352, 17408]
     ops:
       - out: gate
         op: linear
@@ -281,114 +99,232 @@ workloads:
         op: linear
         in: [h, c]
     outputs: [y]
-  model-20:
-    architecture: qwen2
+  model-8:
+    architecture: llama
     layers: 3
-    hidden: 1024
-    intermediate: 3584
-    heads: 16
+    hidden: 4096
+    intermediate: 10240
+    heads: 32
     kv_heads: 8
-    vocabulary: 14324
+    vocabulary: 48165
+  model-9:
+    architecture: qwen2
+    layers: 2
+    hidden: 1536
+    intermediate: 5376
+    heads: 24
+    kv_heads: 8
+    vocabulary: 33038
+  model-10:
+    architecture: qwen2
+    layers: 5
+    hidden: 1280
+    intermediate: 5120
+    heads: 20
+    kv_heads: 4
+    vocabulary: 32878
+  model-11:
+    architecture: qwen3
+    layers: 2
+    hidden: 2560
+    intermediate: 10240
+    heads: 20
+    kv_heads: 4
+    vocabulary: 12560
+  model-12:
+    architecture: qwen2
+    layers: 4
+    hidden: 2048
+    intermediate: 5120
+    heads: 16
+    kv_heads: 4
+    vocabulary: 15621
+  model-13:
+    architecture: qwen3
+    layers: 4
+    hidden: 1024
+    intermediate: 3072
+    heads: 8
+    kv_heads: 4
+    vocabulary: 45768
+  model-14:
+    architecture: qwen2
+    layers: 2
+    hidden: 1024
+    intermediate: 3072
+    heads: 8
+    kv_heads: 4
+    vocabulary: 28155
+  product-15:
+    tensors:
+      x:
+        shape: [1024, 1024]
+      w:
+        shape: [3328, 1024]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
+  product-16:
+    tensors:
+      x:
+        shape: [2, 2560]
+      w:
+        shape: [18688, 2560]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
+  attention-17:
+    tensors:
+      q:
+        shape: [1, 1024]
+      k:
+        shape: [1, 256]
+      v:
+        shape: [1, 256]
+      w:
+        shape: [1024, 1024]
+    ops:
+      - out: a
+        op: attention
+        in: [q, k, v]
+        head_dim: 64
+      - out: y
+        op: linear
+        in: [a, w]
+    outputs: [y]
+  model-18:
+    architecture: qwen3
+    layers: 3
+    hidden: 1280
+    intermediate: 4480
+    heads: 20
+    kv_heads: 4
+    vocabulary: 47958
+  model-19:
+    architecture: llama
+    layers: 3
+    hidden: 2048
+    intermediate: 6144
+    heads: 16
+    kv_heads: 4
+    vocabulary: 8567
+  product-20:
+    tensors:
+      x:
+        shape: [5, 2816]
+      w:
+        shape: [5760, 2816]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
 cases:
-  - workload: product-1
+  - workload: model-1
     set:
-      schedule.load_ports: 3
+      workload.batch: 1
+      workload.context: 3491
+      machine.shared_memory: 156KiB
+      schedule.in_flight: 16KiB
   - workload: model-2
     set:
       workload.batch: 1
-      workload.context: 3029
+      workload.context: 144
+      machine.shared_memory: 185KiB
+      schedule.l2_lookahead: 0
+      schedule.prefetch: false
   - workload: model-3
     set:
       workload.batch: 12
-      workload.context: 1210
-      schedule.in_flight: 16KiB
-  - workload: mlp-4
-    set:
-      workload.batch: 1
-      machine.sms: 125
-      machine.shared_memory: 167KiB
+      workload.context: 2483
       schedule.l2_lookahead: 0
-      schedule.queue_depth: 4
-      schedule.tile_bytes: 32KiB
-      schedule.prefetch: false
-  - workload: mlp-5
-    set:
-      workload.batch: 32
-      schedule.load_ports: 2
-  - workload: mlp-6
-    set:
-      workload.batch: 32
-      machine.sms: 124
-      machine.shared_memory: 112KiB
-      schedule.in_flight: 1B
-  - workload: model-7
-    set:
-      workload.batch: 2
-      workload.context: 3181
-      machine.sms: 88
-      machine.shared_memory: 136KiB
-  - workload: model-8
-    set:
-      workload.batch: 1
-      workload.context: 3300
-      machine.shared_memory: 165KiB
-      schedule.in_flight: 1B
-      schedule.tile_bytes: 8KiB
-  - workload: model-9
-    set:
-      workload.batch: 32
-      workload.context: 2370
-      schedule.queue_depth: 2
-      schedule.tile_bytes: 8KiB
-  - workload: mlp-10
-    set:
-      workload.batch: 1
-      schedule.in_flight: 64KiB
-  - workload: product-11
-    set:
-      machine.sms: 77
-  - workload: model-12
+  - workload: attention-4
     set:
       workload.batch: 6
-      workload.context: 2019
-      machine.shared_memory: 82KiB
-      schedule.in_flight: 64KiB
-      schedule.l2_lookahead: 0
-      schedule.queue_depth: 32
-  - workload: mlp-13
+      workload.context: 2317
+      schedule.l2_lookahead: 64KiB
+      schedule.queue_depth: 1
+  - workload: attention-5
     set:
-      workload.batch: 1
-  - workload: product-14
+      workload.batch: 32
+      workload.context: 911
+  - workload: product-6
     set:
-      machine.shared_memory: 161KiB
-  - workload: attention-15
+      machine.sms: 42
+      machine.shared_memory: 129KiB
+      schedule.tile_bytes: 32KiB
+  - workload: mlp-7
     set:
-      workload.batch: 1
-      workload.context: 4530
-  - workload: attention-16
+      workload.batch: 6
+      machine.sms: 111
+      schedule.l2_lookahead: 256KiB
+      schedule.queue_depth: 3
+  - workload: model-8
+    set:
+      workload.batch: 2
+      workload.context: 1083
+      machine.sms: 36
+  - workload: model-9
     set:
       workload.batch: 12
-      workload.context: 1879
-      machine.shared_memory: 79KiB
-      schedule.tile_bytes: 32KiB
-  - workload: model-17
+      workload.context: 2144
+      machine.sms: 115
+  - workload: model-10
     set:
-      workload.batch: 3
-      workload.context: 3702
-      machine.shared_memory: 160KiB
+      workload.batch: 1
+      workload.context: 3531
+      machine.sms: 21
+      schedule.queue_depth: 3
+      schedule.prefetch: false
+  - workload: model-11
+    set:
+      workload.batch: 32
+      workload.context: 3079
+      machine.sms: 93
       schedule.l2_lookahead: 0
+  - workload: model-12
+    set:
+      workload.batch: 1
+      workload.context: 3430
+      machine.shared_memory: 169KiB
+  - workload: model-13
+    set:
+      workload.batch: 12
+      workload.context: 1824
+  - workload: model-14
+    set:
+      workload.batch: 8
+      workload.context: 517
+      machine.sms: 126
+      schedule.load_ports: 3
+  - workload: product-15
+    set:
+      machine.shared_memory: 77KiB
+  - workload: product-16
+    set:
+      machine.sms: 108
+      schedule.queue_depth: 3
+  - workload: attention-17
+    set:
+      workload.batch: 1
+      workload.context: 1845
   - workload: model-18
     set:
       workload.batch: 32
-      workload.context: 3575
-  - workload: mlp-19
+      workload.context: 1084
+      schedule.load_ports: 3
+  - workload: model-19
     set:
-      workload.batch: 8
-  - workload: model-20
-    set:
-      workload.batch: 12
-      workload.context: 2711
-      machine.shared_memory: 178KiB
+      workload.batch: 6
+      workload.context: 220
+      machine.shared_memory: 71KiB
       schedule.in_flight: 16KiB
-      schedule.queue_depth: 3
-      schedule.tile_bytes: 4KiB
+      schedule.load_ports: 3
+  - workload: product-20
+    set:
+      schedule.tile_bytes: 8KiB
+      schedule.prefetch: false
