@@ -30,6 +30,14 @@ Program checked(Program program, const Device& device) {
   return program;
 }
 
+/// Memory that is read to empty L2. A thread's executors have one between them.
+std::shared_ptr<DeviceMemory> shared_filler(std::size_t bytes) {
+  thread_local std::weak_ptr<DeviceMemory> known;
+  std::shared_ptr<DeviceMemory> filler = known.lock();
+  if (!filler) known = filler = std::make_shared<DeviceMemory>(bytes);
+  return filler;
+}
+
 class KernelExecutor final : public GpuExecutor {
  public:
   /// `shared` is as for `place_tensors`.
@@ -145,8 +153,8 @@ class KernelExecutor final : public GpuExecutor {
     if (cold) {
       await_wiping();
       // This also keeps the GPU busy while the launch is queued, so the host's part is not timed.
-      if (filler_.size() == 0) filler_ = DeviceMemory(4 * device_.l2_bytes);
-      displace_l2(filler_.get(), filler_.size());
+      if (!filler_) filler_ = shared_filler(4 * device_.l2_bytes);
+      displace_l2(filler_->get(), filler_->size());
     }
     stopwatch_.start();
     start(kernel, nullptr);
@@ -198,7 +206,7 @@ class KernelExecutor final : public GpuExecutor {
   DeviceMemory grid_;
   DeviceMemory stops_;
   DeviceMemory claims_;
-  DeviceMemory filler_;  ///< Read to empty L2.
+  std::shared_ptr<DeviceMemory> filler_;
   Stopwatch stopwatch_;
   std::shared_ptr<double> launched_us_ = std::make_shared<double>(0);
   std::function<void(int, int)> check_inputs_;

@@ -2,7 +2,6 @@
 #include "step_watch.hpp"
 
 #include <atomic>
-#include <chrono>
 #include <thread>
 #include <utility>
 
@@ -25,12 +24,11 @@ HostWords* StepWatch::reset() {
 }
 
 void StepWatch::follow(const std::function<bool(int)>& ended) {
-  constexpr std::chrono::microseconds kPause{20};
   following_ = true;
   // Whoever waits for the kernel next hears of an error.
   while (cudaStreamQuery(nullptr) == cudaErrorNotReady) {
     if (thrown_ || reported_ == std::atomic_ref(words_->verdict).load() / 2) {
-      std::this_thread::sleep_for(kPause);
+      std::this_thread::yield();  // even the shortest sleep would delay the next launch
       continue;
     }
     bool wanted = false;

@@ -63,10 +63,10 @@ class Panels {
     offset_ = shape_.panel_offset(range.plane, range.row / shape_.panel_rows);
     bytes_.resize(shape_.panel_offset(range.plane, last) +
                   shape_.panel_height(last) * shape_.row_bytes() - offset_);
-    executor.read_bytes(tensor, offset_, bytes_);
   }
 
-  std::vector<Value> read() {
+  std::vector<Value> read(const Executor& executor) {
+    executor.read_bytes(tensor_, offset_, bytes_);
     std::vector<Value> values(size());
     each([&](std::size_t index, std::byte* at) { values[index] = get<Value>(shape_.type, at); });
     return values;
@@ -78,6 +78,8 @@ class Panels {
                                    executor.program().tensors[tensor_].name, size(),
                                    values.size()));
     }
+    const bool has_other_rows = std::ssize(bytes_) > range_.rows * shape_.row_bytes();
+    if (has_other_rows) executor.read_bytes(tensor_, offset_, bytes_);
     each([&](std::size_t index, std::byte* at) { put(shape_.type, at, values[index]); });
     executor.write_bytes(tensor_, offset_, bytes_);
   }
@@ -159,11 +161,11 @@ int find_tensor(const Program& program, std::string_view name) {
 }
 
 std::vector<float> read_reals(const Executor& executor, int tensor, RowRange range) {
-  return Panels<float>(executor, tensor, range).read();
+  return Panels<float>(executor, tensor, range).read(executor);
 }
 
 std::vector<std::int32_t> read_integers(const Executor& executor, int tensor, RowRange range) {
-  return Panels<std::int32_t>(executor, tensor, range).read();
+  return Panels<std::int32_t>(executor, tensor, range).read(executor);
 }
 
 void write_reals(Executor& executor, int tensor, RowRange range, std::span<const float> values) {

@@ -1,8 +1,10 @@
 // The two things that can be calibrated against.
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <array>
 #include <ctime>
+#include <vector>
 
 #include "jobs/back_ends.hpp"
 #include "jobs/launch_timing.hpp"
@@ -12,6 +14,16 @@ namespace vdc {
 namespace {
 
 std::string today() { return fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr))); }
+
+/// A trip to L2 is longer for some addresses than for others, and a small program has too few for
+/// that to even out. So several copies are timed. Held at once, they lie at different addresses.
+std::int64_t copies_of(const Program& program) {
+  constexpr std::int64_t kMostCopies = 8;
+  constexpr std::int64_t kMostBytes = std::int64_t{2} << 30;
+  std::int64_t bytes = 1;
+  for (const Tensor& tensor : program.tensors) bytes += tensor.shape.bytes();
+  return std::clamp<std::int64_t>(kMostBytes / bytes, 1, kMostCopies);
+}
 
 class GpuBench final : public Bench {
  public:
@@ -29,9 +41,13 @@ class GpuBench final : public Bench {
   [[nodiscard]] DeviceFacts facts() const override { return facts_; }
 
   double time_us(const Program& program, int steps) override {
-    const auto executor = back_ends::load_on_gpu(program, 0);
-    return time_launches(*executor, steps, {.launches = 3}, {.launches = 9, .seconds = 0.008})
-        .median_us();
+    std::vector<std::unique_ptr<gpu::GpuExecutor>> copies(copies_of(program));
+    double sum = 0;
+    for (auto& copy : copies) {
+      copy = back_ends::load_on_gpu(program, 0);
+      sum += time_launches(*copy, steps, {.launches = 3}, {.launches = 9}).median_us();
+    }
+    return sum / static_cast<double>(copies.size());
   }
 
   void trace(const Program& program, Listener& listener) override {

@@ -36,7 +36,7 @@ class Bench {
   virtual ~Bench() = default;
 
   [[nodiscard]] virtual DeviceFacts facts() const = 0;
-  /// The median step of launches that each start with L2 empty.
+  /// The typical step of launches that each start with L2 empty.
   [[nodiscard]] virtual double time_us(const Program& program, int steps) = 0;
   virtual void trace(const Program& program, Listener& listener) = 0;
 };
