@@ -7,8 +7,8 @@ driver: "580.178.04, CUDA 13.0"
 date: "2027-01-01"
 sms: 132
 shared_memory: 227KiB
-launch: 5.033us
-barrier: 240.2ns
+launch: 5.166us
+barrier: 359.9ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 51.69GB/s
-  latency: 1.089us
+  bandwidth: 46.08GB/s
+  latency: 1.182us
   calibrated: true
 chiplets: 1
 fabric:
@@ -27,145 +27,149 @@ fabric:
   latency: 50ns
 hbm:
   capacity: 79GiB
-  bandwidth: 3.24TB/s
-  latency: 59.77ns
-  spread: 59.22ns
-  queueing: 142ns
-  headroom: 0.1822
-  scatter: 0.06558
-  prefetch_waste: 0.1019
+  bandwidth: 3.172TB/s
+  latency: 77.21ns
+  spread: 52.19ns
+  queueing: 139.1ns
+  headroom: 0.114
+  scatter: 0.0924
+  prefetch_waste: 0.06993
 l2:
   capacity: 50MiB
-  usable: 0.9952
-  copied: 0.6165
-  bandwidth: 7.416TB/s
-  queueing: 35.76ns
-  catch_up: 1.308
-  latency: 169ns
-  write_latency: 168.6ns
-  miss_queue: 95.53ns
-  blocking: 0.203
-  longest_block: 1.395us
+  usable: 0.8736
+  copied: 0.2887
+  bandwidth: 7.304TB/s
+  queueing: 11.69ns
+  catch_up: 1.343
+  latency: 179.8ns
+  write_latency: 212.8ns
+  miss_queue: 253ns
+  blocking: 0.4832
+  longest_block: 904.4ns
 sm_link:
-  bandwidth: 227.5GB/s
-  blocking: 0.2597
+  bandwidth: 368.9GB/s
+  blocking: 0.07891
 counter:
-  signal: 455.7ns
-  interval: 2.85ns
-  poll: 137.3ns
-  blocking: 0.6283
+  signal: 504.2ns
+  interval: 1.778ns
+  poll: 158.6ns
+  blocking: 1.274
 code:
-  instruction: 171ns
-  cache: 2.208us
-  miss: 0.002032
-  first: 0.1753
-  crowding: 0.1903
-  contention: 0.419
-  fetch: 1.407
+  instruction: 172.3ns
+  cache: 2.067us
+  miss: 0.1239
+  first: 0.02971
+  crowding: 0.1084
+  contention: 0.3127
+  rivalry: 0.1423
+  fetch: 1.228
 control:
-  send: 166.6ns
-  read: 674.5ns
-  regular: 390ns
-  command: 896.4ns
-  counter: 93.48ns
-  open: 32.72ns
-  close: 49.64ns
+  send: 164.7ns
+  read: 671ns
+  regular: 385.6ns
+  command: 895.2ns
+  counter: 103.6ns
+  open: 31.96ns
+  close: 37.21ns
 load:
-  command: 4.78ns
-  panel: 301ns
-  page: 37.67ns
-  issue: 13.77ns
-  tile: 97.2ns
-  reclaim: 190.2ns
-  credit: 58.99ns
-  piece: 25.74ns
-  lane_bandwidth: 7.194GB/s
-  lookahead_turn: 534ns
-  lookahead_wait: 940.9ns
+  command: 2.163ns
+  panel: 292.6ns
+  page: 44.51ns
+  issue: 49.85ns
+  tile: 74.49ns
+  reclaim: 155ns
+  credit: 69.54ns
+  company: 13.1ns
+  hindrance: 0.8084
+  piece: 24.67ns
+  lane_bandwidth: 6.994GB/s
+  lookahead_turn: 528.8ns
+  lookahead_wait: 913.9ns
 store:
-  command: 362.3ns
-  panel: 308.4ns
-  write: 2.354ns
-  lane_bandwidth: 6.252GB/s
-  fence: 0.6436
+  command: 267.3ns
+  panel: 300.7ns
+  write: 5.704ns
+  lane_bandwidth: 5.913GB/s
+  fence: 0.5743
 issue:
   jobs: 15
-  receive: 200.8ns
-  take: 13.5ns
-  result: 173.7ns
-  matmul_tile: 275.5ns
-  attend_tile: 293.2ns
+  receive: 208.7ns
+  take: 13.26ns
+  result: 100.6ns
+  matmul_tile: 262.9ns
+  attend_tile: 259.3ns
 compute:
   peak: 8.11TFLOP/s
-  start: 137.2ns
-  setup: 48.57ns
+  start: 138.6ns
+  setup: 170.6ns
   matmul:
-    tile: 223.7ns
-    bandwidth: 256.1GB/s
-    step: 8.234ns
-    batched: 137.5ns
-    element: 183.8ps
-    wide_tile: 253.9ns
-    wide_flops: 7.543TFLOP/s
-    wide_fill: 200GB/s
-    wide_fixed: 531.9ns
-    wide_round: 430.4ns
-    issue: 646.7ns
-    fixed: 323.7ns
-    round: 337.2ns
+    tile: 188.9ns
+    bandwidth: 303.2GB/s
+    step: 8.051ns
+    batched: 168.8ns
+    element: 183.7ps
+    wide_tile: 214.3ns
+    wide_flops: 6.506TFLOP/s
+    wide_fill: 137.5GB/s
+    wide_fixed: 503.2ns
+    wide_round: 452.9ns
+    issue: 617.4ns
+    fixed: 323.3ns
+    round: 344.9ns
   attend:
-    tile: 495.7ns
-    widening: 1.068
-    join: 331.4ns
-    issue: 851.5ns
-    fixed: 349.7ns
-    round: 235.3ns
+    tile: 5.074ns
+    first: 449.6ns
+    widening: 88.74
+    join: 335.7ns
+    issue: 863.3ns
+    fixed: 333.8ns
+    round: 244.8ns
   norm:
-    span: 89.58ns
-    joint: 124.2ns
-    conflict: 120.6ps
-    issue: 492.1ns
-    fixed: 190.2ns
-    round: 171.5ns
+    span: 101.6ns
+    joint: 129.8ns
+    conflict: 110.6ps
+    issue: 498.1ns
+    fixed: 168.7ns
+    round: 175.9ns
   argmax:
-    row: 201.7ns
-    issue: 676.5ns
-    fixed: 334.7ns
-    round: 248.5ns
+    row: 203.5ns
+    issue: 695.2ns
+    fixed: 361.1ns
+    round: 249.4ns
   route:
-    row: 530ns
-    issue: 705.2ns
-    fixed: 280.7ns
-    round: 48ns
+    row: 521.9ns
+    issue: 722.2ns
+    fixed: 324.7ns
+    round: 48.69ns
   rope:
-    issue: 493ns
-    fixed: 43.86ns
-    round: 203ns
+    issue: 496.4ns
+    fixed: 49ns
+    round: 201.4ns
   add:
-    issue: 463.2ns
-    fixed: 117.1ns
-    round: 141.1ns
+    issue: 469.2ns
+    fixed: 118.1ns
+    round: 143.4ns
   silu_mul:
-    issue: 487.3ns
-    fixed: 82.98ns
-    round: 203.7ns
+    issue: 493.6ns
+    fixed: 80.8ns
+    round: 209.6ns
   merge:
-    issue: 791.4ns
-    fixed: 69.31ns
-    round: 71.18ns
+    issue: 792.5ns
+    fixed: 71.3ns
+    round: 71.48ns
   layer_norm:
-    issue: 589.1ns
-    fixed: 500.6ns
-    round: 359.5ns
+    issue: 616.5ns
+    fixed: 521.3ns
+    round: 361.4ns
   gelu:
-    issue: 465.1ns
-    fixed: 186.5ns
-    round: 236.3ns
+    issue: 474.7ns
+    fixed: 165.4ns
+    round: 246.3ns
   sample:
-    issue: 5.195us
-    fixed: 11.6us
-    round: 819.4ns
+    issue: 4.486us
+    fixed: 9.178us
+    round: 888.2ns
   scale:
-    issue: 593.9ns
-    fixed: 202.1ns
-    round: 249.7ns
+    issue: 604.1ns
+    fixed: 202.5ns
+    round: 252.5ns

@@ -7,8 +7,8 @@ driver: "580.178.04, CUDA 13.0"
 date: "2026-12-31"
 sms: 132
 shared_memory: 227KiB
-launch: 4.905us
-barrier: 253.6ns
+launch: 5.018us
+barrier: 279.4ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -19,7 +19,7 @@ network:
   latency: 2.5us
 host:
   bandwidth: 51.63GB/s
-  latency: 1.11us
+  latency: 1.092us
   calibrated: true
 chiplets: 1
 fabric:
@@ -28,144 +28,148 @@ fabric:
 hbm:
   capacity: 139GiB
   bandwidth: 4.633TB/s
-  latency: 26.51ns
-  spread: 57.92ns
-  queueing: 132.6ns
-  headroom: 0.1404
-  scatter: 0.2608
-  prefetch_waste: 0.5147
+  latency: 23.28ns
+  spread: 53.06ns
+  queueing: 255.7ns
+  headroom: 0.3189
+  scatter: 0.1035
+  prefetch_waste: 0.07364
 l2:
   capacity: 60MiB
-  usable: 0.7809
-  copied: 0.3742
-  bandwidth: 8.563TB/s
-  queueing: 55.23ns
-  catch_up: 1.084
-  latency: 196.8ns
-  write_latency: 180.2ns
-  miss_queue: 84.36ns
-  blocking: 0.04111
-  longest_block: 834.5ns
+  usable: 0.8341
+  copied: 0.3755
+  bandwidth: 9.009TB/s
+  queueing: 143ns
+  catch_up: 1.083
+  latency: 192.3ns
+  write_latency: 156.4ns
+  miss_queue: 3.793ns
+  blocking: 0.1122
+  longest_block: 1.122us
 sm_link:
-  bandwidth: 275.2GB/s
-  blocking: 0.2333
+  bandwidth: 412.9GB/s
+  blocking: 0.64
 counter:
-  signal: 210.8ns
-  interval: 2.784ns
-  poll: 288ns
-  blocking: 0.755
+  signal: 392.1ns
+  interval: 3.176ns
+  poll: 165.3ns
+  blocking: 0.5786
 code:
   instruction: 172.4ns
-  cache: 2.107us
-  miss: 0.2301
-  first: 0.05316
-  crowding: 0.01558
-  contention: 0.3464
-  fetch: 1.307
+  cache: 2.028us
+  miss: 0.1673
+  first: 0.04637
+  crowding: 0.04797
+  contention: 0.3584
+  rivalry: 0.1152
+  fetch: 1.326
 control:
-  send: 171.5ns
-  read: 521.9ns
-  regular: 389.3ns
-  command: 896.5ns
-  counter: 95.4ns
-  open: 32.92ns
-  close: 32.88ns
+  send: 169.1ns
+  read: 650.7ns
+  regular: 391.9ns
+  command: 904.3ns
+  counter: 94.62ns
+  open: 32.66ns
+  close: 7.057ns
 load:
-  command: 6.687ns
-  panel: 305.8ns
-  page: 33.63ns
-  issue: 11.84ns
-  tile: 104.2ns
-  reclaim: 207.7ns
-  credit: 38.7ns
-  piece: 24.58ns
-  lane_bandwidth: 7.19GB/s
+  command: 4.495ns
+  panel: 303.1ns
+  page: 36.04ns
+  issue: 23.37ns
+  tile: 98.08ns
+  reclaim: 219.6ns
+  credit: 15.19ns
+  company: 30ns
+  hindrance: 0.5
+  piece: 24.54ns
+  lane_bandwidth: 7.027GB/s
   lookahead_turn: 533.8ns
-  lookahead_wait: 2.444us
+  lookahead_wait: 541.3ns
 store:
-  command: 316.4ns
-  panel: 306.3ns
-  write: 6.086ns
-  lane_bandwidth: 6GB/s
-  fence: 0.4815
+  command: 306.7ns
+  panel: 304.8ns
+  write: 3.853ns
+  lane_bandwidth: 5.988GB/s
+  fence: 0.5676
 issue:
   jobs: 15
   receive: 203.6ns
-  take: 13.54ns
-  result: 192.4ns
-  matmul_tile: 272.6ns
-  attend_tile: 281.2ns
+  take: 13.52ns
+  result: 159.9ns
+  matmul_tile: 267.9ns
+  attend_tile: 262.1ns
 compute:
   peak: 8.11TFLOP/s
-  start: 137.7ns
-  setup: 225.7ns
+  start: 137.4ns
+  setup: 293.1ns
   matmul:
-    tile: 206.7ns
-    bandwidth: 254.2GB/s
-    step: 9.756ns
-    batched: 150ns
-    element: 174.5ps
-    wide_tile: 240.6ns
-    wide_flops: 7.054TFLOP/s
-    wide_fill: 331.2GB/s
-    wide_fixed: 575.8ns
-    wide_round: 417.8ns
-    issue: 662.1ns
-    fixed: 341.7ns
-    round: 355ns
+    tile: 187.5ns
+    bandwidth: 282.4GB/s
+    step: 10.03ns
+    batched: 146.8ns
+    element: 179.2ps
+    wide_tile: 220.7ns
+    wide_flops: 7.04TFLOP/s
+    wide_fill: 26.86TB/s
+    wide_fixed: 572.8ns
+    wide_round: 434.3ns
+    issue: 621.7ns
+    fixed: 358ns
+    round: 355.5ns
   attend:
-    tile: 468.3ns
-    widening: 1.087
-    join: 390.9ns
-    issue: 872.9ns
-    fixed: 305.9ns
-    round: 237.4ns
+    tile: 300.8ns
+    first: 122ns
+    widening: 1.68
+    join: 450.1ns
+    issue: 868.9ns
+    fixed: 250.3ns
+    round: 230.9ns
   norm:
-    span: 92.08ns
-    joint: 128.8ns
-    conflict: 118.3ps
-    issue: 496.9ns
-    fixed: 188.2ns
-    round: 174.1ns
+    span: 92.12ns
+    joint: 128.9ns
+    conflict: 118.2ps
+    issue: 496.6ns
+    fixed: 186.3ns
+    round: 174.2ns
   argmax:
     row: 203.9ns
-    issue: 693.8ns
-    fixed: 351ns
+    issue: 692.6ns
+    fixed: 351.2ns
     round: 248.6ns
   route:
     row: 523ns
-    issue: 724.7ns
-    fixed: 328.3ns
+    issue: 724ns
+    fixed: 327.1ns
     round: 47.72ns
   rope:
-    issue: 505.3ns
-    fixed: 41.87ns
-    round: 206.9ns
+    issue: 504.8ns
+    fixed: 39.85ns
+    round: 207.1ns
   add:
     issue: 469ns
-    fixed: 124.7ns
-    round: 142.3ns
+    fixed: 122.9ns
+    round: 142.4ns
   silu_mul:
-    issue: 492.9ns
-    fixed: 82.63ns
-    round: 208.3ns
+    issue: 492.5ns
+    fixed: 80.89ns
+    round: 208.4ns
   merge:
-    issue: 791.6ns
-    fixed: 69.39ns
-    round: 71.75ns
+    issue: 790.9ns
+    fixed: 67.74ns
+    round: 71.78ns
   layer_norm:
-    issue: 617.2ns
-    fixed: 517.5ns
+    issue: 616.5ns
+    fixed: 515.8ns
     round: 361.5ns
   gelu:
-    issue: 470.6ns
-    fixed: 176.8ns
-    round: 237ns
+    issue: 470.3ns
+    fixed: 174.9ns
+    round: 237.1ns
   sample:
-    issue: 4.634us
-    fixed: 10.47us
-    round: 810.9ns
+    issue: 4.437us
+    fixed: 9.423us
+    round: 855.7ns
   scale:
-    issue: 606ns
-    fixed: 202.2ns
-    round: 252.3ns
+    issue: 605.5ns
+    fixed: 200.5ns
+    round: 252.4ns

@@ -136,6 +136,8 @@ void ComputeCore::work_on_tile(const Work& tile) {
     wait_until(progress_.data + picoseconds(hindered_seconds(machine().compute, tile)),
                Wait::operand);
   }
+  sm().reading_seconds = reading_seconds(machine().compute, tile);
+  if (earlier == 0 && attends) seconds += machine().compute.attend_first;
   if (earlier == 0) {  // all of `attend`'s code for keys and values is straight
     seconds += attends
                    ? misses(Routine::datapath_attend_tile, 2 * seconds, clock())

@@ -43,6 +43,8 @@ struct NarrowProduct {
 
 /// `wgmma` works on whole blocks of 128 tokens and 128 rows.
 constexpr int kWideBlock = 128;
+/// For 16 columns of a block, each half of the datapath reads its own tokens and all the rows.
+constexpr int kWideStepBytes = 2 * (kWideBlock / 2 + kWideBlock) * kStepColumns * 2;
 int wide_blocks(const BufferShape& result) { return ceil_div(result.columns, kWideBlock); }
 
 double matmul_tile(const Machine::Matmul& costs, const Work& work) {
@@ -123,6 +125,14 @@ double tile_seconds(const Machine::Compute& costs, const Work& work) {
 double hindered_seconds(const Machine::Compute& costs, const Work& work) {
   const bool wide = work.opcode == Opcode::matmul && work.result.rows > kMostNarrowTokens;
   return wide ? static_cast<double>(work.input.bytes()) / costs.matmul.wide_fill : 0;
+}
+
+double reading_seconds(const Machine::Compute& costs, const Work& work) {
+  if (work.opcode != Opcode::matmul) return 0;
+  const int step_bytes = work.result.rows <= kMostNarrowTokens
+                             ? NarrowProduct(work.result).step_bytes()
+                             : wide_blocks(work.result) * kWideStepBytes;
+  return ceil_div(work.input.columns, kStepColumns) * step_bytes / costs.matmul.bandwidth;
 }
 
 bool leaves_warps_free(const Work& work) {

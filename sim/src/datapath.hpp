@@ -13,6 +13,9 @@ namespace vdc::sim {
 /// shared memory's bandwidth.
 [[nodiscard]] double hindered_seconds(const Machine::Compute& costs, const Work& work);
 
+/// The part of a product's tile in which the warps read shared memory.
+[[nodiscard]] double reading_seconds(const Machine::Compute& costs, const Work& work);
+
 /// Whether an instruction leaves some warps out. They then make ready for the next one meanwhile.
 [[nodiscard]] bool leaves_warps_free(const Work& work);
 

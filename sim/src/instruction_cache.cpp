@@ -17,8 +17,8 @@ InstructionCache::InstructionCache(const Machine::Code& timing, int working_sms)
     : timing_(timing), crowd_(std::sqrt(std::min(working_sms / kFullChip, 1.0))) {}
 
 double InstructionCache::misses(Routine routine, double size, Picoseconds time, double others) {
-  const double missed = timing_.miss + timing_.crowding * crowd_;
-  const double contended = timing_.contention * crowd_ * others;
+  const double missed = timing_.miss + (timing_.crowding + timing_.contention * others) * crowd_;
+  const double contended = timing_.rivalry * others;
   const auto own = std::ranges::find(entries_, routine, &Entry::routine);
   if (own == entries_.end()) {
     entries_.push_back({routine, size, time});

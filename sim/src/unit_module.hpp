@@ -24,7 +24,9 @@ struct SmState {
   int index;
   InstructionCache code;
   int step = 0;
-  Picoseconds busy = 0;  ///< Of all its units together, so far.
+  Picoseconds busy = 0;          ///< Of all its units together, so far.
+  int latest_load_port = kNone;  ///< To have started a tile.
+  double reading_seconds = 0;    ///< Of shared memory, for the datapath's latest tile.
   Doorbells doorbells{"doorbells"};
   std::optional<Channels> channels{};  ///< Made anew for each step.
 };
@@ -113,6 +115,7 @@ class UnitModule : public Sleeper {
   void at_instruction(int pc) { site_.pc = pc; }
 
   [[nodiscard]] const Site& site() const { return site_; }
+  [[nodiscard]] SmState& sm() const { return sm_; }
   [[nodiscard]] SharedState& shared() const { return sm_.shared; }
   [[nodiscard]] const Machine& machine() const { return sm_.shared.machine; }
   [[nodiscard]] const Group& group() const { return sm_.group; }

@@ -11,6 +11,7 @@
 #include "calibration/microbenchmark.hpp"
 #include "support/helpers.hpp"
 #include "vdc/support/error.hpp"
+#include "within.hpp"
 
 namespace vdc::test {
 namespace {
@@ -18,10 +19,6 @@ namespace {
 using calibration::Microbenchmark;
 using calibration::Part;
 using doctest::Contains;
-
-doctest::Approx within(double expected, double fraction) {
-  return doctest::Approx(expected).epsilon(fraction).scale(0);
-}
 
 double& number(sim::Machine& machine, const std::string& key) {
   const Parameters keys = sim::parameters(machine);
@@ -62,7 +59,7 @@ TEST_CASE("least squares finds a decay's height and rate, and leaves alone what 
     return answers;
   };
   const std::vector<double> guess{0, 0.1, 7};
-  const std::vector<double> x = calibration::least_squares({6, residual, guess, 0.01, 5}, guess);
+  const std::vector<double> x = calibration::least_squares({6, residual, guess, 0.01}, guess);
   CHECK(std::exp(x[0]) == within(3, 0.01));
   CHECK(x[1] == within(0.5, 0.01));
   CHECK(x[2] == within(7, 0.01));

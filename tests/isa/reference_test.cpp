@@ -254,6 +254,8 @@ TEST_CASE("rows are written and read across panels, rounded, and leave their nei
       run(".memory\n.tensor x, bf16[5, 2], panel_rows=2, fill=[1,2,3,4,5,6,7,8,9,10]");
   write_reals(*executor, 0, {0, 1, 2}, Reals{257, 259, -1, -2});
   CHECK(reals(*executor, "x") == Reals{1, 2, 256, 260, -1, -2, 7, 8, 9, 10});
+  write_reals(*executor, 0, {0, 2, 3}, Reals{-3, -4, -5, -6, -7, -8});  // whole panels
+  CHECK(reals(*executor, "x") == Reals{1, 2, 256, 260, -3, -4, -5, -6, -7, -8});
   CHECK_THROWS_AS(write_reals(*executor, 0, {}, Reals{1}), InputError);
   CHECK_THROWS_AS(read_reals(*executor, 0, {0, 4, 2}), InputError);
   CHECK_THROWS_AS(read_integers(*executor, 0, {}), InputError);

@@ -10,7 +10,8 @@
 namespace vdc::test {
 namespace {
 
-/// In a pool of 4 KiB, two tiles of 1 KiB and then a third. The second is held for a long time.
+/// In a pool of 4 KiB, two tiles of 1 KiB and then a third. The first stays until the second has
+/// its place, and the second is held for a long time.
 Program three_tiles(const std::string& allocation, int third_kib) {
   return program_of(fmt::format(R"(
     .tensor x, bf16[1, 2048], fill=random
@@ -22,7 +23,7 @@ Program three_tiles(const std::string& allocation, int third_kib) {
       load p1, x, 0, 1, 0, 512
       load p0, x, 0, 1, 0, {}
     .compute
-            add l0.bf16, p0
+            add l0.bf16, p0, p1.keep
       hold: add l0.bf16, p1.keep
             loop r0, 200, hold
             add l0.bf16, p1

@@ -5,8 +5,9 @@
 
 #include "vdc/isa/assembly.hpp"
 #include "vdc/sim/simulate.hpp"
+#include "within.hpp"
 
-namespace vdc {
+namespace vdc::test {
 namespace {
 
 constexpr double kBytesOfAnSm = 33 * 65536 * 2;
@@ -32,10 +33,6 @@ sim::Result stream(const std::string& sms, const std::string& space,
                                    "stream.vdc");
   settings.insert(settings.begin(), {{"machine.sms", "8"}, {"machine.chiplets", "4"}});
   return sim::simulate(program, sim::load_machine("h100", settings));
-}
-
-doctest::Approx within(double expected, double fraction) {
-  return doctest::Approx(expected).epsilon(fraction).scale(0);
 }
 
 TEST_CASE(
@@ -65,4 +62,4 @@ TEST_CASE("one chiplet's memory has only its share of the bandwidth") {
 }
 
 }  // namespace
-}  // namespace vdc
+}  // namespace vdc::test

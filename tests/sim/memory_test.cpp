@@ -2,13 +2,10 @@
 #include <doctest/doctest.h>
 
 #include "programs.hpp"
+#include "within.hpp"
 
 namespace vdc::test {
 namespace {
-
-doctest::Approx within(double expected, double fraction) {
-  return doctest::Approx(expected).epsilon(fraction).scale(0);
-}
 
 /// In GB/s. The difference between two lengths leaves out the start and the end of the run.
 double steady_rate(const Streaming& once, int Streaming::*length) {

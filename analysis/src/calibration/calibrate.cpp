@@ -121,7 +121,7 @@ void solve(const Part& part, const Readings& readings, Draft& draft) {
     for (std::size_t query = 0; double& one : residuals) one = residual(query++);
     return residuals;
   };
-  calibration::Problem problem{measured.size(), answer, {}, part.step, part.rounds};
+  calibration::Problem problem{measured.size(), answer, {}, part.step};
   std::vector<double> start;
   for (const calibration::Unknown& unknown : part.unknowns) {
     problem.guess.push_back(std::log(unknown.guess));

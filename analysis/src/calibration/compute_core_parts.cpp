@@ -269,6 +269,29 @@ Part wide_matmul_part() {
 }
 
 /// Heads by head size, by tiles of keys.
+/// With one entry in its queue, the datapath and the port take turns, so every tile's time shows.
+Microbenchmark single_pages(Size size) {
+  const auto text = [&](int pages) {
+    return fmt::format(R"(
+.tensor cache, bf16[64, {2}], fill=random
+.tensor q, bf16[1, {1}], fill=random
+.port p0, ring=64KiB, queue=1
+.port p1, ring=8KiB
+.local l3, 16KiB
+.memory
+      load p1, q, 0, 1, 0, {1}
+page: load p0, cache, 0, 64, 0, {2}, tile={0}
+      loop r0, {3}, page
+.compute
+      attend l3.f32, p1, {0}, 10000, cache=p0, cached={4}
+)",
+                       size.columns, size.rows * size.columns, 2 * size.columns, pages, 64 * pages);
+  };
+  return Microbenchmark::difference(
+      fmt::format("attend {}x{} through a queue of 1", size.rows, size.columns), text(24), text(4),
+      20);
+}
+
 Part attend_part() {
   const std::vector<Size> sizes{{1, 128, 0},  {4, 64, 0},  {4, 128, 0}, {8, 128, 0},
                                 {16, 128, 0}, {1, 128, 1}, {4, 64, 1},  {4, 128, 1},
@@ -283,9 +306,12 @@ Part attend_part() {
   Part part = opcode_part("attend", all,
                           {{"issue.attend_tile", 400e-9},
                            {"compute.attend.tile", 500e-9},
+                           {"compute.attend.first", 300e-9},
                            {"compute.attend.widening", 0.5},
                            {"compute.attend.join", 200e-9}});
   part.benchmarks.push_back(in_issue_unit(all[9]));
+  for (const Size size : {Size{4, 64}, {4, 128}, {16, 128}})
+    part.benchmarks.push_back(single_pages(size));
   return part;
 }
 

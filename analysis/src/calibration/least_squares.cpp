@@ -14,9 +14,10 @@ using Eigen::VectorXd;
 /// The residual that an unknown adds for each unit of distance from its guess.
 constexpr double kPull = 0.004;
 constexpr double kLongestMove = 0.7;
+constexpr int kMostRounds = 7;  ///< Each finds all slopes anew.
 constexpr int kMostMoves = 6;
 constexpr int kMostFailures = 3;
-constexpr double kWorthwhile = 1.03;
+constexpr double kWorthwhile = 1.01;
 
 /// Of the cost, with the pull towards the guesses.
 MatrixXd curvature(const MatrixXd& slopes, double damping) {
@@ -141,7 +142,7 @@ std::optional<std::ptrdiff_t> left_open(const std::vector<std::vector<double>>& 
 
 std::vector<double> least_squares(const Problem& problem, const std::vector<double>& start) {
   Search search(problem, start);
-  for (int round = 0; round < problem.rounds; ++round) {
+  for (int round = 0; round < kMostRounds; ++round) {
     search.find_slopes();
     if (search.descend() < kWorthwhile) break;
   }

@@ -22,8 +22,6 @@ struct Problem {
   std::vector<double> guess;
   /// For slopes by finite differences.
   double step = 0;
-  /// How often, at most, all slopes are found.
-  int rounds = 0;
 };
 
 /// By Levenberg and Marquardt's method. The unknowns should be of one scale.

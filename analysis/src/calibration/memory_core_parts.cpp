@@ -103,9 +103,47 @@ Part load_port_part() {
                                                                       12)}};
 }
 
+/// A product whose pace its ports set.
+struct Tiles {
+  int rows = 32;
+  int columns = 32;
+  int tokens = 1;
+  int x_tiles = 2;  ///< For the 64 of the weights.
+  int lookahead_kib = 0;
+
+  [[nodiscard]] Microbenchmark turn() const {
+    const int depth = 64 * columns;
+    const Loop loop{
+        .declarations = fmt::format(".tensor w, bf16[{0}, {2}]\n.tensor x, bf16[{1}, {2}]", rows,
+                                    tokens, depth),
+        .capacities =
+            fmt::format(".port p0, ring=112KiB, queue=12, in_flight=48KiB, lookahead={}KiB\n"
+                        ".port p1, ring=64KiB, queue=12, in_flight=48KiB\n.local l1, 16KiB",
+                        lookahead_kib),
+        .memory = fmt::format("load p1, x, 0, {0}, 0, {2}, tile={3}\n"
+                              "load p0, w, 0, {1}, 0, {2}, tile={4}",
+                              tokens, rows, depth, depth / x_tiles, columns),
+        .compute = fmt::format("matmul l1.bf16, p1, p0, {}", depth)};
+    return loop.turn(fmt::format("64 tiles of {}x{} by {} of {} tokens, lookahead {}", rows,
+                                 columns, x_tiles, tokens, lookahead_kib),
+                     4);
+  }
+};
+
 /// Once ring and queue have been used, each tile has to take back an earlier one's room.
 Part steady_port_part() {
-  Part part{"steady load port", {{"load.reclaim", 150e-9}, {"load.credit", 150e-9}}};
+  Part part{"steady load port",
+            {{"load.reclaim", 150e-9},
+             {"load.credit", 150e-9},
+             {"load.company", 30e-9},
+             {"load.hindrance", 0.5}},
+            {Run{.tiles = 32, .in_flight = "2KiB"}.command("load of 32 tiles, on credit", 3)}};
+  for (const Tiles& tiles :
+       {Tiles{.columns = 192}, Tiles{.rows = 192, .columns = 48}, Tiles{.lookahead_kib = 128},
+        Tiles{64, 160, 1, 2, 128}, Tiles{.x_tiles = 64}, Tiles{32, 256, 4, 64},
+        Tiles{96, 48, 24, 64}, Tiles{64, 64, 16, 32, 128}}) {
+    part.benchmarks.push_back(tiles.turn());
+  }
   for (const int queue : {1, 2, 12}) {
     const Loop loop{
         .declarations = ".tensor w, bf16[32, 2048]\n.tensor x, bf16[1, 2048]",

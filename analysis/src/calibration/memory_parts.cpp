@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "calibration/streams.hpp"
 
@@ -45,7 +46,6 @@ Part lookahead_part() {
 /// After a stall in which the lookaheads have fetched all that is left.
 Part catch_up_part(int sms) {
   Part part{"catching up", {{"l2.catch_up", 1.5}}};
-  part.rounds = 2;
   for (const int in_flight : {48, 96}) {
     const Stream stream{sms, {24, in_flight, 256, 96}, 7, 1, 150};
     part.benchmarks.push_back(stream.tile("a prefetched tile", &Stream::tiles));
@@ -143,7 +143,6 @@ Part load_part(int sms) {
                          {"load.lookahead_wait", 700e-9}},
             .benchmarks = hit_part(sms).benchmarks,
             .step = 0.15,
-            .rounds = 3,
             .whole_chip = true};
   for (const int in_flight : {24, 48, 96}) part.benchmarks.push_back(lone_lookahead(in_flight));
   for (const Stream& stream : loading_streams(sms)) part.benchmarks.push_back(stream.launch());
@@ -153,7 +152,7 @@ Part load_part(int sms) {
 
 /// Lookaheads of about all of L2 together fill up during a stall, or nearly as much is read again.
 Part capacity_part(int sms, std::int64_t l2_bytes) {
-  Part part{"capacity", {{"l2.usable", 0.9}, {"l2.copied", 0.5}}, {}, 0.1, 2, true};
+  Part part{"capacity", {{"l2.usable", 0.9}, {"l2.copied", 0.5}}, {}, 0.1, true};
   const auto kib_each = [&](double share) {
     return static_cast<int>(share * static_cast<double>(l2_bytes) / sms / kKiB);
   };
@@ -204,7 +203,12 @@ std::vector<Part> idle_memory_parts(int sms) {
 }
 
 std::vector<Part> loaded_memory_parts(int sms, std::int64_t l2_bytes) {
-  return {catch_up_part(sms), capacity_part(sms, l2_bytes), load_part(sms), wide_product_part(sms)};
+  // Long streams overflow L2 too, so its size is solved for again with them.
+  const Part capacity = capacity_part(sms, l2_bytes);
+  Part load = load_part(sms);
+  load.unknowns.push_back(capacity.unknowns.front());
+  std::ranges::copy(capacity.benchmarks, std::back_inserter(load.benchmarks));
+  return {catch_up_part(sms), capacity, load, wide_product_part(sms)};
 }
 
 }  // namespace vdc::calibration

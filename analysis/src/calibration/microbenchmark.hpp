@@ -69,8 +69,6 @@ struct Part {
   std::vector<Microbenchmark> benchmarks{};
   /// The relative change by which slopes are found. It must move more than chance does.
   double step = 0.02;
-  /// How often, at most, they are found.
-  int rounds = 5;
   bool whole_chip = false;  ///< Which takes long to simulate, so all cores do.
 };
 

@@ -87,6 +87,18 @@ Loop single_tiles(int sms) {
   return loop;
 }
 
+/// Every unit is busy, but with little code: the commands are regular, and each is a few tiles.
+Loop short_products(int sms) {
+  return {.sms = sms,
+          .declarations = fmt::format(
+              ".tensor w, bf16[32, 192]\n.tensor x, bf16[1, 192]\n.tensor y, bf16[{}, 1, 32]", sms),
+          .capacities = ".port p0, ring=32KiB, queue=12\n.port p1, ring=8KiB, queue=12",
+          .memory =
+              "load p1, x, 0, 1, 0, 192, tile=48\nload p0, w, 0, 32, 0, 192, tile=48\n"
+              "store s0, y[sm], 0, 1, 0, 32",
+          .compute = "matmul s0.bf16, p1, p0, 192"};
+}
+
 std::string described(std::string_view what, int kinds, int sms) {
   return fmt::format("{} {} kinds of instruction on {} SMs", what, kinds, sms);
 }
@@ -100,14 +112,11 @@ Part cache_part(int sms) {
   part.name = "instruction cache";
   // A decode step's time turns on its hops, so their errors count for more than the other loops'.
   for (Microbenchmark& hop : part.benchmarks) hop.weight = 4;
-  part.unknowns.insert(
-      part.unknowns.end(),
-      {{"code.cache", 2e-6},  // 32 KiB are 2048 instructions, of some 2 cycles each
-       {"code.miss", 0.1},
-       {"code.crowding", 0.1},
-       {"code.contention", 0.4}});
+  part.unknowns.insert(part.unknowns.end(), {{"code.miss", 0.1},
+                                             {"code.crowding", 0.1},
+                                             {"code.contention", 0.3},
+                                             {"code.rivalry", 0.1}});
   part.step = 0.05;
-  part.rounds = 2;
   part.whole_chip = true;
   const auto add_hops = [&](int working, int kinds) {
     part.benchmarks.push_back(
@@ -119,10 +128,20 @@ Part cache_part(int sms) {
         indexed_loads(working).turn(fmt::format("indexed loads on {} SMs", working), 4));
     part.benchmarks.push_back(
         single_tiles(working).turn(fmt::format("single tiles on {} SMs", working), 8));
+    part.benchmarks.push_back(
+        short_products(working).turn(fmt::format("short products on {} SMs", working), 12));
     for (const int kinds : {1, 3, 7}) add_hops(working, kinds);
   }
   for (const int working : {sms / 8 + 1, sms / 4 + 1, sms / 2 + 1, sms * 3 / 4 + 1})
     add_hops(working, 7);
+  return part;
+}
+
+/// The size is solved for alone: with the costs of a miss, it would drift far to take up errors.
+Part cache_size_part(int sms) {
+  Part part = cache_part(sms);
+  part.name = "instruction cache size";
+  part.unknowns = {{"code.cache", 2e-6}};  // 32 KiB are 2048 instructions, of some 2 cycles each
   return part;
 }
 
@@ -144,7 +163,6 @@ Part launch_part(int sms) {
              {"control.open", 20e-9},
              {"control.close", 150e-9},
              {"code.first", 0.3}}};
-  part.rounds = 1;
   const auto add = [&](std::string_view name, int working, const std::string& streams,
                        int steps = 1) {
     const std::string text =
@@ -214,7 +232,7 @@ Part hop_part(int sms) {
 }
 
 std::vector<Part> whole_sm_parts(int sms) {
-  return {cache_part(sms), fetch_part(), launch_part(sms)};
+  return {cache_part(sms), cache_size_part(sms), fetch_part(), launch_part(sms)};
 }
 
 }  // namespace vdc::calibration

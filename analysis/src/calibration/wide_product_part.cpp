@@ -50,7 +50,6 @@ Part wide_product_part(int sms) {
   Part part{.name = "wide matmul on all SMs",
             .unknowns = {{"compute.matmul.wide_flops", 7e12}, {"compute.matmul.wide_fill", 200e9}},
             .step = 0.1,
-            .rounds = 2,
             .whole_chip = true};
   for (const Products& products : {Products{256, 64, 96, 32, true},
                                    {256, 64, 64, 48, true},

@@ -7,66 +7,66 @@ sms: 132
 shared_memory: 227KiB
 memory: 79GiB
 l2_capacity: 50MiB
-read_bandwidth: 3.238364768059109TB/s
+read_bandwidth: 3.169972064672841TB/s
 peak: 8.11008TFLOP/s
 measurements:
-  - case: "attention-17 batch=1 context=1845"
-    program_hash: a3e5fe1af3e6575f
-    time: 20.384us
-  - case: "attention-4 batch=6 context=2317 l2_lookahead=64KiB queue_depth=1"
-    program_hash: dbb5f82a3089950f
-    time: 49.856us
-  - case: "attention-5 batch=32 context=911"
-    program_hash: faa8442fdfd13815
-    time: 30.592us
-  - case: "mlp-7 batch=6 sms=111 l2_lookahead=256KiB queue_depth=3"
-    program_hash: "99786c059569ff1c"
-    time: 158.752us
-  - case: "model-1 batch=1 context=3491 shared_memory=156KiB in_flight=16KiB"
-    program_hash: "39e74fe4f8de7e94"
-    time: 370.528us
-  - case: "model-10 batch=1 context=3531 sms=21 queue_depth=3 prefetch=false"
-    program_hash: "2b6adf539819214c"
-    time: 453.600us
-  - case: "model-11 batch=32 context=3079 sms=93 l2_lookahead=0"
-    program_hash: "6a96b97be709a560"
-    time: 435.968us
-  - case: "model-12 batch=1 context=3430 shared_memory=169KiB"
-    program_hash: "88b6b4c2e50a71ce"
-    time: 198.128us
-  - case: "model-13 batch=12 context=1824"
-    program_hash: eac38b5d5d434602
-    time: 301.952us
-  - case: "model-14 batch=8 context=517 sms=126 load_ports=3"
-    program_hash: fd6643081b812b3b
-    time: 134.448us
-  - case: "model-18 batch=32 context=1084 load_ports=3"
-    program_hash: "8fbd182154a155ec"
-    time: 259.936us
-  - case: "model-19 batch=6 context=220 shared_memory=71KiB in_flight=16KiB load_ports=3"
-    program_hash: dbcc2e2156ba5efe
-    time: 253.952us
-  - case: "model-2 batch=1 context=144 shared_memory=185KiB l2_lookahead=0 prefetch=false"
-    program_hash: "032c35cd81e51231"
-    time: 145.296us
-  - case: "model-3 batch=12 context=2483 l2_lookahead=0"
-    program_hash: "82ccf6a9b43d14bf"
-    time: 1748.960us
-  - case: "model-8 batch=2 context=1083 sms=36"
-    program_hash: "14b854d11a532464"
-    time: 847.008us
-  - case: "model-9 batch=12 context=2144 sms=115"
-    program_hash: "6c52751e0f096d97"
-    time: 204.416us
-  - case: "product-15 shared_memory=77KiB"
-    program_hash: "538e993bc17cce5b"
-    time: 174.976us
-  - case: "product-16 sms=108 queue_depth=3"
-    program_hash: b35984d5282422da
-    time: 39.680us
-  - case: "product-20 tile_bytes=8KiB prefetch=false"
-    program_hash: "22a25f9478456d7f"
-    time: 22.656us
-  - case: "product-6 sms=42 shared_memory=129KiB tile_bytes=32KiB"
-    program_hash: "70b0b0b1995bf52e"
-    time: 499.824us
+  - case: "attention-14 batch=1 context=5117 queue_depth=4"
+    program_hash: "3b5607ef66bb1215"
+    time: 24.452us
+  - case: "attention-4 batch=1 context=5713 sms=65 shared_memory=125KiB l2_lookahead=0 prefetch=false"
+    program_hash: cef84665cd3d7802
+    time: 23.176us
+  - case: "attention-5 batch=32 context=2502"
+    program_hash: "4e83f4a523ed3773"
+    time: 48.932us
+  - case: "attention-6 batch=12 context=4302 l2_lookahead=256KiB"
+    program_hash: "8dd507813b904830"
+    time: 97.956us
+  - case: "attention-7 batch=12 context=277 in_flight=16KiB"
+    program_hash: "0be77e6ec29968ab"
+    time: 36.992us
+  - case: "mlp-18 batch=1 shared_memory=84KiB in_flight=1B"
+    program_hash: a8f078bc03b84fe4
+    time: 161.052us
+  - case: "mlp-3 batch=6"
+    program_hash: "039b451b4cc69a71"
+    time: 178.824us
+  - case: "mlp-9 batch=32 shared_memory=165KiB in_flight=16KiB l2_lookahead=0"
+    program_hash: f5a12c8104ceaddf
+    time: 67.492us
+  - case: "model-10 batch=3 context=733 sms=47 l2_lookahead=0 queue_depth=32"
+    program_hash: "21541b990fc5ea72"
+    time: 175.996us
+  - case: "model-13 batch=12 context=1119 sms=127 l2_lookahead=0"
+    program_hash: "46dfd08b4e75aa8f"
+    time: 200.184us
+  - case: "model-15 batch=1 context=1981 sms=101 l2_lookahead=0"
+    program_hash: "547e2bdb606941b8"
+    time: 149.414us
+  - case: "model-16 batch=2 context=228"
+    program_hash: e2e1d2102f898166
+    time: 98.532us
+  - case: "model-19 batch=12 context=3382 sms=68 in_flight=1B queue_depth=3"
+    program_hash: f21e95430b31c002
+    time: 595.147us
+  - case: "model-2 batch=3 context=1411 sms=49"
+    program_hash: fd09465fa050b47e
+    time: 291.989us
+  - case: "model-20 batch=20 context=1114 sms=39 in_flight=16KiB l2_lookahead=64KiB queue_depth=2 tile_bytes=32KiB load_ports=2"
+    program_hash: b858bdc0a1753f1e
+    time: 1329.440us
+  - case: "product-1 sms=61 l2_lookahead=64KiB"
+    program_hash: c9686bd15a3501da
+    time: 28.892us
+  - case: "product-11 shared_memory=103KiB l2_lookahead=256KiB"
+    program_hash: "993540c9a6c8a6af"
+    time: 41.008us
+  - case: "product-12 sms=81 l2_lookahead=0 prefetch=false"
+    program_hash: d85a5bbd4513a538
+    time: 70.260us
+  - case: "product-17 sms=50 in_flight=96KiB"
+    program_hash: "800f22b6051c10d9"
+    time: 17.512us
+  - case: "product-8 sms=44 load_ports=3"
+    program_hash: "60f7308970b22bc3"
+    time: 100.348us

@@ -7,876 +7,918 @@ sms: 132
 shared_memory: 227KiB
 memory: 79GiB
 l2_capacity: 50MiB
-read_bandwidth: 3.237270216926163TB/s
+read_bandwidth: 3.171996859066712TB/s
 peak: 8.11008TFLOP/s
 readings:
   - name: "105 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 46.528us
+    time: 47.724us
     hash: "6a2cd713"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 12 flight 32 lookahead 256 ring 72"
-    time: 49.344us
+    time: 49.64us
     hash: c9ebc939
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 16 flight 32 lookahead 256 ring 168"
-    time: 53.632us
+    time: 53.992us
     hash: df3b8723
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 0 lookahead 176 ring 168"
-    time: 66.624us
+    time: 68.312us
     hash: "5f67de41"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 168 lookahead 256 ring 168"
-    time: 72.352us
+    time: 73.196us
     hash: ed3962e0
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 0 ring 168"
-    time: 65.568us
+    time: 66.704us
     hash: cf7a16eb
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 176 ring 24"
-    time: 74.112us
+    time: 75.864us
     hash: "766745ec"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 64.704us
+    time: 65.604us
     hash: b96acf4c
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 64 ring 168"
-    time: 64.256us
+    time: 65.384us
     hash: "672820da"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 96 lookahead 0 ring 168"
-    time: 68.224us
+    time: 69.336us
     hash: "5c397f22"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 96 lookahead 256 ring 168"
-    time: 69.344us
+    time: 70.356us
     hash: f1e996a3
   - name: "132 SMs hop every 13 tiles, 32 tokens, tile 16 flight 40 lookahead 256 ring 120"
-    time: 50.928us
+    time: 51.264us
     hash: da52d21b
   - name: "132 SMs hop every 19 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 81.744us
+    time: 82.732us
     hash: "880d3fb1"
   - name: "132 SMs hop every 23 tiles and pause, 1 tokens, tile 8 flight 40 lookahead 256 ring 24"
-    time: 59.36us
+    time: 59.532us
     hash: "93c4b282"
   - name: "132 SMs hop every 23 tiles, 1 tokens, tile 8 flight 32 lookahead 256 ring 168"
-    time: 42.128us
+    time: 42.476us
     hash: "4bac8f8f"
   - name: "132 SMs hop every 3 tiles, 1 tokens, tile 24 flight 32 lookahead 256 ring 168"
-    time: 37.568us
+    time: 37.372us
     hash: fb98c103
   - name: "132 SMs hop every 37 tiles, 1 tokens, tile 24 flight 64 lookahead 256 ring 168"
-    time: 128.14us
+    time: 131.13us
     hash: "369d6cee"
   - name: "132 SMs hop every 5 tiles and pause, 1 tokens, tile 24 flight 32 lookahead 256 ring 168"
-    time: 77.504us
+    time: 78.136us
     hash: "91c9d833"
   - name: "132 SMs hop every 5 tiles and pause, 4 tokens, tile 24 flight 32 lookahead 256 ring 144"
-    time: 77.616us
+    time: 77.564us
     hash: ae61e898
   - name: "132 SMs hop every 7 tiles and pause, 1 tokens, tile 32 flight 32 lookahead 256 ring 160"
-    time: 91.712us
+    time: 92.1us
     hash: "6b62b8ed"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 16 flight 32 lookahead 256 ring 168"
-    time: 46.976us
+    time: 47.356us
     hash: "43f11328"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 0 lookahead 176 ring 168"
-    time: 61.664us
+    time: 63.108us
     hash: "5ee8e037"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 168 lookahead 256 ring 168"
-    time: 72.48us
+    time: 73.372us
     hash: f41650b8
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 0 ring 168"
-    time: 59.68us
+    time: 60.416us
     hash: b46de73e
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 176 ring 24"
-    time: 69.6us
+    time: 69.68us
     hash: a478d9cd
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 57.92us
+    time: 58.656us
     hash: "63fceb14"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 64 ring 168"
-    time: 57.792us
+    time: 58.756us
     hash: "3e8e7080"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 96 lookahead 0 ring 168"
-    time: 65.824us
+    time: 66.472us
     hash: d03bc70d
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 96 lookahead 256 ring 168"
-    time: 68.688us
+    time: 69.304us
     hash: d89042a2
   - name: "132 SMs hop every 9 tiles and pause, 16 tokens, tile 24 flight 40 lookahead 256 ring 120"
-    time: 92.992us
+    time: 92.876us
     hash: e263c344
   - name: "132 SMs hop every 9 tiles, 8 tokens, tile 24 flight 40 lookahead 256 ring 120"
-    time: 64.96us
+    time: 65.408us
     hash: "6ba64c81"
   - name: "132 SMs stream 131 tiles, tile 16 flight 56 lookahead 256 ring 168"
-    time: 101.5us
+    time: 105.14us
     hash: "94ec23fc"
   - name: "132 SMs stream 16 tiles, tile 16 flight 32 lookahead 176 ring 168"
-    time: 22.784us
+    time: 23.076us
     hash: "3339b9a4"
   - name: "132 SMs stream 29 tiles, tile 24 flight 0 lookahead 0 ring 168"
-    time: 44.864us
+    time: 46.476us
     hash: "94a5020c"
   - name: "132 SMs stream 3 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 14.912us
+    time: 14.968us
     hash: b03d9b57
   - name: "132 SMs stream 31 tiles, tile 24 flight 168 lookahead 0 ring 168"
-    time: 43.296us
+    time: 44.144us
     hash: "8fd909d4"
   - name: "132 SMs stream 31 tiles, tile 24 flight 192 lookahead 256 ring 168"
-    time: 46.416us
+    time: 47.596us
     hash: "44f30f8d"
   - name: "132 SMs stream 32 tiles, tile 24 flight 32 lookahead 176 ring 168"
-    time: 44.288us
+    time: 45.288us
     hash: ad84a06b
   - name: "132 SMs stream 37 tiles, tile 8 flight 0 lookahead 0 ring 168"
-    time: 38.176us
+    time: 38.232us
     hash: b7c7c14a
   - name: "132 SMs stream 4 tiles, tile 48 flight 144 lookahead 0 ring 168"
-    time: 30.528us
+    time: 30.564us
     hash: "9f020e6d"
   - name: "132 SMs stream 43 tiles, tile 24 flight 0 lookahead 256 ring 168"
-    time: 60.16us
+    time: 62.356us
     hash: "57d8156e"
   - name: "132 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 55.296us
+    time: 56.288us
     hash: "8adf1a93"
   - name: "132 SMs stream 43 tiles, tile 24 flight 96 lookahead 256 ring 168"
-    time: 57.264us
+    time: 58.38us
     hash: c2a60baf
   - name: "132 SMs stream 47 tiles, tile 16 flight 32 lookahead 0 ring 168"
-    time: 44.384us
+    time: 45.764us
     hash: "548e0572"
   - name: "132 SMs stream 48 tiles, tile 16 flight 40 lookahead 128 ring 16"
-    time: 52.256us
+    time: 52.476us
     hash: "6fec861b"
   - name: "132 SMs stream 48 tiles, tile 24 flight 40 lookahead 128 ring 24"
-    time: 63.888us
+    time: 66.008us
     hash: "151adc22"
   - name: "132 SMs stream 61 tiles, tile 8 flight 40 lookahead 256 ring 168"
-    time: 34.816us
+    time: 35.384us
     hash: "22105b42"
   - name: "132 SMs stream 7 tiles, tile 24 flight 48 lookahead 0 ring 168"
-    time: 19.104us
+    time: 19.14us
     hash: bd9ce045
   - name: "132 SMs stream 7 tiles, tile 48 flight 144 lookahead 0 ring 168"
-    time: 65.76us
+    time: 65.476us
     hash: fcb6c36c
   - name: "132 SMs stream 8 tiles, tile 32 flight 48 lookahead 0 ring 168"
-    time: 22.72us
+    time: 22.884us
     hash: df9ce93e
   - name: "132 SMs stream 83 tiles, tile 24 flight 128 lookahead 320 ring 168"
-    time: 102.69us
+    time: 104.97us
     hash: fc0b14a8
   - name: "132 SMs stream 89 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 101.79us
+    time: 104.29us
     hash: eaccaebd
   - name: "132 SMs stream 89 tiles, tile 24 flight 64 lookahead 256 ring 168"
-    time: 103.01us
+    time: 106.48us
     hash: "99b08018"
   - name: "132 SMs stream 89 tiles, tile 24 flight 96 lookahead 128 ring 168"
-    time: 104.08us
+    time: 106.79us
     hash: "51693ac5"
   - name: "132 SMs stream 89 tiles, tile 24 flight 96 lookahead 256 ring 168"
-    time: 104.5us
+    time: 106.55us
     hash: a7b3daed
   - name: "22 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 29.248us
+    time: 29.304us
     hash: dea5722f
   - name: "39 SMs hop every 9 tiles, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 41.472us
+    time: 42.104us
     hash: "7d32e2cb"
   - name: "49 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 32.32us
+    time: 32.856us
     hash: "73f83c70"
+  - name: "64 tiles of 192x48 by 2 of 1 tokens, lookahead 0"
+    time: 26.41us
+    hash: adac039c5cf45644
+  - name: "64 tiles of 32x192 by 2 of 1 tokens, lookahead 0"
+    time: 24.979us
+    hash: "3d06e4a0ace6fa05"
+  - name: "64 tiles of 32x256 by 64 of 4 tokens, lookahead 0"
+    time: 27.909us
+    hash: "06129dae099e495e"
+  - name: "64 tiles of 32x32 by 2 of 1 tokens, lookahead 128"
+    time: 23.15us
+    hash: f3e1655a2aeec199
+  - name: "64 tiles of 32x32 by 64 of 1 tokens, lookahead 0"
+    time: 25.315us
+    hash: "77ee9726d8e452cf"
+  - name: "64 tiles of 64x160 by 2 of 1 tokens, lookahead 128"
+    time: 26.644us
+    hash: "076ff67a086ee2b5"
+  - name: "64 tiles of 64x64 by 32 of 16 tokens, lookahead 128"
+    time: 24.245us
+    hash: e82380c09f2be2cc
+  - name: "64 tiles of 96x48 by 64 of 24 tokens, lookahead 0"
+    time: 28.364us
+    hash: "81f532ab492981dd"
   - name: "64 tiles through a queue of 1"
-    time: 48.556us
+    time: 45.255us
     hash: babd4238b9528c66
   - name: "64 tiles through a queue of 12"
-    time: 23.296us
+    time: 23.235us
     hash: "9ecb71af55e02f6b"
   - name: "64 tiles through a queue of 2"
-    time: 23.968us
+    time: 23.884us
     hash: "028306ab1425c270"
   - name: "66 SMs hop every 9 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 68.848us
+    time: 68.144us
     hash: a75ce222
   - name: "66 SMs stream 59 tiles, tile 24 flight 48 lookahead 0 ring 168"
-    time: 44.64us
+    time: 46.164us
     hash: "258b9efd"
   - name: "82 SMs hop every 7 tiles and pause, 20 tokens, tile 24 flight 40 lookahead 0 ring 120"
-    time: 88.384us
+    time: 88.412us
     hash: "9e2d7bfe"
   - name: "82 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 39.552us
+    time: 40.988us
     hash: f68aed7c
   - name: "99 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 55.856us
+    time: 56.36us
     hash: dc00ca6e
   - name: "a MiB of 211 tiles on each SM"
-    time: 323.91ns
+    time: 333.54ns
     hash: "0ac638abbb576c0a"
   - name: "a MiB of 307 tiles on each SM"
-    time: 323.59ns
+    time: 332.03ns
     hash: "060eacce8e85f7b2"
   - name: "a MiB of 401 tiles on each SM"
-    time: 323.63ns
+    time: 333.03ns
     hash: d6646c378d063f77
   - name: "a hit on 1 SMs, tile 48 flight 0 lookahead 0 ring 168"
-    time: 612.5ns
+    time: 609.12ns
     hash: c6826e52f9965449
   - name: "a hit on 132 SMs, tile 24 flight 48 lookahead 0 ring 168"
-    time: 494.67ns
+    time: 498.67ns
     hash: fef71484b36c8e10
   - name: "a hit on 132 SMs, tile 48 flight 144 lookahead 0 ring 168"
-    time: 924ns
+    time: 915.5ns
     hash: "5cf2edbb9db4d42a"
   - name: "a long fetched stream"
-    time: 201.44us
+    time: 205.46us
     hash: "50fdddb0"
   - name: "a loop of 7 kinds of instruction on 1 SMs"
-    time: 7.552us
+    time: 7.5067us
     hash: "3f0a987c192488ff"
   - name: "a loop of 7 kinds of instruction on 132 SMs"
-    time: 7.7973us
+    time: 7.7693us
     hash: fcfdda63d717cae6
   - name: "a miss on 1 SMs, tile 2 flight 0 lookahead 0 ring 168"
-    time: 494ns
+    time: 518.13ns
     hash: "3601a0513c470fe1"
   - name: "a miss on 1 SMs, tile 24 flight 0 lookahead 0 ring 168"
-    time: 680.5ns
+    time: 704.5ns
     hash: "539be5777875569e"
   - name: "a miss on 1 SMs, tile 24 flight 48 lookahead 0 ring 168"
-    time: 394ns
+    time: 400.12ns
     hash: db3b1cf26e87e607
   - name: "a miss on 1 SMs, tile 48 flight 0 lookahead 0 ring 168"
-    time: 789ns
+    time: 796.25ns
     hash: "91820dd7ffa94498"
   - name: "a miss on 1 SMs, tile 48 flight 144 lookahead 0 ring 168"
-    time: 495ns
+    time: 493.37ns
     hash: "447d8e08966b4e79"
   - name: "a miss on 1 SMs, tile 8 flight 0 lookahead 0 ring 168"
-    time: 627ns
+    time: 620.5ns
     hash: "7e29bdbe9d798590"
   - name: "a miss on 1 SMs, tile 8 flight 32 lookahead 0 ring 168"
-    time: 371ns
+    time: 368.87ns
     hash: ddb9d1d756acd7e3
   - name: "a prefetched tile on 132 SMs, tile 24 flight 48 lookahead 256 ring 96"
-    time: 754.29ns
+    time: 755.43ns
     hash: d7481c4e263a9db5
   - name: "a prefetched tile on 132 SMs, tile 24 flight 96 lookahead 256 ring 96"
-    time: 768ns
+    time: 755.43ns
     hash: b8948631402a5026
   - name: "a slow stream after a stall, tile 16 flight 48 lookahead 174 ring 16"
-    time: 58.304us
+    time: 62.128us
     hash: e720609d1e9572f0
   - name: "a slow stream after a stall, tile 16 flight 48 lookahead 213 ring 16"
-    time: 66.592us
+    time: 70.148us
     hash: "775b6e841e9572f0"
   - name: "a slow stream after a stall, tile 16 flight 48 lookahead 252 ring 16"
-    time: 70.496us
+    time: 73.22us
     hash: e6da83ac1e9572f0
   - name: "a wait that has passed"
-    time: 1.2448us
+    time: 1.2852us
     hash: "8fa317ed86dbffe5"
   - name: "add 1x32"
-    time: 245ns
+    time: 250.25ns
     hash: e4a7583b887f3f0d
   - name: "add 1x4096"
     time: 555ns
     hash: "2e35db2f16d087cc"
   - name: "add 32x384"
-    time: 1.0865us
+    time: 1.1102us
     hash: "5471a3449f896c89"
   - name: "add 32x64"
-    time: 412ns
+    time: 421.75ns
     hash: "7d9723b935097645"
   - name: "argmax 1x2048"
-    time: 985.5ns
+    time: 1.0119us
     hash: "9679aa74196c3f6a"
   - name: "argmax 1x256"
-    time: 873ns
+    time: 906.38ns
     hash: "651787092e964ef1"
   - name: "argmax 1x8192"
-    time: 1.6675us
+    time: 1.7007us
     hash: "807fca2901e1c45c"
   - name: "argmax 24x256"
-    time: 11.334us
+    time: 11.465us
     hash: a0f43b5d0e202060
   - name: "argmax 8x512"
-    time: 4.0485us
+    time: 4.0824us
     hash: "0fa2dc60dbfaee92"
   - name: "attend 16x128"
-    time: 3.203us
+    time: 3.1967us
     hash: "3c67f397515cdf5c"
+  - name: "attend 16x128 through a queue of 1"
+    time: 1.6604us
+    hash: "3fe79b58b65d99f4"
   - name: "attend 16x64x4"
-    time: 5.356us
+    time: 5.3492us
     hash: "9f5003ab01adc66e"
   - name: "attend 1x128"
-    time: 1.115us
+    time: 1.1274us
     hash: "7f37f89a3c0b3db2"
   - name: "attend 1x128x1"
-    time: 2.25us
+    time: 2.265us
     hash: c4121bc6c3c96cd5
   - name: "attend 4x128"
-    time: 1.2975us
+    time: 1.3104us
     hash: "192e14c3b31829bd"
+  - name: "attend 4x128 through a queue of 1"
+    time: 1.5574us
+    hash: "88da16dc64786c39"
   - name: "attend 4x128x1"
-    time: 2.448us
+    time: 2.4555us
     hash: "56c4244766471af9"
   - name: "attend 4x128x2"
-    time: 2.822us
+    time: 2.8532us
     hash: fbf2414c37451dd0
   - name: "attend 4x128x4"
-    time: 3.722us
+    time: 3.7165us
     hash: "18a94dd8bec6e79f"
   - name: "attend 4x256x1"
-    time: 4.97us
+    time: 5.0733us
     hash: f5a0f6a001adc66e
   - name: "attend 4x64"
-    time: 1.001us
+    time: 1.0184us
     hash: "8fffb784f1515b07"
+  - name: "attend 4x64 through a queue of 1"
+    time: 1.424us
+    hash: "613e5691aa3f9ca8"
   - name: "attend 4x64x1"
-    time: 2.092us
+    time: 2.0732us
     hash: "95abe3ffcd5db609"
   - name: "attend 8x128"
-    time: 1.663us
+    time: 1.676us
     hash: "0366ce7a6c36a38c"
   - name: commands
-    time: 3.7072us
+    time: 3.666us
     hash: "0c4ec96aa8584c08"
   - name: "commands with a wait"
-    time: 4.1376us
+    time: 4.1698us
     hash: e20ea7c746052529
   - name: "commands with tiles"
-    time: 3.8256us
+    time: 3.8546us
     hash: b9989cd51d8f1a37
   - name: "decoded hops after 1 kinds of instruction on 1 SMs"
-    time: 2.0293us
+    time: 2.0827us
     hash: ec81628025517b20
   - name: "decoded hops after 1 kinds of instruction on 132 SMs"
-    time: 2.4053us
+    time: 2.3747us
     hash: "81c8547a205f8ffc"
   - name: "decoded hops after 3 kinds of instruction on 1 SMs"
-    time: 5.072us
+    time: 5.004us
     hash: "5c0927af2cdb8d16"
   - name: "decoded hops after 3 kinds of instruction on 132 SMs"
-    time: 6.064us
+    time: 5.962us
     hash: caff80d01e7fa0eb
   - name: "decoded hops after 7 kinds of instruction on 1 SMs"
-    time: 10.592us
+    time: 12.606us
     hash: "021aa366d73628e3"
   - name: "decoded hops after 7 kinds of instruction on 132 SMs"
-    time: 14.816us
+    time: 14.586us
     hash: db6c97eb58a54a1a
   - name: "gelu 1x32"
-    time: 382ns
+    time: 368.87ns
     hash: fe9942b0887f3f0d
   - name: "gelu 1x4096"
-    time: 867ns
+    time: 869ns
     hash: "21b1577516d087cc"
   - name: "gelu 32x384"
-    time: 1.694us
+    time: 1.7309us
     hash: "64f591649f896c89"
   - name: "gelu 32x64"
-    time: 667ns
+    time: 678.75ns
     hash: "3215073735097645"
   - name: "hops after 1 kinds of instruction on 1 SMs"
-    time: 2.3653us
+    time: 2.354us
     hash: "1df619888029c632"
   - name: "hops after 1 kinds of instruction on 132 SMs"
-    time: 2.8533us
+    time: 2.8413us
     hash: "89d21d3e581933a4"
   - name: "hops after 3 kinds of instruction on 1 SMs"
-    time: 5.072us
+    time: 5.114us
     hash: "5ea8562aa00469dd"
   - name: "hops after 3 kinds of instruction on 132 SMs"
-    time: 6.304us
+    time: 6.296us
     hash: d658334d782ec955
   - name: "hops after 7 kinds of instruction on 1 SMs"
-    time: 11.872us
+    time: 12.338us
     hash: "8eb54fe21e43aff3"
   - name: "hops after 7 kinds of instruction on 100 SMs"
-    time: 16.096us
+    time: 15.878us
     hash: "8f15fea4161ce006"
   - name: "hops after 7 kinds of instruction on 132 SMs"
-    time: 16.256us
+    time: 16.08us
     hash: ba3b5f0efc79911a
   - name: "hops after 7 kinds of instruction on 17 SMs"
-    time: 12.824us
+    time: 13.22us
     hash: "3872e1b10b510dd2"
   - name: "hops after 7 kinds of instruction on 34 SMs"
-    time: 13.312us
+    time: 14.816us
     hash: "222cd454e4b3468c"
   - name: "hops after 7 kinds of instruction on 67 SMs"
-    time: 15.928us
+    time: 14.976us
     hash: e1381553fe92f51b
   - name: "hops with fetched streams"
-    time: 14.48us
+    time: 14.681us
     hash: "3f18b67305a4a55b"
   - name: "indexed loads on 1 SMs"
-    time: 4.616us
+    time: 4.679us
     hash: "25ab9ac549d9dd48"
   - name: "indexed loads on 132 SMs"
-    time: 5.008us
+    time: 4.965us
     hash: d56fa419f99de69d
   - name: "issue of add 1x32"
-    time: 634.4ns
+    time: 641.7ns
     hash: "98995441fb53d99a"
   - name: "issue of add of two tiles"
-    time: 660.8ns
+    time: 667.5ns
     hash: f79404dee8b8e9ed
   - name: "issue of argmax 1x256"
-    time: 853.6ns
+    time: 871ns
     hash: "974730fdbcdba649"
   - name: "issue of attend 1x128"
-    time: 1.024us
+    time: 1.0392us
     hash: "36b9f504c8d1fa65"
   - name: "issue of attend 4x128x4"
-    time: 3.5676us
+    time: 3.5611us
     hash: "943d4e422a27fc33"
   - name: "issue of gelu 1x32"
-    time: 639.2ns
+    time: 649.4ns
     hash: e929696efb53d99a
   - name: "issue of layer_norm 1x128"
-    time: 764ns
+    time: 791.9ns
     hash: "02b452b51f50f38b"
   - name: "issue of matmul 1x32x16"
-    time: 1.0984us
+    time: 1.085us
     hash: e9c10a778b949e7c
   - name: "issue of matmul 1x32x768 in 6 tiles"
-    time: 2.5896us
+    time: 2.5936us
     hash: "72d03a7cad37f11b"
   - name: "issue of merge 2x1"
-    time: 967.6ns
+    time: 968.6ns
     hash: "805968f65e4b8186"
   - name: "issue of norm 1x128x128"
-    time: 666.4ns
+    time: 672.9ns
     hash: bb9457c91f50f38b
   - name: "issue of receive"
-    time: 1.056us
+    time: 1.0702us
     hash: "73968e5fd8ab14d9"
   - name: "issue of rope 1x128"
-    time: 667.6ns
+    time: 672.2ns
     hash: f4ea01a6af63eae3
   - name: "issue of route 1x8x2"
-    time: 880.8ns
+    time: 898ns
     hash: "1fd4aadb4ff3f0e1"
   - name: "issue of sample 1x256"
-    time: 7.3696us
+    time: 7.4578us
     hash: "235ac2aa0287cec7"
   - name: "issue of scale 1x32"
-    time: 768.8ns
+    time: 779.3ns
     hash: "877655d8fb53d99a"
   - name: "issue of silu_mul 1x32"
-    time: 661.6ns
+    time: 668.4ns
     hash: "96ee1fd7fb53d99a"
   - name: "launch of 7 kinds of instruction on 1 SMs"
-    time: 19.392us
+    time: 19.42us
     hash: "192488ff"
   - name: "launch of 7 kinds of instruction on 132 SMs"
-    time: 20.096us
+    time: 19.96us
     hash: d717cae6
   - name: "launch of 7 kinds of instruction on 34 SMs"
-    time: 19.776us
+    time: 19.7us
     hash: "5eaf2103"
   - name: "launch of a copy on 1 SMs"
-    time: 9.824us
+    time: 9.784us
     hash: "415fd012"
   - name: "launch of a copy on 132 SMs"
-    time: 11.328us
+    time: 11.208us
     hash: "5871319a"
   - name: "launch of a product on 1 SMs"
-    time: 10.688us
+    time: 10.62us
     hash: e0bf8ced
   - name: "launch of a product on 132 SMs"
-    time: 12.416us
+    time: 12.228us
     hash: "52448b5d"
   - name: "launch of eight steps on 132 SMs"
-    time: 25.248us
+    time: 25.104us
     hash: b084633e
   - name: "launch of five ports on 132 SMs"
-    time: 8.768us
+    time: 8.856us
     hash: bb76bd0d
   - name: "launch of hops after 2 kinds of instruction on 1 SMs"
-    time: 15.872us
+    time: 15.912us
     hash: a7d65111
   - name: "launch of hops after 2 kinds of instruction on 132 SMs"
-    time: 18.464us
+    time: 18.428us
     hash: "2d0755cc"
   - name: "launch of hops after 2 kinds of instruction on 34 SMs"
-    time: 16.736us
+    time: 17.564us
     hash: ea2b9954
   - name: "launch of hops after 7 kinds of instruction on 1 SMs"
-    time: 25.888us
+    time: 25.14us
     hash: "1e43aff3"
   - name: "launch of hops after 7 kinds of instruction on 132 SMs"
-    time: 30.016us
+    time: 29.868us
     hash: fc79911a
   - name: "launch of hops after 7 kinds of instruction on 34 SMs"
-    time: 26.944us
+    time: 28.292us
     hash: e4b3468c
   - name: "launch of indexed loads for 1 kinds of instruction on 1 SMs"
-    time: 16.528us
+    time: 16.576us
     hash: "49d9dd48"
   - name: "launch of indexed loads for 1 kinds of instruction on 132 SMs"
-    time: 17.216us
+    time: 17.124us
     hash: f99de69d
   - name: "launch of indexed loads for 1 kinds of instruction on 34 SMs"
-    time: 16.544us
+    time: 16.664us
     hash: "52b2a6a0"
   - name: "launch of one port on 132 SMs"
-    time: 8.512us
+    time: 8.448us
     hash: "21df2ea5"
   - name: "launch of queues of 24 on 132 SMs"
-    time: 9.824us
+    time: 9.716us
     hash: "8487411f"
   - name: "launch of queues of 64 on 132 SMs"
-    time: 16.544us
+    time: 16.484us
     hash: "17791c02"
   - name: "layer_norm 1x128"
-    time: 1us
+    time: 1.0258us
     hash: e758c9e1f1e73f18
   - name: "layer_norm 1x4096"
-    time: 6.15us
+    time: 6.1997us
     hash: "7b5e711b16d087cc"
   - name: "layer_norm 1x768"
-    time: 1.683us
+    time: 1.7007us
     hash: c9c1492cd05b6c8a
   - name: "layer_norm 9x768"
-    time: 3.034us
+    time: 3.0874us
     hash: "9c072afdb514af05"
   - name: "load of 1 page"
-    time: 1.6384us
+    time: 1.6491us
     hash: "0587993e454653e7"
   - name: "load of 1 tile"
-    time: 827.47ns
+    time: 834.67ns
     hash: "792fd1c63cb0978b"
   - name: "load of 16 small pieces"
-    time: 834.13ns
+    time: 836.27ns
     hash: c27d23a13f5127a8
   - name: "load of 24 large pieces"
-    time: 1.3093us
+    time: 1.297us
     hash: "1dbb71c084eeadf2"
   - name: "load of 32 pages"
-    time: 23.861us
+    time: 23.901us
     hash: "08ada1e9907ee023"
   - name: "load of 32 panels"
-    time: 22.731us
+    time: 22.807us
     hash: "7ffee9b723550479"
   - name: "load of 32 tiles"
-    time: 13.333us
+    time: 13.369us
     hash: "1ae2739a8a8afc85"
+  - name: "load of 32 tiles, on credit"
+    time: 15.521us
+    hash: "63e332fcb617917a"
   - name: "load of 32 tiles, one at a time"
-    time: 15.445us
+    time: 16.477us
     hash: c4e28a9aa47d4bdc
   - name: "load of 4 tiles"
-    time: 1.8733us
+    time: 1.8845us
     hash: "789b51ec5afa67bb"
   - name: "load of 64 small pieces"
-    time: 1.9067us
+    time: 1.9073us
     hash: "9fcee8f432403e0b"
   - name: "lookahead, tile 24 flight 24 lookahead 768 ring 48"
-    time: 45.71us
+    time: 46.054us
     hash: "6c503d71"
   - name: "lookahead, tile 24 flight 48 lookahead 768 ring 48"
-    time: 22.707us
+    time: 22.128us
     hash: abf7a472
   - name: "lookahead, tile 24 flight 96 lookahead 768 ring 48"
-    time: 11.12us
+    time: 10.845us
     hash: "205136b9"
   - name: "matmul 128x128x16"
-    time: 1.442us
+    time: 1.3973us
     hash: b21a118ef5aebb65
   - name: "matmul 128x128x256 in 4 tiles"
-    time: 3.37us
+    time: 3.364us
     hash: "69f4087983919d68"
   - name: "matmul 128x128x256 in 8 tiles"
-    time: 4.304us
+    time: 4.2872us
     hash: "423aefe683919d68"
   - name: "matmul 16x256x288 in 6 tiles"
-    time: 4.866us
+    time: 4.884us
     hash: "1889842519e3a5b1"
   - name: "matmul 16x32x1536 in 6 tiles"
-    time: 3.432us
+    time: 3.477us
     hash: "182f6e3b6d879c3b"
   - name: "matmul 16x32x16"
-    time: 1.669us
+    time: 1.6771us
     hash: "5f65b2704bac3c68"
   - name: "matmul 16x96x16"
-    time: 2.428us
+    time: 2.4474us
     hash: "96078a749b7c15f5"
   - name: "matmul 1x16x4608 in 6 tiles"
-    time: 3.326us
+    time: 3.3218us
     hash: "35472759e5bd822c"
   - name: "matmul 1x256x16"
-    time: 1.1475us
+    time: 1.1201us
     hash: "2fc41eafa65ea98d"
   - name: "matmul 1x256x288 in 6 tiles"
-    time: 3.009us
+    time: 2.965us
     hash: d76bd02511b24c92
   - name: "matmul 1x32x16"
-    time: 1.0185us
+    time: 1.017us
     hash: e68ffe1de8fa6e4a
   - name: "matmul 1x32x2304 in 6 tiles"
-    time: 3.254us
+    time: 3.2513us
     hash: "34e5ffc7db228adb"
   - name: "matmul 1x32x768 in 6 tiles"
-    time: 2.621us
+    time: 2.6325us
     hash: "7cf896f1d6506d1f"
   - name: "matmul 1x48x1536 in 6 tiles"
-    time: 2.955us
+    time: 2.984us
     hash: cdf51ca9466b63d5
   - name: "matmul 1x96x16"
-    time: 998ns
+    time: 958.62ns
     hash: "80a22b04424f06a2"
   - name: "matmul 1x96x768 in 6 tiles"
-    time: 2.978us
+    time: 3.0082us
     hash: e56b069a147ba747
   - name: "matmul 1x96x96 in 6 tiles"
-    time: 2.279us
+    time: 2.2905us
     hash: be5555da68d67a83
   - name: "matmul 32x192x16"
-    time: 3.356us
+    time: 3.3663us
     hash: "596fa1eda0242c86"
   - name: "matmul 32x32x1152 in 6 tiles"
-    time: 3.812us
+    time: 3.8475us
     hash: "38bb92bee7be26e0"
   - name: "matmul 32x32x16"
-    time: 1.72us
+    time: 1.7007us
     hash: f86496fb5e91ab10
   - name: "matmul 32x96x16"
-    time: 2.752us
+    time: 2.7271us
     hash: c8e3e71326c3f1d5
   - name: "matmul 32x96x576 in 6 tiles"
-    time: 5.27us
+    time: 5.2993us
     hash: bb6111cb643e1779
   - name: "matmul 4x32x16"
-    time: 1.026us
+    time: 1.0044us
     hash: f83367a27ad6df06
   - name: "matmul 64x256x16"
-    time: 1.927us
+    time: 1.8884us
     hash: "079fe886a57614b8"
   - name: "matmul 64x256x256 in 4 tiles"
-    time: 4.838us
+    time: 4.846us
     hash: "88957d8549ef0cbd"
   - name: "matmul 64x256x256 in 8 tiles"
-    time: 5.92us
+    time: 5.955us
     hash: eb2885b649ef0cbd
   - name: "matmul 64x32x16"
-    time: 1.422us
+    time: 1.3971us
     hash: bb0963da8f1ba3e2
   - name: "matmul 64x32x512 in 4 tiles"
-    time: 4.362us
+    time: 4.4353us
     hash: bbca5ce03938bd52
   - name: "matmul 64x64x512 in 4 tiles"
-    time: 4.411us
+    time: 4.438us
     hash: "63f738ddd3d2ac18"
   - name: "matmul 8x32x16"
-    time: 1.1565us
+    time: 1.1346us
     hash: "14b2e48f2adc3f8b"
   - name: "matmul 8x32x1920 in 6 tiles"
-    time: 3.1us
+    time: 3.1683us
     hash: "4d4ca69d03e013fe"
   - name: "matmul 8x96x16"
-    time: 1.593us
+    time: 1.557us
     hash: "05e7c85c041f1e3d"
   - name: "merge 16x1"
-    time: 605ns
+    time: 600.75ns
     hash: b176c1d3736c4051
   - name: "merge 16x4"
-    time: 1.2825us
+    time: 1.321us
     hash: "53bd24eabf7d4527"
   - name: "merge 2x1"
-    time: 345ns
+    time: 351ns
     hash: "8ae1ea5630a24069"
   - name: "merge 2x8"
-    time: 1.1935us
+    time: 1.1941us
     hash: e86f1a04c26128ab
   - name: "merge 48x1"
-    time: 1.207us
+    time: 1.2154us
     hash: "4dea2d1933621e01"
   - name: "norm 16x512x128"
-    time: 3.149us
+    time: 3.1707us
     hash: e591638cc6b1ef8d
   - name: "norm 1x128x128"
-    time: 438ns
+    time: 441.37ns
     hash: "409dd80ff1e73f18"
   - name: "norm 1x2048x128"
-    time: 947ns
+    time: 982.63ns
     hash: "46fd31175fdc0881"
   - name: "norm 1x2048x2048"
-    time: 729ns
+    time: 733.75ns
     hash: d30fa33eb23867b1
   - name: "norm 1x4096x4096"
-    time: 897ns
+    time: 908.75ns
     hash: "84b7779716d087cc"
   - name: "norm 1x512x128"
-    time: 450.5ns
+    time: 434.87ns
     hash: c6cbbc84b02508b5
   - name: "norm 1x8192x8192"
-    time: 1.245us
+    time: 1.2598us
     hash: "0ff37ebd778b364e"
   - name: "norm 2x4096x4096"
-    time: 1.5195us
+    time: 1.5371us
     hash: "577b5633bc944221"
   - name: "norm 3x1024x1024"
-    time: 1.4365us
+    time: 1.4709us
     hash: "1195f34cfacf8b20"
   - name: "norm 8x2048x2048"
-    time: 5.379us
+    time: 5.4261us
     hash: ed606cde70d34aec
   - name: "products of 128 rows from HBM, tile 64 rings 96 64"
-    time: 14.517us
+    time: 14.924us
     hash: bc4518575f3ead4e
   - name: "products of 128 rows from HBM, tile 96 rings 48 72"
-    time: 15.819us
+    time: 15.951us
     hash: ea914c775c26e052
   - name: "products of 256 rows from HBM, tile 32 rings 64 32"
-    time: 30.149us
+    time: 30.428us
     hash: "5e0d7a40754499b1"
   - name: "products of 256 rows from HBM, tile 64 rings 64 48"
-    time: 25.531us
+    time: 25.435us
     hash: cb202141e25740b1
   - name: "products of 256 rows from HBM, tile 64 rings 96 32"
-    time: 23.765us
+    time: 23.595us
     hash: f2a7e96509df08d6
   - name: "products of 256 rows from L2, tile 64 rings 64 48"
-    time: 24.997us
+    time: 24.573us
     hash: d55b3fb246f0d38d
   - name: "products of 256 rows from L2, tile 64 rings 96 32"
-    time: 23.232us
+    time: 22.961us
     hash: "606746ced1fcdaa8"
   - name: "products of 64 rows from HBM, tile 128 rings 64 96"
-    time: 11.232us
+    time: 11.399us
     hash: "500c01cfd8b212a2"
   - name: read
-    time: 993.6ns
+    time: 1.0054us
     hash: "83ca71140c804358"
   - name: receive
-    time: 137.5ns
+    time: 139.75ns
     hash: "910ddf0ae165ae9a"
   - name: "register instructions in the control unit"
-    time: 856ns
+    time: 860.2ns
     hash: "5a84ebb319aace70"
   - name: "register instructions in the issue unit"
-    time: 854.4ns
+    time: 862.8ns
     hash: "0b5ac7499c157b26"
   - name: "regular commands"
-    time: 1.736us
+    time: 1.7166us
     hash: c44afc62cd12146a
   - name: "regular commands with a wait"
-    time: 1.7312us
+    time: 1.7148us
     hash: "95612aac8c9a12a4"
   - name: "rope 16x512"
-    time: 966ns
+    time: 953.63ns
     hash: "98dbfce4a20a0025"
   - name: "rope 1x128"
-    time: 213ns
+    time: 215.75ns
     hash: "0a8c7ba640e10ac7"
   - name: "rope 1x4096"
-    time: 626ns
+    time: 652.13ns
     hash: "020393ba3e1b9fae"
   - name: "rope 1x512"
-    time: 279ns
+    time: 282.12ns
     hash: b21f176e8a894acb
   - name: "route 1x128x24"
-    time: 2.097us
+    time: 2.157us
     hash: "412cd7d2fc135845"
   - name: "route 1x128x8"
-    time: 1.343us
+    time: 1.3789us
     hash: "96e41651fc135845"
   - name: "route 1x8x2"
-    time: 1.043us
+    time: 1.0861us
     hash: "9c8d5db325da1b4b"
   - name: "route 32x128x8"
-    time: 4.0765us
+    time: 4.1125us
     hash: "29231928d183c52f"
   - name: "sample 1x2048"
-    time: 18.428us
+    time: 18.704us
     hash: "998e9b78fc30c0a2"
   - name: "sample 1x256"
-    time: 18.036us
+    time: 18.211us
     hash: "0503d4cfed66815d"
   - name: "sample 1x6144"
-    time: 25.768us
+    time: 25.958us
     hash: "4423db21f0276ce1"
   - name: "scale 1x32"
-    time: 418ns
+    time: 419.13ns
     hash: d839ed9b887f3f0d
   - name: "scale 1x4096"
-    time: 896ns
+    time: 905.88ns
     hash: bcfbfb9c16d087cc
   - name: "scale 32x384"
-    time: 1.798us
+    time: 1.8152us
     hash: "248b8ae59f896c89"
   - name: "scale 32x64"
-    time: 664ns
+    time: 678.25ns
     hash: f3428f5635097645
   - name: send
-    time: 1.0256us
+    time: 1.038us
     hash: c3e62a2396b199d7
+  - name: "short products on 1 SMs"
+    time: 2.868us
+    hash: "02fea191706377a1"
+  - name: "short products on 132 SMs"
+    time: 2.9927us
+    hash: "4a95418bbb129c9a"
   - name: "silu_mul 1x32"
-    time: 263.5ns
+    time: 266.12ns
     hash: "2401033f887f3f0d"
   - name: "silu_mul 1x4096"
-    time: 661ns
+    time: 690.5ns
     hash: "0eaa0b9316d087cc"
   - name: "silu_mul 32x384"
-    time: 1.4165us
+    time: 1.437us
     hash: "981039439f896c89"
   - name: "silu_mul 32x64"
-    time: 478ns
+    time: 483.25ns
     hash: "6079421a35097645"
   - name: "single tiles on 1 SMs"
-    time: 2.56us
+    time: 2.5375us
     hash: "4202fe333af8c0d8"
   - name: "single tiles on 132 SMs"
-    time: 3.574us
+    time: 3.5635us
     hash: "9f42a47f98386724"
   - name: "store 128x128 in panels of 128, one at a time"
-    time: 1.8048us
+    time: 1.8184us
     hash: efe7b6660360396e
   - name: "store 128x128 in panels of 128, signalled"
-    time: 1.48us
+    time: 1.5272us
     hash: "53f6d17c3e5011af"
   - name: "store 1x1024 in panels of 1, one at a time"
-    time: 1.0264us
+    time: 1.013us
     hash: "059bb92f2ea0af32"
   - name: "store 1x1024 in panels of 1, signalled"
-    time: 1.1872us
+    time: 1.1864us
     hash: d312af6ccbbd5f0f
   - name: "store 1x32"
-    time: 1.0048us
+    time: 1.012us
     hash: f3acca52179df1ab
   - name: "store 1x32 in panels of 1, one at a time"
-    time: 995.2ns
+    time: 973.2ns
     hash: b4c872f8ddcd68fb
   - name: "store 1x32 in panels of 1, signalled"
-    time: 995.2ns
+    time: 970.2ns
     hash: "7f8edd3c69476724"
   - name: "store 1x4096 in panels of 1, one at a time"
-    time: 1.0496us
+    time: 1.0454us
     hash: "69d68d2092db8323"
   - name: "store 1x4096 in panels of 1, signalled"
-    time: 1.0704us
+    time: 1.0948us
     hash: "954da5d3164868e0"
   - name: "store 1x4096 in panels of 8, one at a time"
-    time: 2.0696us
+    time: 2.1024us
     hash: "3c478711654c7d14"
   - name: "store 1x4096 in panels of 8, signalled"
-    time: 2.2032us
+    time: 2.2472us
     hash: "0d10b5663ef898f8"
   - name: "store 8x64 in panels of 1, one at a time"
-    time: 2.9824us
+    time: 3.009us
     hash: ae7a378eea15202e
   - name: "store 8x64 in panels of 1, signalled"
-    time: 3.3392us
+    time: 3.3904us
     hash: "1f49018a6ba8c289"
   - name: "the host's tile on 1 SMs, tile 2 flight 0 lookahead 0 ring 168"
-    time: 1.5135us
+    time: 1.5145us
     hash: "4af6ab51f2d9d152"
   - name: "the host's tile on 1 SMs, tile 24 flight 0 lookahead 0 ring 168"
-    time: 1.92us
+    time: 2.3335us
     hash: "527178627a89ef28"
   - name: "the host's tile on 16 SMs, tile 24 flight 48 lookahead 0 ring 168"
-    time: 7.6475us
+    time: 8.4056us
     hash: "64cde10c19624e40"
   - name: "the host's tile on 64 SMs, tile 16 flight 48 lookahead 0 ring 168"
-    time: 20.227us
+    time: 22.67us
     hash: "5b97ddf84b4f7ad2"

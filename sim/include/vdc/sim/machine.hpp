@@ -56,6 +56,7 @@ struct Machine {
     double first = 0;
     double crowding = 0;
     double contention = 0;
+    double rivalry = 0;
     double fetch = 0;
   };
   struct Control {
@@ -75,6 +76,8 @@ struct Machine {
     double tile = 0;
     double reclaim = 0;
     double credit = 0;
+    double company = 0;
+    double hindrance = 0;
     double piece = 0;
     double lane_bandwidth = 0;
     double lookahead_wait = 0;
@@ -120,6 +123,7 @@ struct Machine {
     std::map<Opcode, Operation> operations;
     Matmul matmul;
     double attend_tile = 0;
+    double attend_first = 0;
     double attend_widening = 0;
     double attend_join = 0;
     double norm_span = 0;
