@@ -158,6 +158,7 @@ void ComputeCore::work_on_tile(const Work& tile) {
 
 void ComputeCore::write_result(const Work& result) {
   const Opcode opcode = result.opcode;
+  sm().reading_seconds = 0;
   prepare_result(opcode);
   progress_.started |= leaves_warps_free(result);
   start_job(0);

@@ -121,14 +121,15 @@ void LoadPort::start_copy(const Command& command, const TileRun& tile, Picosecon
   ++tiles_started_;
   bytes_started_ += bytes;
   if (lookahead_) lookahead_->port_started(tile, landing);
-  work(machine().load.tile + gaps + hindered_seconds());
+  work(machine().load.tile + gaps);
+  share_sm();
 }
 
 /// The port's barriers are in shared memory, and share it with the SM's other warps.
-double LoadPort::hindered_seconds() {
+void LoadPort::share_sm() {
   const bool takes_turns = std::exchange(sm().latest_load_port, port_) != port_;
-  return (takes_turns || lookahead_ ? machine().load.company : 0) +
-         machine().load.hindrance * sm().reading_seconds;
+  work((takes_turns || lookahead_ ? machine().load.company : 0) +
+       machine().load.hindrance * sm().reading_seconds);
 }
 
 }  // namespace vdc::sim

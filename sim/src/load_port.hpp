@@ -34,7 +34,7 @@ class LoadPort : public Port {
   std::optional<Obstacle> obstacle(const BufferShape& shape);
   [[nodiscard]] double gaps_seconds(const Extent& extent) const;
   void start_copy(const Command& command, const TileRun& tile, Picoseconds announced);
-  double hindered_seconds();
+  void share_sm();
 
   [[nodiscard]] Fifo<Command>& commands() const { return own_->commands; }
   [[nodiscard]] bool pooled() const { return channels().pool != nullptr; }

@@ -2,11 +2,12 @@
 #include <doctest/doctest.h>
 
 #include "programs.hpp"
+#include "within.hpp"
 
 namespace vdc::test {
 namespace {
 
-doctest::Approx about(double expected) { return doctest::Approx(expected).epsilon(0.02).scale(0); }
+doctest::Approx about(double expected) { return within(expected, 0.02); }
 
 sim::Machine bare_gpus(int gpus) {
   sim::Machine machine = bare_h100();

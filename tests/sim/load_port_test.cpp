@@ -52,5 +52,26 @@ TEST_CASE("a port's tiles wait for a share of a product's reads of shared memory
   CHECK(Product{}.tile_us(machine) == within(1.2, 0.005));
 }
 
+TEST_CASE("a product that has ended hinders no port") {
+  const Program program = program_of(R"(
+.tensor w, bf16[32, 2048]
+.counter done
+.memory
+       load p1, w, 0, 1, 0, 32
+       load p2, w, 0, 32, 0, 32
+       store s0, w, 0, 1, 0, 32, signal=done
+       load p0, w, 0, 32, 0, 2048, tile=32, wait=done
+.compute
+       matmul s0.bf16, p1, p2, 32
+tile:  add l0.bf16, p0
+       loop r0, 64, tile
+)");
+  sim::Machine machine = bare_h100();
+  machine.compute.matmul.bandwidth = 10e9;
+  const double unhindered_us = sim::simulate(program, machine).time_us;
+  machine.load.hindrance = 1;
+  CHECK(sim::simulate(program, machine).time_us == unhindered_us);
+}
+
 }  // namespace
 }  // namespace vdc::test

@@ -21,7 +21,10 @@ std::int64_t copies_of(const Program& program) {
   constexpr std::int64_t kMostCopies = 8;
   constexpr std::int64_t kMostBytes = std::int64_t{2} << 30;
   std::int64_t bytes = 1;
-  for (const Tensor& tensor : program.tensors) bytes += tensor.shape.bytes();
+  for (const Tensor& tensor : program.tensors) {
+    if (tensor.space == MemorySpace::host) return 1;  // its link sets the time
+    bytes += tensor.shape.bytes();
+  }
   return std::clamp<std::int64_t>(kMostBytes / bytes, 1, kMostCopies);
 }
 

@@ -268,7 +268,6 @@ Part wide_matmul_part() {
   return part;
 }
 
-/// Heads by head size, by tiles of keys.
 /// With one entry in its queue, the datapath and the port take turns, so every tile's time shows.
 Microbenchmark single_pages(Size size) {
   const auto text = [&](int pages) {
@@ -292,6 +291,7 @@ page: load p0, cache, 0, 64, 0, {2}, tile={0}
       20);
 }
 
+/// Heads by head size, by tiles of keys.
 Part attend_part() {
   const std::vector<Size> sizes{{1, 128, 0},  {4, 64, 0},  {4, 128, 0}, {8, 128, 0},
                                 {16, 128, 0}, {1, 128, 1}, {4, 64, 1},  {4, 128, 1},

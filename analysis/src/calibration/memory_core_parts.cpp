@@ -108,7 +108,7 @@ struct Tiles {
   int rows = 32;
   int columns = 32;
   int tokens = 1;
-  int x_tiles = 2;  ///< For the 64 of the weights.
+  int x_tiles = 2;  ///< The weights always come in 64.
   int lookahead_kib = 0;
 
   [[nodiscard]] Microbenchmark turn() const {
@@ -140,8 +140,10 @@ Part steady_port_part() {
             {Run{.tiles = 32, .in_flight = "2KiB"}.command("load of 32 tiles, on credit", 3)}};
   for (const Tiles& tiles :
        {Tiles{.columns = 192}, Tiles{.rows = 192, .columns = 48}, Tiles{.lookahead_kib = 128},
-        Tiles{64, 160, 1, 2, 128}, Tiles{.x_tiles = 64}, Tiles{32, 256, 4, 64},
-        Tiles{96, 48, 24, 64}, Tiles{64, 64, 16, 32, 128}}) {
+        Tiles{.rows = 64, .columns = 160, .lookahead_kib = 128}, Tiles{.x_tiles = 64},
+        Tiles{.columns = 256, .tokens = 4, .x_tiles = 64},
+        Tiles{.rows = 96, .columns = 48, .tokens = 24, .x_tiles = 64},
+        Tiles{.rows = 64, .columns = 64, .tokens = 16, .x_tiles = 32, .lookahead_kib = 128}}) {
     part.benchmarks.push_back(tiles.turn());
   }
   for (const int queue : {1, 2, 12}) {

@@ -101,7 +101,9 @@ std::vector<Phases> loading_phases(int sms) {
                           {sms, {8, 40, 256, 24}, 23, 1, true},
                           {sms, {12, 32, 256, 72}, 13, 1, true},
                           {sms, {24, 64, 256}, 37},
+                          {sms, {24, 168, 256}, 29},
                           // With several tokens
+                          {sms, {24, 112, 256, 120}, 23, 8},
                           {sms, {24, 32, 256, 144}, 5, 4, true},
                           {sms, {24, 40, 256, 120}, 9, 8},
                           {sms, {24, 40, 256, 120}, 9, 16, true},
@@ -152,7 +154,10 @@ Part load_part(int sms) {
 
 /// Lookaheads of about all of L2 together fill up during a stall, or nearly as much is read again.
 Part capacity_part(int sms, std::int64_t l2_bytes) {
-  Part part{"capacity", {{"l2.usable", 0.9}, {"l2.copied", 0.5}}, {}, 0.1, true};
+  Part part{.name = "capacity",
+            .unknowns = {{"l2.usable", 0.9}, {"l2.copied", 0.5}},
+            .step = 0.1,
+            .whole_chip = true};
   const auto kib_each = [&](double share) {
     return static_cast<int>(share * static_cast<double>(l2_bytes) / sms / kKiB);
   };
@@ -206,7 +211,7 @@ std::vector<Part> loaded_memory_parts(int sms, std::int64_t l2_bytes) {
   // Long streams overflow L2 too, so its size is solved for again with them.
   const Part capacity = capacity_part(sms, l2_bytes);
   Part load = load_part(sms);
-  load.unknowns.push_back(capacity.unknowns.front());
+  load.unknowns.push_back(*std::ranges::find(capacity.unknowns, "l2.usable", &Unknown::key));
   std::ranges::copy(capacity.benchmarks, std::back_inserter(load.benchmarks));
   return {catch_up_part(sms), capacity, load, wide_product_part(sms)};
 }

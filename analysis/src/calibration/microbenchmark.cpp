@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <set>
 
 #include "vdc/isa/assembly.hpp"
 
@@ -112,8 +113,11 @@ Plan::Plan(const DeviceFacts& facts)
 
 std::vector<const Microbenchmark*> Plan::benchmarks() const {
   std::vector<const Microbenchmark*> all;
+  std::set<std::string> names;
   const auto add = [&](const std::vector<Microbenchmark>& more) {
-    for (const Microbenchmark& benchmark : more) all.push_back(&benchmark);
+    for (const Microbenchmark& benchmark : more) {
+      if (names.insert(benchmark.name()).second) all.push_back(&benchmark);
+    }
   };
   for (const Part& part : idle) add(part.benchmarks);
   for (const Part& part : loaded) add(part.benchmarks);

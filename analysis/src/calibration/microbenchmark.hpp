@@ -87,6 +87,7 @@ struct Part {
 struct Plan {
   explicit Plan(const DeviceFacts& facts);
 
+  /// Each once, though several parts may have it.
   [[nodiscard]] std::vector<const Microbenchmark*> benchmarks() const;
 
   std::vector<Microbenchmark> read_rates;
