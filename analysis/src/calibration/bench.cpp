@@ -19,7 +19,7 @@ std::string today() { return fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nu
 /// that to even out. So several copies are timed. Held at once, they lie at different addresses.
 std::int64_t copies_of(const Program& program) {
   constexpr std::int64_t kMostCopies = 8;
-  constexpr std::int64_t kMostBytes = std::int64_t{2} << 30;
+  constexpr std::int64_t kMostBytes = 64 << 20;
   std::int64_t bytes = 1;
   for (const Tensor& tensor : program.tensors) {
     if (tensor.space == MemorySpace::host) return 1;  // its link sets the time
