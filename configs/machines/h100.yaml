@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 46.08GB/s
-  latency: 1.182us
+  bandwidth: 51.69GB/s
+  latency: 1.089us
   calibrated: true
 chiplets: 1
 fabric:

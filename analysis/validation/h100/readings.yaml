@@ -1,4 +1,5 @@
 # The readings of `vdc calibrate`
+# Those of the host's tiles are of another host with such a card, as this one's link was unsteady.
 format: 1
 device: "NVIDIA H100 80GB HBM3"
 driver: "580.178.04, CUDA 13.0"
@@ -911,14 +912,14 @@ readings:
     time: 3.3904us
     hash: "1f49018a6ba8c289"
   - name: "the host's tile on 1 SMs, tile 2 flight 0 lookahead 0 ring 168"
-    time: 1.5145us
+    time: 1.5135us
     hash: "4af6ab51f2d9d152"
   - name: "the host's tile on 1 SMs, tile 24 flight 0 lookahead 0 ring 168"
-    time: 2.3335us
+    time: 1.92us
     hash: "527178627a89ef28"
   - name: "the host's tile on 16 SMs, tile 24 flight 48 lookahead 0 ring 168"
-    time: 8.4056us
+    time: 7.6475us
     hash: "64cde10c19624e40"
   - name: "the host's tile on 64 SMs, tile 16 flight 48 lookahead 0 ring 168"
-    time: 22.67us
+    time: 20.227us
     hash: "5b97ddf84b4f7ad2"
