@@ -7,8 +7,8 @@ driver: "580.178.04, CUDA 13.0"
 date: "2027-01-01"
 sms: 132
 shared_memory: 227KiB
-launch: 5.166us
-barrier: 359.9ns
+launch: 5.098us
+barrier: 379.3ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 51.69GB/s
-  latency: 1.089us
+  bandwidth: 45.16GB/s
+  latency: 1.388us
   calibrated: true
 chiplets: 1
 fabric:
@@ -27,149 +27,149 @@ fabric:
   latency: 50ns
 hbm:
   capacity: 79GiB
-  bandwidth: 3.172TB/s
-  latency: 77.21ns
-  spread: 52.19ns
-  queueing: 139.1ns
-  headroom: 0.114
-  scatter: 0.0924
-  prefetch_waste: 0.06993
+  bandwidth: 3.171TB/s
+  latency: 61.72ns
+  spread: 51.04ns
+  queueing: 180.3ns
+  headroom: 0.1756
+  scatter: 0.1443
+  prefetch_waste: 0.02301
 l2:
   capacity: 50MiB
-  usable: 0.8736
-  copied: 0.2887
-  bandwidth: 7.304TB/s
-  queueing: 11.69ns
-  catch_up: 1.343
-  latency: 179.8ns
-  write_latency: 212.8ns
-  miss_queue: 253ns
-  blocking: 0.4832
-  longest_block: 904.4ns
+  usable: 1
+  copied: 0.3998
+  bandwidth: 7.939TB/s
+  queueing: 164.9ns
+  catch_up: 1.368
+  latency: 201.3ns
+  write_latency: 198.3ns
+  miss_queue: 53.91ns
+  blocking: 0.158
+  longest_block: 1.465us
 sm_link:
-  bandwidth: 368.9GB/s
-  blocking: 0.07891
+  bandwidth: 386.5GB/s
+  blocking: 0.3378
 counter:
-  signal: 504.2ns
-  interval: 1.778ns
-  poll: 158.6ns
-  blocking: 1.274
+  signal: 571.7ns
+  interval: 1.642ns
+  poll: 101ns
+  blocking: 0.5509
 code:
-  instruction: 172.3ns
-  cache: 2.067us
-  miss: 0.1239
-  first: 0.02971
-  crowding: 0.1084
-  contention: 0.3127
-  rivalry: 0.1423
-  fetch: 1.228
+  instruction: 172.5ns
+  cache: 2us
+  miss: 0.1586
+  first: 0.01761
+  crowding: 0.1094
+  contention: 0.2938
+  rivalry: 0.1321
+  fetch: 1.154
 control:
-  send: 164.7ns
-  read: 671ns
-  regular: 385.6ns
-  command: 895.2ns
-  counter: 103.6ns
-  open: 31.96ns
-  close: 37.21ns
+  send: 166.5ns
+  read: 679.8ns
+  regular: 385.7ns
+  command: 890ns
+  counter: 101.1ns
+  open: 32.34ns
+  close: 36.47ns
 load:
-  command: 2.163ns
-  panel: 292.6ns
-  page: 44.51ns
-  issue: 49.85ns
-  tile: 74.49ns
-  reclaim: 155ns
-  credit: 69.54ns
-  company: 13.1ns
-  hindrance: 0.8084
-  piece: 24.67ns
-  lane_bandwidth: 6.994GB/s
-  lookahead_turn: 528.8ns
-  lookahead_wait: 913.9ns
-store:
-  command: 267.3ns
+  command: 3.38ns
   panel: 300.7ns
-  write: 5.704ns
-  lane_bandwidth: 5.913GB/s
-  fence: 0.5743
+  page: 37.77ns
+  issue: 20.93ns
+  tile: 103.1ns
+  reclaim: 178.9ns
+  credit: 49.4ns
+  company: 12.87ns
+  hindrance: 0.7048
+  piece: 24.62ns
+  lane_bandwidth: 7.062GB/s
+  lookahead_turn: 513.3ns
+  lookahead_wait: 789.3ns
+store:
+  command: 294.3ns
+  panel: 307.9ns
+  write: 2.137ns
+  lane_bandwidth: 6.048GB/s
+  fence: 0.7331
 issue:
   jobs: 15
-  receive: 208.7ns
-  take: 13.26ns
-  result: 100.6ns
-  matmul_tile: 262.9ns
-  attend_tile: 259.3ns
+  receive: 206.1ns
+  take: 10.93ns
+  result: 119.6ns
+  matmul_tile: 265.6ns
+  attend_tile: 277.3ns
 compute:
   peak: 8.11TFLOP/s
-  start: 138.6ns
-  setup: 170.6ns
+  start: 139.5ns
+  setup: 272.9ns
   matmul:
-    tile: 188.9ns
-    bandwidth: 303.2GB/s
-    step: 8.051ns
-    batched: 168.8ns
-    element: 183.7ps
-    wide_tile: 214.3ns
-    wide_flops: 6.506TFLOP/s
-    wide_fill: 137.5GB/s
-    wide_fixed: 503.2ns
-    wide_round: 452.9ns
-    issue: 617.4ns
-    fixed: 323.3ns
-    round: 344.9ns
+    tile: 180.1ns
+    bandwidth: 283.8GB/s
+    step: 9.994ns
+    batched: 151.2ns
+    element: 181.6ps
+    wide_tile: 217.7ns
+    wide_flops: 7.002TFLOP/s
+    wide_fill: 9.76TB/s
+    wide_fixed: 550.4ns
+    wide_round: 455.4ns
+    issue: 636.7ns
+    fixed: 394.9ns
+    round: 341.3ns
   attend:
-    tile: 5.074ns
-    first: 449.6ns
-    widening: 88.74
-    join: 335.7ns
-    issue: 863.3ns
-    fixed: 333.8ns
-    round: 244.8ns
+    tile: 4.852ns
+    first: 427.5ns
+    widening: 100
+    join: 473ns
+    issue: 851.1ns
+    fixed: 213.8ns
+    round: 232.1ns
   norm:
-    span: 101.6ns
-    joint: 129.8ns
-    conflict: 110.6ps
-    issue: 498.1ns
-    fixed: 168.7ns
-    round: 175.9ns
+    span: 91.27ns
+    joint: 130ns
+    conflict: 119ps
+    issue: 497.1ns
+    fixed: 186.3ns
+    round: 173ns
   argmax:
-    row: 203.5ns
-    issue: 695.2ns
-    fixed: 361.1ns
-    round: 249.4ns
+    row: 200.7ns
+    issue: 691.4ns
+    fixed: 354.3ns
+    round: 252ns
   route:
-    row: 521.9ns
-    issue: 722.2ns
-    fixed: 324.7ns
-    round: 48.69ns
+    row: 527.3ns
+    issue: 720.6ns
+    fixed: 326.4ns
+    round: 47.45ns
   rope:
-    issue: 496.4ns
-    fixed: 49ns
-    round: 201.4ns
+    issue: 502.7ns
+    fixed: 53.05ns
+    round: 201.7ns
   add:
-    issue: 469.2ns
-    fixed: 118.1ns
-    round: 143.4ns
+    issue: 466.6ns
+    fixed: 119.3ns
+    round: 142.3ns
   silu_mul:
-    issue: 493.6ns
-    fixed: 80.8ns
-    round: 209.6ns
+    issue: 494.6ns
+    fixed: 84.6ns
+    round: 205.9ns
   merge:
-    issue: 792.5ns
-    fixed: 71.3ns
-    round: 71.48ns
+    issue: 794.9ns
+    fixed: 68.55ns
+    round: 71.11ns
   layer_norm:
-    issue: 616.5ns
-    fixed: 521.3ns
-    round: 361.4ns
+    issue: 615.8ns
+    fixed: 518.7ns
+    round: 360.3ns
   gelu:
-    issue: 474.7ns
-    fixed: 165.4ns
-    round: 246.3ns
+    issue: 469.9ns
+    fixed: 167.5ns
+    round: 242.5ns
   sample:
-    issue: 4.486us
-    fixed: 9.178us
-    round: 888.2ns
+    issue: 4.44us
+    fixed: 9.396us
+    round: 863ns
   scale:
-    issue: 604.1ns
-    fixed: 202.5ns
-    round: 252.5ns
+    issue: 603ns
+    fixed: 200.2ns
+    round: 252.8ns

@@ -1,36 +1,85 @@
-# vdc validate --draw 20 --seed 2035
+# vdc validate --draw 20 --seed 2037
 format: 1
 machine: h100
 workloads:
   product-1:
     tensors:
       x:
-        shape: [1024, 2304]
+        shape: [256, 2688]
       w:
-        shape: [640, 2304]
+        shape: [5376, 2688]
     ops:
       - out: y
         op: linear
         in: [x, w]
     outputs: [y]
-  model-2:
-    architecture: llama
-    layers: 2
-    hidden: 3072
-    intermediate: 7680
-    heads: 24
-    kv_heads: 8
-    vocabulary: 20798
-  mlp-3:
+  attention-2:
+    tensors:
+      q:
+        shape: [1, 512]
+      k:
+        shape: [1, 512]
+      v:
+        shape: [1, 512]
+      w:
+        shape: [512, 512]
+    ops:
+      - out: a
+        op: attention
+        in: [q, k, v]
+        head_dim: 64
+      - out: y
+        op: linear
+        in: [a, w]
+    outputs: [y]
+  attention-3:
+    tensors:
+      q:
+        shape: [1, 512]
+      k:
+        shape: [1, 128]
+      v:
+        shape: [1, 128]
+      w:
+        shape: [512, 512]
+    ops:
+      - out: a
+        op: attention
+        in: [q, k, v]
+        head_dim: 64
+      - out: y
+        op: linear
+        in: [a, w]
+    outputs: [y]
+  attention-4:
+    tensors:
+      q:
+        shape: [1, 1024]
+      k:
+        shape: [1, 256]
+      v:
+        shape: [1, 256]
+      w:
+        shape: [1024, 1024]
+    ops:
+      - out: a
+        op: attention
+        in: [q, k, v]
+        head_dim: 64
+      - out: y
+        op: linear
+        in: [a, w]
+    outputs: [y]
+  mlp-5:
     tensors:
       x:
-        shape: [1, 5376]
+        shape: [1, 1792]
       a:
-        shape: [16128, 5376]
+        shape: [4480, 1792]
       b:
-        shape: [16128, 5376]
+        shape: [4480, 1792]
       c:
-        shape: [5376, 16128]
+        shape: [1792, 4480]
     ops:
       - out: gate
         op: linear
@@ -45,7 +94,47 @@ workloads:
         op: linear
         in: [h, c]
     outputs: [y]
-  attention-4:
+  mlp-6:
+    tensors:
+      x:
+        shape: [1, 3840]
+      a:
+        shape: [9600, 3840]
+      b:
+        shape: [9600, 3840]
+      c:
+        shape: [3840, 9600]
+    ops:
+      - out: gate
+        op: linear
+        in: [x, a]
+      - out: up
+        op: linear
+        in: [x, b]
+      - out: h
+        op: silu_mul
+        in: [gate, up]
+      - out: y
+        op: linear
+        in: [h, c]
+    outputs: [y]
+  model-7:
+    architecture: llama
+    layers: 5
+    hidden: 2560
+    intermediate: 10240
+    heads: 40
+    kv_heads: 8
+    vocabulary: 30013
+  model-8:
+    architecture: llama
+    layers: 3
+    hidden: 2560
+    intermediate: 6400
+    heads: 20
+    kv_heads: 4
+    vocabulary: 31686
+  attention-9:
     tensors:
       q:
         shape: [1, 512]
@@ -64,26 +153,23 @@ workloads:
         op: linear
         in: [a, w]
     outputs: [y]
-  attention-5:
-    tensors:
-      q:
-        shape: [1, 256]
-      k:
-        shape: [1, 256]
-      v:
-        shape: [1, 256]
-      w:
-        shape: [256, 256]
-    ops:
-      - out: a
-        op: attention
-        in: [q, k, v]
-        head_dim: 128
-      - out: y
-        op: linear
-        in: [a, w]
-    outputs: [y]
-  attention-6:
+  model-10:
+    architecture: llama
+    layers: 4
+    hidden: 1536
+    intermediate: 4608
+    heads: 12
+    kv_heads: 4
+    vocabulary: 32034
+  model-11:
+    architecture: qwen3
+    layers: 3
+    hidden: 2560
+    intermediate: 7680
+    heads: 20
+    kv_heads: 4
+    vocabulary: 20418
+  attention-12:
     tensors:
       q:
         shape: [1, 2048]
@@ -102,289 +188,187 @@ workloads:
         op: linear
         in: [a, w]
     outputs: [y]
-  attention-7:
-    tensors:
-      q:
-        shape: [1, 512]
-      k:
-        shape: [1, 512]
-      v:
-        shape: [1, 512]
-      w:
-        shape: [512, 512]
-    ops:
-      - out: a
-        op: attention
-        in: [q, k, v]
-        head_dim: 128
-      - out: y
-        op: linear
-        in: [a, w]
-    outputs: [y]
-  product-8:
-    tensors:
-      x:
-        shape: [16, 3968]
-      w:
-        shape: [23552, 3968]
-    ops:
-      - out: y
-        op: linear
-        in: [x, w]
-    outputs: [y]
-  mlp-9:
-    tensors:
-      x:
-        shape: [1, 2816]
-      a:
-        shape: [7040, 2816]
-      b:
-        shape: [7040, 2816]
-      c:
-        shape: [2816, 7040]
-    ops:
-      - out: gate
-        op: linear
-        in: [x, a]
-      - out: up
-        op: linear
-        in: [x, b]
-      - out: h
-        op: silu_mul
-        in: [gate, up]
-      - out: y
-        op: linear
-        in: [h, c]
-    outputs: [y]
-  model-10:
-    architecture: qwen3
-    layers: 4
-    hidden: 512
-    intermediate: 1536
+  model-13:
+    architecture: llama
+    layers: 2
+    hidden: 1024
+    intermediate: 3072
     heads: 8
     kv_heads: 4
-    vocabulary: 11346
-  product-11:
-    tensors:
-      x:
-        shape: [96, 2816]
-      w:
-        shape: [3712, 2816]
-    ops:
-      - out: y
-        op: linear
-        in: [x, w]
-    outputs: [y]
-  product-12:
-    tensors:
-      x:
-        shape: [5, 3712]
-      w:
-        shape: [23296, 3712]
-    ops:
-      - out: y
-        op: linear
-        in: [x, w]
-    outputs: [y]
-  model-13:
-    architecture: qwen3
-    layers: 3
-    hidden: 1024
-    intermediate: 3584
-    heads: 16
-    kv_heads: 4
-    vocabulary: 27444
-  attention-14:
-    tensors:
-      q:
-        shape: [1, 1024]
-      k:
-        shape: [1, 512]
-      v:
-        shape: [1, 512]
-      w:
-        shape: [1024, 1024]
-    ops:
-      - out: a
-        op: attention
-        in: [q, k, v]
-        head_dim: 64
-      - out: y
-        op: linear
-        in: [a, w]
-    outputs: [y]
-  model-15:
-    architecture: qwen2
-    layers: 2
-    hidden: 2048
-    intermediate: 8192
-    heads: 16
-    kv_heads: 4
-    vocabulary: 16978
-  model-16:
-    architecture: qwen3
-    layers: 3
-    hidden: 768
-    intermediate: 1920
-    heads: 12
-    kv_heads: 4
-    vocabulary: 17521
-  product-17:
-    tensors:
-      x:
-        shape: [1, 640]
-      w:
-        shape: [12928, 640]
-    ops:
-      - out: y
-        op: linear
-        in: [x, w]
-    outputs: [y]
-  mlp-18:
-    tensors:
-      x:
-        shape: [1, 3328]
-      a:
-        shape: [11648, 3328]
-      b:
-        shape: [11648, 3328]
-      c:
-        shape: [3328, 11648]
-    ops:
-      - out: gate
-        op: linear
-        in: [x, a]
-      - out: up
-        op: linear
-        in: [x, b]
-      - out: h
-        op: silu_mul
-        in: [gate, up]
-      - out: y
-        op: linear
-        in: [h, c]
-    outputs: [y]
-  model-19:
+    vocabulary: 21430
+  model-14:
     architecture: qwen3
     layers: 5
-    hidden: 1024
-    intermediate: 3584
-    heads: 8
+    hidden: 768
+    intermediate: 2688
+    heads: 12
     kv_heads: 4
-    vocabulary: 25953
-  model-20:
+    vocabulary: 12401
+  model-15:
+    architecture: qwen2
+    layers: 4
+    hidden: 1280
+    intermediate: 5120
+    heads: 20
+    kv_heads: 4
+    vocabulary: 23637
+  model-16:
     architecture: qwen2
     layers: 4
     hidden: 2560
-    intermediate: 10240
+    intermediate: 6400
+    heads: 20
+    kv_heads: 4
+    vocabulary: 21256
+  model-17:
+    architecture: qwen2
+    layers: 5
+    hidden: 2048
+    intermediate: 5120
+    heads: 16
+    kv_heads: 8
+    vocabulary: 49239
+  product-18:
+    tensors:
+      x:
+        shape: [1, 3072]
+      w:
+        shape: [24192, 3072]
+    ops:
+      - out: y
+        op: linear
+        in: [x, w]
+    outputs: [y]
+  model-19:
+    architecture: qwen3
+    layers: 4
+    hidden: 5120
+    intermediate: 12800
     heads: 40
     kv_heads: 8
-    vocabulary: 20358
+    vocabulary: 41244
+  model-20:
+    architecture: qwen3
+    layers: 4
+    hidden: 1536
+    intermediate: 6144
+    heads: 12
+    kv_heads: 4
+    vocabulary: 37285
 cases:
   - workload: product-1
     set:
-      machine.sms: 61
-      schedule.l2_lookahead: 64KiB
-  - workload: model-2
+      schedule.l2_lookahead: 0
+      schedule.queue_depth: 2
+      schedule.load_ports: 3
+  - workload: attention-2
     set:
-      workload.batch: 3
-      workload.context: 1411
-      machine.sms: 49
-  - workload: mlp-3
+      workload.batch: 32
+      workload.context: 3274
+      machine.sms: 34
+      machine.shared_memory: 178KiB
+      schedule.load_ports: 3
+  - workload: attention-3
     set:
-      workload.batch: 6
+      workload.batch: 32
+      workload.context: 3325
+      schedule.in_flight: 96KiB
   - workload: attention-4
     set:
       workload.batch: 1
-      workload.context: 5713
-      machine.sms: 65
-      machine.shared_memory: 125KiB
-      schedule.l2_lookahead: 0
+      workload.context: 1042
+      machine.shared_memory: 130KiB
+      schedule.queue_depth: 3
       schedule.prefetch: false
-  - workload: attention-5
+  - workload: mlp-5
     set:
       workload.batch: 32
-      workload.context: 2502
-  - workload: attention-6
+      schedule.in_flight: 1B
+  - workload: mlp-6
+    set:
+      workload.batch: 1
+      machine.sms: 113
+      schedule.prefetch: false
+  - workload: model-7
     set:
       workload.batch: 12
-      workload.context: 4302
-      schedule.l2_lookahead: 256KiB
-  - workload: attention-7
+      workload.context: 3720
+      machine.sms: 88
+  - workload: model-8
     set:
-      workload.batch: 12
-      workload.context: 277
-      schedule.in_flight: 16KiB
-  - workload: product-8
-    set:
-      machine.sms: 44
-      schedule.load_ports: 3
-  - workload: mlp-9
-    set:
-      workload.batch: 32
-      machine.shared_memory: 165KiB
-      schedule.in_flight: 16KiB
-      schedule.l2_lookahead: 0
-  - workload: model-10
+      workload.batch: 1
+      workload.context: 3003
+      schedule.load_ports: 2
+  - workload: attention-9
     set:
       workload.batch: 3
-      workload.context: 733
-      machine.sms: 47
-      schedule.l2_lookahead: 0
-      schedule.queue_depth: 32
-  - workload: product-11
+      workload.context: 2318
+      machine.sms: 85
+      machine.shared_memory: 70KiB
+  - workload: model-10
     set:
-      machine.shared_memory: 103KiB
-      schedule.l2_lookahead: 256KiB
-  - workload: product-12
-    set:
-      machine.sms: 81
+      workload.batch: 1
+      workload.context: 3865
+      machine.sms: 39
       schedule.l2_lookahead: 0
-      schedule.prefetch: false
+  - workload: model-11
+    set:
+      workload.batch: 8
+      workload.context: 3124
+      machine.shared_memory: 85KiB
+  - workload: attention-12
+    set:
+      workload.batch: 1
+      workload.context: 4325
+      machine.sms: 110
+      schedule.l2_lookahead: 0
+      schedule.tile_bytes: 32KiB
   - workload: model-13
     set:
       workload.batch: 12
-      workload.context: 1119
-      machine.sms: 127
+      workload.context: 3672
       schedule.l2_lookahead: 0
-  - workload: attention-14
+      schedule.load_ports: 1
+  - workload: model-14
     set:
-      workload.batch: 1
-      workload.context: 5117
-      schedule.queue_depth: 4
+      workload.batch: 2
+      workload.context: 1225
+      schedule.l2_lookahead: 64KiB
   - workload: model-15
     set:
-      workload.batch: 1
-      workload.context: 1981
-      machine.sms: 101
-      schedule.l2_lookahead: 0
+      workload.batch: 6
+      workload.context: 1719
+      machine.sms: 93
+      machine.shared_memory: 157KiB
+      schedule.tile_bytes: 8KiB
   - workload: model-16
     set:
       workload.batch: 2
-      workload.context: 228
-  - workload: product-17
-    set:
-      machine.sms: 50
-      schedule.in_flight: 96KiB
-  - workload: mlp-18
-    set:
-      workload.batch: 1
-      machine.shared_memory: 84KiB
+      workload.context: 2088
+      machine.shared_memory: 102KiB
       schedule.in_flight: 1B
+      schedule.prefetch: false
+  - workload: model-17
+    set:
+      workload.batch: 8
+      workload.context: 2587
+      machine.shared_memory: 77KiB
+  - workload: product-18
+    set:
+      machine.sms: 108
+      machine.shared_memory: 68KiB
   - workload: model-19
     set:
-      workload.batch: 12
-      workload.context: 3382
-      machine.sms: 68
-      schedule.in_flight: 1B
-      schedule.queue_depth: 3
+      workload.batch: 3
+      workload.context: 3579
+      machine.sms: 96
+      machine.shared_memory: 185KiB
+      schedule.in_flight: 192KiB
+      schedule.load_ports: 3
   - workload: model-20
     set:
-      workload.batch: 20
-      workload.context: 1114
-      machine.sms: 39
-      schedule.in_flight: 16KiB
-      schedule.l2_lookahead: 64KiB
-      schedule.queue_depth: 2
-      schedule.tile_bytes: 32KiB
-      schedule.load_ports: 2
+      workload.batch: 8
+      workload.context: 2322
+      machine.sms: 124
+      machine.shared_memory: 73KiB
+      schedule.in_flight: 96KiB
