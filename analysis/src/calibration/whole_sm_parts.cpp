@@ -138,8 +138,7 @@ Part cache_part(int sms) {
 }
 
 /// The size is solved for alone: with the costs of a miss, it would drift far to take up errors.
-Part cache_size_part(int sms) {
-  Part part = cache_part(sms);
+Part size_alone(Part part) {
   part.name = "instruction cache size";
   part.unknowns = {{"code.cache", 2e-6}};  // 32 KiB are 2048 instructions, of some 2 cycles each
   return part;
@@ -232,7 +231,8 @@ Part hop_part(int sms) {
 }
 
 std::vector<Part> whole_sm_parts(int sms) {
-  return {cache_part(sms), cache_size_part(sms), fetch_part(), launch_part(sms)};
+  const Part cache = cache_part(sms);
+  return {cache, size_alone(cache), fetch_part(), launch_part(sms)};
 }
 
 }  // namespace vdc::calibration
