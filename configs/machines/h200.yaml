@@ -4,11 +4,11 @@ source: "vdc calibrate"
 calibrated: true
 device: "NVIDIA H200"
 driver: "580.178.04, CUDA 13.0"
-date: "2026-12-31"
+date: "2027-01-02"
 sms: 132
 shared_memory: 227KiB
-launch: 4.98us
-barrier: 169.1ns
+launch: 4.969us
+barrier: 177.6ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 51.63GB/s
-  latency: 1.075us
+  bandwidth: 51.39GB/s
+  latency: 1.062us
   calibrated: true
 chiplets: 1
 fabric:
@@ -28,148 +28,148 @@ fabric:
 hbm:
   capacity: 139GiB
   bandwidth: 4.633TB/s
-  latency: 8.776ns
-  spread: 51.28ns
-  queueing: 173.5ns
-  headroom: 0.1524
-  scatter: 0.1692
-  prefetch_waste: 0.09826
+  latency: 51.83ns
+  spread: 57.56ns
+  queueing: 169.2ns
+  headroom: 0.2382
+  scatter: 0.2445
+  prefetch_waste: 0.09404
 l2:
   capacity: 60MiB
-  usable: 0.7666
-  copied: 0.2607
-  bandwidth: 8.863TB/s
-  queueing: 137.2ns
-  catch_up: 1.08
-  latency: 201.2ns
-  write_latency: 179.4ns
-  miss_queue: 132.8ns
-  blocking: 0.311
-  longest_block: 5.612us
+  usable: 0.7748
+  copied: 0.3591
+  bandwidth: 8.903TB/s
+  queueing: 112.9ns
+  catch_up: 1.69
+  latency: 199.5ns
+  write_latency: 159.1ns
+  miss_queue: 138.3ns
+  blocking: 1.132
+  longest_block: 359.9ns
 sm_link:
-  bandwidth: 487.6GB/s
-  blocking: 0.7121
+  bandwidth: 370.5GB/s
+  blocking: 0.3121
 counter:
-  signal: 408.1ns
-  interval: 3.388ns
-  poll: 125.9ns
-  blocking: 0.4788
+  signal: 689.5ns
+  interval: 1.996ns
+  poll: 62.92ns
+  blocking: 2.05
 code:
-  instruction: 172.4ns
-  cache: 2.086us
-  miss: 0.162
-  first: 0.05411
-  crowding: 0.01469
-  contention: 0.3983
-  rivalry: 0.1436
-  fetch: 1.342
+  instruction: 172ns
+  cache: 2us
+  miss: 0.05233
+  first: 0.1227
+  crowding: 0.1155
+  contention: 0.4256
+  rivalry: 0.1018
+  fetch: 1.184
 control:
-  send: 162.3ns
-  read: 680.4ns
-  regular: 391.8ns
-  command: 903.9ns
-  counter: 94.67ns
-  open: 32.66ns
-  close: 26.16ns
+  send: 167.9ns
+  read: 746.8ns
+  regular: 393ns
+  command: 905.8ns
+  counter: 94.85ns
+  open: 32.67ns
+  close: 27.62ns
 load:
-  command: 2.019ns
-  panel: 292.2ns
-  page: 45.24ns
-  issue: 21.76ns
-  tile: 105.4ns
-  reclaim: 228.7ns
-  credit: 1.951ns
-  company: 30ns
-  hindrance: 0.5
-  piece: 24.43ns
-  lane_bandwidth: 6.948GB/s
-  lookahead_turn: 533.8ns
-  lookahead_wait: 678.6ns
+  command: 2.404ns
+  panel: 284ns
+  page: 50.35ns
+  issue: 22.35ns
+  tile: 110ns
+  reclaim: 179.5ns
+  credit: 46.73ns
+  company: 13.4ns
+  hindrance: 0.7299
+  piece: 24.12ns
+  lane_bandwidth: 6.992GB/s
+  lookahead_turn: 543.8ns
+  lookahead_wait: 712.7ns
 store:
-  command: 269.2ns
-  panel: 293.5ns
-  write: 6.82ns
-  lane_bandwidth: 5.924GB/s
-  fence: 0.5644
+  command: 280ns
+  panel: 302.2ns
+  write: 2.712ns
+  lane_bandwidth: 5.933GB/s
+  fence: 0.4049
 issue:
   jobs: 15
-  receive: 203.6ns
-  take: 13.62ns
-  result: 115.9ns
-  matmul_tile: 261.4ns
-  attend_tile: 254.7ns
+  receive: 208.6ns
+  take: 13.21ns
+  result: 108.6ns
+  matmul_tile: 265.5ns
+  attend_tile: 256.3ns
 compute:
   peak: 8.11TFLOP/s
-  start: 137ns
-  setup: 277.3ns
+  start: 140.4ns
+  setup: 356ns
   matmul:
-    tile: 178.1ns
-    bandwidth: 319.1GB/s
-    step: 10.95ns
-    batched: 147ns
-    element: 182.7ps
-    wide_tile: 208.3ns
-    wide_flops: 6.951TFLOP/s
-    wide_fill: 26.86TB/s
-    wide_fixed: 574.7ns
-    wide_round: 444.8ns
-    issue: 643.7ns
-    fixed: 366ns
-    round: 356.6ns
+    tile: 191.5ns
+    bandwidth: 291.9GB/s
+    step: 6.495ns
+    batched: 133.7ns
+    element: 184.2ps
+    wide_tile: 213.7ns
+    wide_flops: 6.789TFLOP/s
+    wide_fill: 11.87TB/s
+    wide_fixed: 613.3ns
+    wide_round: 421.6ns
+    issue: 643.1ns
+    fixed: 356.8ns
+    round: 359ns
   attend:
-    tile: 256.4ns
-    first: 132ns
-    widening: 2.11
-    join: 523.1ns
-    issue: 863.1ns
-    fixed: 203.6ns
-    round: 220.7ns
+    tile: 114.4ns
+    first: 463.5ns
+    widening: 3.912
+    join: 466.6ns
+    issue: 866.9ns
+    fixed: 214.8ns
+    round: 241.5ns
   norm:
-    span: 92.16ns
-    joint: 129.1ns
-    conflict: 118.1ps
-    issue: 496.8ns
-    fixed: 187.1ns
-    round: 174.3ns
+    span: 88.17ns
+    joint: 131.1ns
+    conflict: 122.8ps
+    issue: 498.5ns
+    fixed: 196.6ns
+    round: 170.5ns
   argmax:
-    row: 203.9ns
-    issue: 691.8ns
-    fixed: 351.7ns
-    round: 248.6ns
+    row: 207.3ns
+    issue: 703.6ns
+    fixed: 347.7ns
+    round: 246.6ns
   route:
-    row: 523ns
-    issue: 724.6ns
-    fixed: 328.4ns
-    round: 47.72ns
+    row: 527.3ns
+    issue: 727.9ns
+    fixed: 319.3ns
+    round: 47.01ns
   rope:
-    issue: 504.6ns
-    fixed: 40.44ns
-    round: 207.3ns
+    issue: 508.3ns
+    fixed: 37.3ns
+    round: 206.7ns
   add:
-    issue: 468.9ns
-    fixed: 123.6ns
-    round: 142.5ns
+    issue: 475ns
+    fixed: 120.5ns
+    round: 141.5ns
   silu_mul:
-    issue: 492.8ns
-    fixed: 81.71ns
-    round: 208.4ns
+    issue: 491.9ns
+    fixed: 80.61ns
+    round: 207.4ns
   merge:
-    issue: 791.4ns
-    fixed: 68.35ns
-    round: 71.8ns
+    issue: 800.3ns
+    fixed: 75.78ns
+    round: 70.79ns
   layer_norm:
-    issue: 617.1ns
-    fixed: 517.7ns
-    round: 361.5ns
+    issue: 622.3ns
+    fixed: 507.6ns
+    round: 363.3ns
   gelu:
-    issue: 470.5ns
-    fixed: 175.9ns
-    round: 237.2ns
+    issue: 476.7ns
+    fixed: 159.9ns
+    round: 246.1ns
   sample:
-    issue: 4.538us
-    fixed: 8.96us
-    round: 901.8ns
+    issue: 4.778us
+    fixed: 9.502us
+    round: 909.9ns
   scale:
-    issue: 606ns
-    fixed: 201.6ns
-    round: 252.5ns
+    issue: 608.2ns
+    fixed: 212ns
+    round: 248.7ns

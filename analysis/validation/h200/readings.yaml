@@ -2,881 +2,929 @@
 format: 1
 device: "NVIDIA H200"
 driver: "580.178.04, CUDA 13.0"
-date: "2026-12-31"
+date: "2027-01-02"
 sms: 132
 shared_memory: 227KiB
 memory: 139GiB
 l2_capacity: 60MiB
-read_bandwidth: 4.613655217129604TB/s
+read_bandwidth: 4.601621794481583TB/s
 peak: 8.11008TFLOP/s
 readings:
   - name: "105 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 37.408us
+    time: 37.344us
     hash: "6a2cd713"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 12 flight 32 lookahead 256 ring 72"
-    time: 47.712us
+    time: 47.84us
     hash: c9ebc939
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 16 flight 32 lookahead 256 ring 168"
-    time: 50.304us
+    time: 50.432us
     hash: df3b8723
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 0 lookahead 176 ring 168"
-    time: 60.864us
+    time: 61.12us
     hash: "5f67de41"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 168 lookahead 256 ring 168"
-    time: 60.992us
+    time: 61.152us
     hash: ed3962e0
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 0 ring 168"
-    time: 54.832us
+    time: 54.976us
     hash: cf7a16eb
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 176 ring 24"
-    time: 69.216us
+    time: 69.696us
     hash: "766745ec"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 55.488us
+    time: 55.776us
     hash: b96acf4c
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 64 ring 168"
-    time: 55.216us
+    time: 55.424us
     hash: "672820da"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 96 lookahead 0 ring 168"
-    time: 56.4us
+    time: 56.384us
     hash: "5c397f22"
   - name: "132 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 96 lookahead 256 ring 168"
-    time: 59.232us
+    time: 58.944us
     hash: f1e996a3
   - name: "132 SMs hop every 13 tiles, 32 tokens, tile 16 flight 40 lookahead 256 ring 120"
-    time: 46.912us
+    time: 46.816us
     hash: da52d21b
   - name: "132 SMs hop every 19 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 69.6us
+    time: 69.088us
     hash: "880d3fb1"
   - name: "132 SMs hop every 23 tiles and pause, 1 tokens, tile 8 flight 40 lookahead 256 ring 24"
-    time: 59.488us
+    time: 59.744us
     hash: "93c4b282"
   - name: "132 SMs hop every 23 tiles, 1 tokens, tile 8 flight 32 lookahead 256 ring 168"
-    time: 41.776us
+    time: 42.176us
     hash: "4bac8f8f"
+  - name: "132 SMs hop every 23 tiles, 8 tokens, tile 24 flight 112 lookahead 256 ring 120"
+    time: 77.728us
+    hash: "5634e262"
+  - name: "132 SMs hop every 29 tiles, 1 tokens, tile 24 flight 168 lookahead 256 ring 168"
+    time: 90.112us
+    hash: "66488b79"
   - name: "132 SMs hop every 3 tiles, 1 tokens, tile 24 flight 32 lookahead 256 ring 168"
-    time: 36.224us
+    time: 36.512us
     hash: fb98c103
   - name: "132 SMs hop every 37 tiles, 1 tokens, tile 24 flight 64 lookahead 256 ring 168"
-    time: 101.82us
+    time: 101.28us
     hash: "369d6cee"
   - name: "132 SMs hop every 5 tiles and pause, 1 tokens, tile 24 flight 32 lookahead 256 ring 168"
-    time: 75.808us
+    time: 75.904us
     hash: "91c9d833"
   - name: "132 SMs hop every 5 tiles and pause, 4 tokens, tile 24 flight 32 lookahead 256 ring 144"
     time: 76.416us
     hash: ae61e898
   - name: "132 SMs hop every 7 tiles and pause, 1 tokens, tile 32 flight 32 lookahead 256 ring 160"
-    time: 85.328us
+    time: 85.6us
     hash: "6b62b8ed"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 16 flight 32 lookahead 256 ring 168"
-    time: 44.432us
+    time: 44.48us
     hash: "43f11328"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 0 lookahead 176 ring 168"
-    time: 55.264us
+    time: 55.2us
     hash: "5ee8e037"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 168 lookahead 256 ring 168"
-    time: 59.92us
+    time: 59.808us
     hash: f41650b8
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 0 ring 168"
-    time: 50.448us
+    time: 50.4us
     hash: b46de73e
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 176 ring 24"
-    time: 65.824us
+    time: 66.144us
     hash: a478d9cd
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 50.304us
+    time: 50.4us
     hash: "63fceb14"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 40 lookahead 64 ring 168"
-    time: 50.448us
+    time: 50.496us
     hash: "3e8e7080"
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 96 lookahead 0 ring 168"
-    time: 53.04us
+    time: 53.248us
     hash: d03bc70d
   - name: "132 SMs hop every 7 tiles, 1 tokens, tile 24 flight 96 lookahead 256 ring 168"
-    time: 56.192us
+    time: 56.416us
     hash: d89042a2
   - name: "132 SMs hop every 9 tiles and pause, 16 tokens, tile 24 flight 40 lookahead 256 ring 120"
-    time: 86.56us
+    time: 86.4us
     hash: e263c344
   - name: "132 SMs hop every 9 tiles, 8 tokens, tile 24 flight 40 lookahead 256 ring 120"
-    time: 55.44us
+    time: 55.104us
     hash: "6ba64c81"
   - name: "132 SMs stream 131 tiles, tile 16 flight 56 lookahead 256 ring 168"
-    time: 74.816us
+    time: 74.72us
     hash: "94ec23fc"
   - name: "132 SMs stream 16 tiles, tile 16 flight 32 lookahead 176 ring 168"
-    time: 20.448us
+    time: 20.416us
     hash: "3339b9a4"
   - name: "132 SMs stream 29 tiles, tile 24 flight 0 lookahead 0 ring 168"
-    time: 39.424us
+    time: 39.552us
     hash: "94a5020c"
   - name: "132 SMs stream 3 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 14.144us
+    time: 14.315us
     hash: b03d9b57
   - name: "132 SMs stream 31 tiles, tile 24 flight 168 lookahead 0 ring 168"
-    time: 34.4us
+    time: 34.464us
     hash: "8fd909d4"
   - name: "132 SMs stream 31 tiles, tile 24 flight 192 lookahead 256 ring 168"
-    time: 38.08us
+    time: 37.952us
     hash: "44f30f8d"
   - name: "132 SMs stream 32 tiles, tile 24 flight 32 lookahead 176 ring 168"
-    time: 35.904us
+    time: 35.872us
     hash: ad84a06b
   - name: "132 SMs stream 37 tiles, tile 8 flight 0 lookahead 0 ring 168"
-    time: 36.96us
+    time: 37.152us
     hash: b7c7c14a
   - name: "132 SMs stream 4 tiles, tile 48 flight 144 lookahead 0 ring 168"
-    time: 27.392us
+    time: 27.504us
     hash: "9f020e6d"
   - name: "132 SMs stream 43 tiles, tile 24 flight 0 lookahead 256 ring 168"
-    time: 52.32us
+    time: 52.512us
     hash: "57d8156e"
   - name: "132 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 42.688us
+    time: 42.784us
     hash: "8adf1a93"
   - name: "132 SMs stream 43 tiles, tile 24 flight 96 lookahead 256 ring 168"
-    time: 44.448us
+    time: 43.968us
     hash: c2a60baf
   - name: "132 SMs stream 47 tiles, tile 16 flight 32 lookahead 0 ring 168"
-    time: 37.536us
+    time: 37.472us
     hash: "548e0572"
   - name: "132 SMs stream 48 tiles, tile 16 flight 40 lookahead 128 ring 16"
-    time: 50.272us
+    time: 50.528us
     hash: "6fec861b"
   - name: "132 SMs stream 48 tiles, tile 24 flight 40 lookahead 128 ring 24"
-    time: 58.496us
+    time: 58.848us
     hash: "151adc22"
   - name: "132 SMs stream 61 tiles, tile 8 flight 40 lookahead 256 ring 168"
-    time: 33.6us
+    time: 33.92us
     hash: "22105b42"
   - name: "132 SMs stream 7 tiles, tile 24 flight 48 lookahead 0 ring 168"
-    time: 17.056us
+    time: 17.136us
     hash: bd9ce045
   - name: "132 SMs stream 8 tiles, tile 32 flight 48 lookahead 0 ring 168"
-    time: 19.616us
+    time: 19.648us
     hash: df9ce93e
   - name: "132 SMs stream 8 tiles, tile 48 flight 144 lookahead 0 ring 168"
-    time: 55.872us
+    time: 55.936us
     hash: "9ce1bdba"
   - name: "132 SMs stream 83 tiles, tile 24 flight 128 lookahead 320 ring 168"
-    time: 74.368us
+    time: 73.952us
     hash: fc0b14a8
   - name: "132 SMs stream 89 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 76.224us
+    time: 76.352us
     hash: eaccaebd
   - name: "132 SMs stream 89 tiles, tile 24 flight 64 lookahead 256 ring 168"
-    time: 76.416us
+    time: 76.896us
     hash: "99b08018"
   - name: "132 SMs stream 89 tiles, tile 24 flight 96 lookahead 128 ring 168"
-    time: 80.448us
+    time: 80.352us
     hash: "51693ac5"
   - name: "132 SMs stream 89 tiles, tile 24 flight 96 lookahead 256 ring 168"
-    time: 80.48us
+    time: 80.32us
     hash: a7b3daed
   - name: "22 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 29.024us
+    time: 29.2us
     hash: dea5722f
   - name: "39 SMs hop every 9 tiles, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 41.568us
+    time: 41.728us
     hash: "7d32e2cb"
   - name: "49 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 30.576us
+    time: 30.72us
     hash: "73f83c70"
+  - name: "64 tiles of 192x48 by 2 of 1 tokens, lookahead 0"
+    time: 26.573us
+    hash: adac039c5cf45644
+  - name: "64 tiles of 32x192 by 2 of 1 tokens, lookahead 0"
+    time: 25.243us
+    hash: "3d06e4a0ace6fa05"
+  - name: "64 tiles of 32x256 by 64 of 4 tokens, lookahead 0"
+    time: 28.391us
+    hash: "06129dae099e495e"
+  - name: "64 tiles of 32x32 by 2 of 1 tokens, lookahead 128"
+    time: 23.567us
+    hash: f3e1655a2aeec199
+  - name: "64 tiles of 32x32 by 64 of 1 tokens, lookahead 0"
+    time: 25.852us
+    hash: "77ee9726d8e452cf"
+  - name: "64 tiles of 64x160 by 2 of 1 tokens, lookahead 128"
+    time: 27.021us
+    hash: "076ff67a086ee2b5"
+  - name: "64 tiles of 64x64 by 32 of 16 tokens, lookahead 128"
+    time: 24.732us
+    hash: e82380c09f2be2cc
+  - name: "64 tiles of 96x48 by 64 of 24 tokens, lookahead 0"
+    time: 28.889us
+    hash: "81f532ab492981dd"
   - name: "64 tiles through a queue of 1"
-    time: 48.024us
+    time: 48.432us
     hash: babd4238b9528c66
   - name: "64 tiles through a queue of 12"
-    time: 23.488us
+    time: 23.67us
     hash: "9ecb71af55e02f6b"
   - name: "64 tiles through a queue of 2"
-    time: 24.216us
+    time: 24.364us
     hash: "028306ab1425c270"
   - name: "66 SMs hop every 9 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 66.304us
+    time: 66.368us
     hash: a75ce222
   - name: "66 SMs stream 59 tiles, tile 24 flight 48 lookahead 0 ring 168"
-    time: 41.968us
+    time: 42.016us
     hash: "258b9efd"
   - name: "82 SMs hop every 7 tiles and pause, 20 tokens, tile 24 flight 40 lookahead 0 ring 120"
-    time: 87.904us
+    time: 88.192us
     hash: "9e2d7bfe"
   - name: "82 SMs stream 43 tiles, tile 24 flight 40 lookahead 256 ring 168"
-    time: 33.936us
+    time: 34.208us
     hash: f68aed7c
   - name: "99 SMs hop every 13 tiles and pause, 1 tokens, tile 24 flight 40 lookahead 256 ring 168"
-    time: 51.648us
+    time: 51.392us
     hash: dc00ca6e
   - name: "a MiB of 211 tiles on each SM"
-    time: 227.27ns
+    time: 227.58ns
     hash: "0ac638abbb576c0a"
   - name: "a MiB of 307 tiles on each SM"
-    time: 226.6ns
+    time: 227.14ns
     hash: "060eacce8e85f7b2"
   - name: "a MiB of 401 tiles on each SM"
-    time: 226.33ns
+    time: 226.34ns
     hash: d6646c378d063f77
   - name: "a hit on 1 SMs, tile 48 flight 0 lookahead 0 ring 168"
-    time: 616ns
+    time: 618.25ns
     hash: c6826e52f9965449
   - name: "a hit on 132 SMs, tile 24 flight 48 lookahead 0 ring 168"
-    time: 498.67ns
+    time: 503.73ns
     hash: fef71484b36c8e10
   - name: "a hit on 132 SMs, tile 48 flight 144 lookahead 0 ring 168"
-    time: 816ns
+    time: 799.2ns
     hash: "5cf2edbb9db4d42a"
   - name: "a long fetched stream"
-    time: 199.14us
+    time: 198.67us
     hash: "50fdddb0"
   - name: "a loop of 7 kinds of instruction on 1 SMs"
-    time: 7.616us
+    time: 7.6787us
     hash: "3f0a987c192488ff"
   - name: "a loop of 7 kinds of instruction on 132 SMs"
-    time: 7.8613us
+    time: 7.9053us
     hash: fcfdda63d717cae6
   - name: "a miss on 1 SMs, tile 2 flight 0 lookahead 0 ring 168"
-    time: 515ns
+    time: 516.5ns
     hash: "3601a0513c470fe1"
   - name: "a miss on 1 SMs, tile 24 flight 0 lookahead 0 ring 168"
-    time: 707ns
+    time: 718.5ns
     hash: "539be5777875569e"
   - name: "a miss on 1 SMs, tile 24 flight 48 lookahead 0 ring 168"
-    time: 403.5ns
+    time: 405.5ns
     hash: db3b1cf26e87e607
   - name: "a miss on 1 SMs, tile 48 flight 0 lookahead 0 ring 168"
-    time: 806ns
+    time: 820.25ns
     hash: "91820dd7ffa94498"
   - name: "a miss on 1 SMs, tile 48 flight 144 lookahead 0 ring 168"
-    time: 501ns
+    time: 499ns
     hash: "447d8e08966b4e79"
   - name: "a miss on 1 SMs, tile 8 flight 0 lookahead 0 ring 168"
-    time: 626ns
+    time: 624.87ns
     hash: "7e29bdbe9d798590"
   - name: "a miss on 1 SMs, tile 8 flight 32 lookahead 0 ring 168"
-    time: 373ns
+    time: 377.25ns
     hash: ddb9d1d756acd7e3
   - name: "a prefetched tile on 132 SMs, tile 24 flight 48 lookahead 256 ring 96"
-    time: 640ns
+    time: 630.86ns
     hash: d7481c4e263a9db5
   - name: "a prefetched tile on 132 SMs, tile 24 flight 96 lookahead 256 ring 96"
-    time: 646.86ns
+    time: 644.57ns
     hash: b8948631402a5026
   - name: "a slow stream after a stall, tile 16 flight 48 lookahead 209 ring 16"
-    time: 61.152us
+    time: 61.792us
     hash: "923126361e9572f0"
   - name: "a slow stream after a stall, tile 16 flight 48 lookahead 256 ring 16"
-    time: 65.248us
+    time: 65.888us
     hash: "5aaaf83e1e9572f0"
   - name: "a slow stream after a stall, tile 16 flight 48 lookahead 302 ring 16"
-    time: 68.496us
+    time: 68.896us
     hash: "649f8d811e9572f0"
   - name: "a wait that has passed"
-    time: 1.2752us
+    time: 1.275us
     hash: "8fa317ed86dbffe5"
   - name: "add 1x32"
-    time: 254.5ns
+    time: 248ns
     hash: e4a7583b887f3f0d
   - name: "add 1x4096"
-    time: 563ns
+    time: 567.37ns
     hash: "2e35db2f16d087cc"
   - name: "add 32x384"
-    time: 1.104us
+    time: 1.0915us
     hash: "5471a3449f896c89"
   - name: "add 32x64"
-    time: 422.5ns
+    time: 420.75ns
     hash: "7d9723b935097645"
   - name: "argmax 1x2048"
-    time: 1.008us
+    time: 1.0244us
     hash: "9679aa74196c3f6a"
   - name: "argmax 1x256"
-    time: 890ns
+    time: 881.5ns
     hash: "651787092e964ef1"
   - name: "argmax 1x8192"
-    time: 1.687us
+    time: 1.6817us
     hash: "807fca2901e1c45c"
   - name: "argmax 24x256"
-    time: 11.419us
+    time: 11.42us
     hash: a0f43b5d0e202060
   - name: "argmax 8x512"
-    time: 4.079us
+    time: 4.1027us
     hash: "0fa2dc60dbfaee92"
   - name: "attend 16x128"
-    time: 3.233us
+    time: 3.2165us
     hash: "3c67f397515cdf5c"
+  - name: "attend 16x128 through a queue of 1"
+    time: 1.7392us
+    hash: "3fe79b58b65d99f4"
   - name: "attend 16x64x4"
-    time: 5.4us
+    time: 5.4322us
     hash: "9f5003ab01adc66e"
   - name: "attend 1x128"
-    time: 1.142us
+    time: 1.1332us
     hash: "7f37f89a3c0b3db2"
   - name: "attend 1x128x1"
-    time: 2.288us
+    time: 2.3152us
     hash: c4121bc6c3c96cd5
   - name: "attend 4x128"
-    time: 1.319us
+    time: 1.3048us
     hash: "192e14c3b31829bd"
+  - name: "attend 4x128 through a queue of 1"
+    time: 1.6256us
+    hash: "88da16dc64786c39"
   - name: "attend 4x128x1"
-    time: 2.513us
+    time: 2.5252us
     hash: "56c4244766471af9"
   - name: "attend 4x128x2"
-    time: 2.889us
+    time: 2.9025us
     hash: fbf2414c37451dd0
   - name: "attend 4x128x4"
-    time: 3.75us
+    time: 3.7475us
     hash: "18a94dd8bec6e79f"
   - name: "attend 4x256x1"
-    time: 5.122us
+    time: 5.1212us
     hash: f5a0f6a001adc66e
   - name: "attend 4x64"
-    time: 1.026us
+    time: 1.0376us
     hash: "8fffb784f1515b07"
+  - name: "attend 4x64 through a queue of 1"
+    time: 1.475us
+    hash: "613e5691aa3f9ca8"
   - name: "attend 4x64x1"
-    time: 2.112us
+    time: 2.1137us
     hash: "95abe3ffcd5db609"
   - name: "attend 8x128"
-    time: 1.692us
+    time: 1.7119us
     hash: "0366ce7a6c36a38c"
   - name: commands
-    time: 3.7296us
+    time: 3.7378us
     hash: "0c4ec96aa8584c08"
   - name: "commands with a wait"
-    time: 4.1696us
+    time: 4.178us
     hash: e20ea7c746052529
   - name: "commands with tiles"
-    time: 3.8576us
+    time: 3.8644us
     hash: b9989cd51d8f1a37
   - name: "decoded hops after 1 kinds of instruction on 1 SMs"
-    time: 1.8827us
+    time: 1.9513us
     hash: ec81628025517b20
   - name: "decoded hops after 1 kinds of instruction on 132 SMs"
-    time: 2.3893us
+    time: 2.3406us
     hash: "81c8547a205f8ffc"
   - name: "decoded hops after 3 kinds of instruction on 1 SMs"
-    time: 4.672us
+    time: 5.246us
     hash: "5c0927af2cdb8d16"
   - name: "decoded hops after 3 kinds of instruction on 132 SMs"
-    time: 5.912us
+    time: 5.84us
     hash: caff80d01e7fa0eb
   - name: "decoded hops after 7 kinds of instruction on 1 SMs"
-    time: 11.496us
+    time: 11.824us
     hash: "021aa366d73628e3"
   - name: "decoded hops after 7 kinds of instruction on 132 SMs"
-    time: 14.304us
+    time: 14.414us
     hash: db6c97eb58a54a1a
   - name: "gelu 1x32"
-    time: 368ns
+    time: 360.25ns
     hash: fe9942b0887f3f0d
   - name: "gelu 1x4096"
-    time: 870ns
+    time: 888.12ns
     hash: "21b1577516d087cc"
   - name: "gelu 32x384"
-    time: 1.681us
+    time: 1.7111us
     hash: "64f591649f896c89"
   - name: "gelu 32x64"
-    time: 685ns
+    time: 680.62ns
     hash: "3215073735097645"
   - name: "hops after 1 kinds of instruction on 1 SMs"
-    time: 2.32us
+    time: 2.3007us
     hash: "1df619888029c632"
   - name: "hops after 1 kinds of instruction on 132 SMs"
-    time: 2.8747us
+    time: 2.8975us
     hash: "89d21d3e581933a4"
   - name: "hops after 3 kinds of instruction on 1 SMs"
-    time: 5.456us
+    time: 5.452us
     hash: "5ea8562aa00469dd"
   - name: "hops after 3 kinds of instruction on 132 SMs"
-    time: 6.328us
+    time: 6.352us
     hash: d658334d782ec955
   - name: "hops after 7 kinds of instruction on 1 SMs"
-    time: 12.48us
+    time: 12.196us
     hash: "8eb54fe21e43aff3"
   - name: "hops after 7 kinds of instruction on 100 SMs"
-    time: 16.024us
+    time: 16.058us
     hash: "8f15fea4161ce006"
   - name: "hops after 7 kinds of instruction on 132 SMs"
-    time: 16.144us
+    time: 16.272us
     hash: ba3b5f0efc79911a
   - name: "hops after 7 kinds of instruction on 17 SMs"
-    time: 13.296us
+    time: 13.18us
     hash: "3872e1b10b510dd2"
   - name: "hops after 7 kinds of instruction on 34 SMs"
-    time: 14.88us
+    time: 14.89us
     hash: "222cd454e4b3468c"
   - name: "hops after 7 kinds of instruction on 67 SMs"
-    time: 15.056us
+    time: 15.074us
     hash: e1381553fe92f51b
   - name: "hops with fetched streams"
-    time: 14.6us
+    time: 14.496us
     hash: "3f18b67305a4a55b"
   - name: "indexed loads on 1 SMs"
-    time: 4.704us
+    time: 4.631us
     hash: "25ab9ac549d9dd48"
   - name: "indexed loads on 132 SMs"
-    time: 5.036us
+    time: 5.067us
     hash: d56fa419f99de69d
   - name: "issue of add 1x32"
-    time: 641.6ns
+    time: 646.9ns
     hash: "98995441fb53d99a"
   - name: "issue of add of two tiles"
-    time: 668ns
+    time: 672.9ns
     hash: f79404dee8b8e9ed
   - name: "issue of argmax 1x256"
-    time: 870.4ns
+    time: 879.1ns
     hash: "974730fdbcdba649"
   - name: "issue of attend 1x128"
-    time: 1.0464us
+    time: 1.038us
     hash: "36b9f504c8d1fa65"
   - name: "issue of attend 4x128x4"
-    time: 3.5904us
+    time: 3.6227us
     hash: "943d4e422a27fc33"
   - name: "issue of gelu 1x32"
-    time: 645.6ns
+    time: 651.1ns
     hash: e929696efb53d99a
   - name: "issue of layer_norm 1x128"
-    time: 792.8ns
+    time: 797.3ns
     hash: "02b452b51f50f38b"
   - name: "issue of matmul 1x32x16"
-    time: 1.1176us
+    time: 1.1123us
     hash: e9c10a778b949e7c
   - name: "issue of matmul 1x32x768 in 6 tiles"
-    time: 2.6184us
+    time: 2.6315us
     hash: "72d03a7cad37f11b"
   - name: "issue of merge 2x1"
-    time: 968ns
+    time: 976.1ns
     hash: "805968f65e4b8186"
   - name: "issue of norm 1x128x128"
-    time: 672ns
+    time: 673.1ns
     hash: bb9457c91f50f38b
   - name: "issue of receive"
-    time: 1.0656us
+    time: 1.0688us
     hash: "73968e5fd8ab14d9"
   - name: "issue of rope 1x128"
-    time: 680.8ns
+    time: 684.1ns
     hash: f4ea01a6af63eae3
   - name: "issue of route 1x8x2"
-    time: 900.8ns
+    time: 903.4ns
     hash: "1fd4aadb4ff3f0e1"
   - name: "issue of sample 1x256"
-    time: 7.4716us
+    time: 7.4326us
     hash: "235ac2aa0287cec7"
   - name: "issue of scale 1x32"
-    time: 781.6ns
+    time: 783.1ns
     hash: "877655d8fb53d99a"
   - name: "issue of silu_mul 1x32"
-    time: 668ns
+    time: 666.4ns
     hash: "96ee1fd7fb53d99a"
   - name: "launch of 7 kinds of instruction on 1 SMs"
-    time: 19.424us
+    time: 19.284us
     hash: "192488ff"
   - name: "launch of 7 kinds of instruction on 132 SMs"
-    time: 20.064us
+    time: 20.092us
     hash: d717cae6
   - name: "launch of 7 kinds of instruction on 34 SMs"
-    time: 19.616us
+    time: 19.768us
     hash: "5eaf2103"
   - name: "launch of a copy on 1 SMs"
-    time: 9.568us
+    time: 9.54us
     hash: "415fd012"
   - name: "launch of a copy on 132 SMs"
-    time: 11.168us
+    time: 11.128us
     hash: "5871319a"
   - name: "launch of a product on 1 SMs"
-    time: 10.464us
+    time: 10.448us
     hash: e0bf8ced
   - name: "launch of a product on 132 SMs"
     time: 12.224us
     hash: "52448b5d"
   - name: "launch of eight steps on 132 SMs"
-    time: 23.84us
+    time: 24.14us
     hash: b084633e
   - name: "launch of five ports on 132 SMs"
-    time: 8.672us
+    time: 8.676us
     hash: bb76bd0d
   - name: "launch of hops after 2 kinds of instruction on 1 SMs"
-    time: 15.36us
+    time: 15.552us
     hash: a7d65111
   - name: "launch of hops after 2 kinds of instruction on 132 SMs"
-    time: 18.464us
+    time: 18.432us
     hash: "2d0755cc"
   - name: "launch of hops after 2 kinds of instruction on 34 SMs"
-    time: 17.344us
+    time: 17.392us
     hash: ea2b9954
   - name: "launch of hops after 7 kinds of instruction on 1 SMs"
-    time: 24.16us
+    time: 24.896us
     hash: "1e43aff3"
   - name: "launch of hops after 7 kinds of instruction on 132 SMs"
-    time: 29.728us
+    time: 29.829us
     hash: fc79911a
   - name: "launch of hops after 7 kinds of instruction on 34 SMs"
-    time: 28.096us
+    time: 28.156us
     hash: e4b3468c
   - name: "launch of indexed loads for 1 kinds of instruction on 1 SMs"
-    time: 16.224us
+    time: 16.616us
     hash: "49d9dd48"
   - name: "launch of indexed loads for 1 kinds of instruction on 132 SMs"
-    time: 17.184us
+    time: 17.144us
     hash: f99de69d
   - name: "launch of indexed loads for 1 kinds of instruction on 34 SMs"
-    time: 16.64us
+    time: 16.636us
     hash: "52b2a6a0"
   - name: "launch of one port on 132 SMs"
-    time: 8.32us
+    time: 8.324us
     hash: "21df2ea5"
   - name: "launch of queues of 24 on 132 SMs"
-    time: 9.728us
+    time: 9.632us
     hash: "8487411f"
   - name: "launch of queues of 64 on 132 SMs"
-    time: 16.448us
+    time: 16.484us
     hash: "17791c02"
   - name: "layer_norm 1x128"
-    time: 1.0205us
+    time: 1.0102us
     hash: e758c9e1f1e73f18
   - name: "layer_norm 1x4096"
-    time: 6.21us
+    time: 6.2015us
     hash: "7b5e711b16d087cc"
   - name: "layer_norm 1x768"
-    time: 1.702us
+    time: 1.711us
     hash: c9c1492cd05b6c8a
   - name: "layer_norm 9x768"
-    time: 3.061us
+    time: 3.0716us
     hash: "9c072afdb514af05"
   - name: "load of 1 page"
-    time: 1.6651us
+    time: 1.6637us
     hash: "0587993e454653e7"
   - name: "load of 1 tile"
-    time: 832.8ns
+    time: 835.93ns
     hash: "792fd1c63cb0978b"
   - name: "load of 16 small pieces"
-    time: 832ns
+    time: 842ns
     hash: c27d23a13f5127a8
   - name: "load of 24 large pieces"
-    time: 1.2907us
+    time: 1.2837us
     hash: "1dbb71c084eeadf2"
   - name: "load of 32 pages"
-    time: 23.979us
+    time: 24.125us
     hash: "08ada1e9907ee023"
   - name: "load of 32 panels"
-    time: 22.901us
+    time: 23.027us
     hash: "7ffee9b723550479"
   - name: "load of 32 tiles"
-    time: 13.365us
+    time: 13.513us
     hash: "1ae2739a8a8afc85"
+  - name: "load of 32 tiles, on credit"
+    time: 15.653us
+    hash: "63e332fcb617917a"
   - name: "load of 32 tiles, one at a time"
-    time: 16.155us
+    time: 16.04us
     hash: c4e28a9aa47d4bdc
   - name: "load of 4 tiles"
-    time: 1.8973us
+    time: 1.8995us
     hash: "789b51ec5afa67bb"
   - name: "load of 64 small pieces"
-    time: 1.9173us
+    time: 1.9153us
     hash: "9fcee8f432403e0b"
   - name: "lookahead, tile 24 flight 24 lookahead 768 ring 48"
-    time: 46.322us
+    time: 47.953us
     hash: "6c503d71"
   - name: "lookahead, tile 24 flight 48 lookahead 768 ring 48"
-    time: 22.409us
+    time: 22.513us
     hash: abf7a472
   - name: "lookahead, tile 24 flight 96 lookahead 768 ring 48"
-    time: 11.346us
+    time: 12.095us
     hash: "205136b9"
   - name: "matmul 128x128x16"
-    time: 1.463us
+    time: 1.484us
     hash: b21a118ef5aebb65
   - name: "matmul 128x128x256 in 4 tiles"
-    time: 3.414us
+    time: 3.4498us
     hash: "69f4087983919d68"
   - name: "matmul 128x128x256 in 8 tiles"
-    time: 4.336us
+    time: 4.4052us
     hash: "423aefe683919d68"
   - name: "matmul 16x256x288 in 6 tiles"
-    time: 4.886us
+    time: 4.9595us
     hash: "1889842519e3a5b1"
   - name: "matmul 16x32x1536 in 6 tiles"
-    time: 3.48us
+    time: 3.5742us
     hash: "182f6e3b6d879c3b"
   - name: "matmul 16x32x16"
-    time: 1.715us
+    time: 1.6922us
     hash: "5f65b2704bac3c68"
   - name: "matmul 16x96x16"
-    time: 2.505us
+    time: 2.5165us
     hash: "96078a749b7c15f5"
   - name: "matmul 1x16x4608 in 6 tiles"
-    time: 3.336us
+    time: 3.318us
     hash: "35472759e5bd822c"
   - name: "matmul 1x256x16"
-    time: 1.149us
+    time: 1.1509us
     hash: "2fc41eafa65ea98d"
   - name: "matmul 1x256x288 in 6 tiles"
-    time: 2.979us
+    time: 3us
     hash: d76bd02511b24c92
   - name: "matmul 1x32x16"
-    time: 1.04us
+    time: 1.0414us
     hash: e68ffe1de8fa6e4a
   - name: "matmul 1x32x2304 in 6 tiles"
-    time: 3.314us
+    time: 3.3313us
     hash: "34e5ffc7db228adb"
   - name: "matmul 1x32x768 in 6 tiles"
-    time: 2.695us
+    time: 2.7127us
     hash: "7cf896f1d6506d1f"
   - name: "matmul 1x48x1536 in 6 tiles"
-    time: 2.991us
+    time: 3.0103us
     hash: cdf51ca9466b63d5
   - name: "matmul 1x96x16"
-    time: 1.004us
+    time: 1.0163us
     hash: "80a22b04424f06a2"
   - name: "matmul 1x96x768 in 6 tiles"
-    time: 3.002us
+    time: 3.0438us
     hash: e56b069a147ba747
   - name: "matmul 1x96x96 in 6 tiles"
-    time: 2.291us
+    time: 2.3225us
     hash: be5555da68d67a83
   - name: "matmul 32x192x16"
-    time: 3.393us
+    time: 3.4225us
     hash: "596fa1eda0242c86"
   - name: "matmul 32x32x1152 in 6 tiles"
-    time: 3.886us
+    time: 3.8842us
     hash: "38bb92bee7be26e0"
   - name: "matmul 32x32x16"
-    time: 1.753us
+    time: 1.7408us
     hash: f86496fb5e91ab10
   - name: "matmul 32x96x16"
-    time: 2.795us
+    time: 2.7885us
     hash: c8e3e71326c3f1d5
   - name: "matmul 32x96x576 in 6 tiles"
-    time: 5.349us
+    time: 5.3855us
     hash: bb6111cb643e1779
   - name: "matmul 4x32x16"
-    time: 1.0575us
+    time: 1.0975us
     hash: f83367a27ad6df06
   - name: "matmul 64x256x16"
-    time: 1.941us
+    time: 1.9484us
     hash: "079fe886a57614b8"
   - name: "matmul 64x256x256 in 4 tiles"
-    time: 4.874us
+    time: 4.8917us
     hash: "88957d8549ef0cbd"
   - name: "matmul 64x256x256 in 8 tiles"
-    time: 5.97us
+    time: 5.9632us
     hash: eb2885b649ef0cbd
   - name: "matmul 64x32x16"
-    time: 1.4435us
+    time: 1.4437us
     hash: bb0963da8f1ba3e2
   - name: "matmul 64x32x512 in 4 tiles"
-    time: 4.464us
+    time: 4.4635us
     hash: bbca5ce03938bd52
   - name: "matmul 64x64x512 in 4 tiles"
-    time: 4.502us
+    time: 4.5463us
     hash: "63f738ddd3d2ac18"
   - name: "matmul 8x32x16"
-    time: 1.2045us
+    time: 1.1884us
     hash: "14b2e48f2adc3f8b"
   - name: "matmul 8x32x1920 in 6 tiles"
-    time: 3.153us
+    time: 3.1335us
     hash: "4d4ca69d03e013fe"
   - name: "matmul 8x96x16"
-    time: 1.6075us
+    time: 1.6204us
     hash: "05e7c85c041f1e3d"
   - name: "merge 16x1"
-    time: 607ns
+    time: 600.75ns
     hash: b176c1d3736c4051
   - name: "merge 16x4"
-    time: 1.299us
+    time: 1.3094us
     hash: "53bd24eabf7d4527"
   - name: "merge 2x1"
-    time: 348ns
+    time: 351.62ns
     hash: "8ae1ea5630a24069"
   - name: "merge 2x8"
-    time: 1.1985us
+    time: 1.1771us
     hash: e86f1a04c26128ab
   - name: "merge 48x1"
-    time: 1.2195us
+    time: 1.234us
     hash: "4dea2d1933621e01"
   - name: "norm 16x512x128"
-    time: 3.169us
+    time: 3.1721us
     hash: e591638cc6b1ef8d
   - name: "norm 1x128x128"
-    time: 443.5ns
+    time: 436.25ns
     hash: "409dd80ff1e73f18"
   - name: "norm 1x2048x128"
-    time: 960ns
+    time: 939.37ns
     hash: "46fd31175fdc0881"
   - name: "norm 1x2048x2048"
-    time: 738ns
+    time: 747.13ns
     hash: d30fa33eb23867b1
   - name: "norm 1x4096x4096"
-    time: 908.5ns
+    time: 901.5ns
     hash: "84b7779716d087cc"
   - name: "norm 1x512x128"
-    time: 449.5ns
+    time: 463ns
     hash: c6cbbc84b02508b5
   - name: "norm 1x8192x8192"
-    time: 1.261us
+    time: 1.2656us
     hash: "0ff37ebd778b364e"
   - name: "norm 2x4096x4096"
-    time: 1.538us
+    time: 1.5306us
     hash: "577b5633bc944221"
   - name: "norm 3x1024x1024"
-    time: 1.4605us
+    time: 1.4654us
     hash: "1195f34cfacf8b20"
   - name: "norm 8x2048x2048"
-    time: 5.43us
+    time: 5.4401us
     hash: ed606cde70d34aec
   - name: "products of 128 rows from HBM, tile 64 rings 96 64"
-    time: 14.901us
+    time: 14.997us
     hash: bc4518575f3ead4e
   - name: "products of 128 rows from HBM, tile 96 rings 48 72"
-    time: 14.533us
+    time: 14.592us
     hash: ea914c775c26e052
   - name: "products of 256 rows from HBM, tile 32 rings 64 32"
-    time: 30.517us
+    time: 30.859us
     hash: "5e0d7a40754499b1"
   - name: "products of 256 rows from HBM, tile 64 rings 64 48"
-    time: 24.24us
+    time: 24.139us
     hash: cb202141e25740b1
   - name: "products of 256 rows from HBM, tile 64 rings 96 32"
-    time: 23.211us
+    time: 23.253us
     hash: f2a7e96509df08d6
   - name: "products of 256 rows from L2, tile 64 rings 64 48"
-    time: 22.539us
+    time: 22.56us
     hash: d55b3fb246f0d38d
   - name: "products of 256 rows from L2, tile 64 rings 96 32"
-    time: 22.347us
+    time: 22.411us
     hash: "606746ced1fcdaa8"
   - name: "products of 64 rows from HBM, tile 128 rings 64 96"
-    time: 11.232us
+    time: 11.403us
     hash: "500c01cfd8b212a2"
   - name: read
-    time: 1us
+    time: 1.0054us
     hash: "83ca71140c804358"
   - name: receive
-    time: 138ns
+    time: 141.5ns
     hash: "910ddf0ae165ae9a"
   - name: "register instructions in the control unit"
-    time: 861.6ns
+    time: 861.4ns
     hash: "5a84ebb319aace70"
   - name: "register instructions in the issue unit"
-    time: 862.4ns
+    time: 859ns
     hash: "0b5ac7499c157b26"
   - name: "regular commands"
-    time: 1.7408us
+    time: 1.747us
     hash: c44afc62cd12146a
   - name: "regular commands with a wait"
-    time: 1.7408us
+    time: 1.7438us
     hash: "95612aac8c9a12a4"
   - name: "rope 16x512"
-    time: 978.5ns
+    time: 971.75ns
     hash: "98dbfce4a20a0025"
   - name: "rope 1x128"
-    time: 213ns
+    time: 207.12ns
     hash: "0a8c7ba640e10ac7"
   - name: "rope 1x4096"
-    time: 633ns
+    time: 638.13ns
     hash: "020393ba3e1b9fae"
   - name: "rope 1x512"
-    time: 282ns
+    time: 278.25ns
     hash: b21f176e8a894acb
   - name: "route 1x128x24"
-    time: 2.132us
+    time: 2.1341us
     hash: "412cd7d2fc135845"
   - name: "route 1x128x8"
-    time: 1.382us
+    time: 1.3426us
     hash: "96e41651fc135845"
   - name: "route 1x8x2"
-    time: 1.084us
+    time: 1.0953us
     hash: "9c8d5db325da1b4b"
   - name: "route 32x128x8"
-    time: 4.088us
+    time: 4.0759us
     hash: "29231928d183c52f"
   - name: "sample 1x2048"
-    time: 18.529us
+    time: 18.586us
     hash: "998e9b78fc30c0a2"
   - name: "sample 1x256"
-    time: 18.162us
+    time: 18.199us
     hash: "0503d4cfed66815d"
   - name: "sample 1x6144"
-    time: 25.892us
+    time: 25.937us
     hash: "4423db21f0276ce1"
   - name: "scale 1x32"
-    time: 420ns
+    time: 432.25ns
     hash: d839ed9b887f3f0d
   - name: "scale 1x4096"
-    time: 909ns
+    time: 914.88ns
     hash: bcfbfb9c16d087cc
   - name: "scale 32x384"
-    time: 1.809us
+    time: 1.8us
     hash: "248b8ae59f896c89"
   - name: "scale 32x64"
-    time: 666ns
+    time: 652.25ns
     hash: f3428f5635097645
   - name: send
-    time: 1.0368us
+    time: 1.041us
     hash: c3e62a2396b199d7
+  - name: "short products on 1 SMs"
+    time: 2.9153us
+    hash: "02fea191706377a1"
+  - name: "short products on 132 SMs"
+    time: 3.046us
+    hash: "4a95418bbb129c9a"
   - name: "silu_mul 1x32"
-    time: 265.5ns
+    time: 260.63ns
     hash: "2401033f887f3f0d"
   - name: "silu_mul 1x4096"
-    time: 675ns
+    time: 659ns
     hash: "0eaa0b9316d087cc"
   - name: "silu_mul 32x384"
-    time: 1.439us
+    time: 1.4479us
     hash: "981039439f896c89"
   - name: "silu_mul 32x64"
-    time: 488ns
+    time: 505.5ns
     hash: "6079421a35097645"
   - name: "single tiles on 1 SMs"
-    time: 2.596us
+    time: 2.5935us
     hash: "4202fe333af8c0d8"
   - name: "single tiles on 132 SMs"
-    time: 3.576us
+    time: 3.5995us
     hash: "9f42a47f98386724"
   - name: "store 128x128 in panels of 128, one at a time"
-    time: 1.8128us
+    time: 1.8198us
     hash: efe7b6660360396e
   - name: "store 128x128 in panels of 128, signalled"
-    time: 1.504us
+    time: 1.5084us
     hash: "53f6d17c3e5011af"
   - name: "store 1x1024 in panels of 1, one at a time"
-    time: 1.0384us
+    time: 1.0408us
     hash: "059bb92f2ea0af32"
   - name: "store 1x1024 in panels of 1, signalled"
-    time: 1.152us
+    time: 1.1544us
     hash: d312af6ccbbd5f0f
   - name: "store 1x32"
-    time: 1.0128us
+    time: 1.012us
     hash: f3acca52179df1ab
   - name: "store 1x32 in panels of 1, one at a time"
-    time: 1.0032us
+    time: 1.0026us
     hash: b4c872f8ddcd68fb
   - name: "store 1x32 in panels of 1, signalled"
-    time: 1.0128us
+    time: 1.0136us
     hash: "7f8edd3c69476724"
   - name: "store 1x4096 in panels of 1, one at a time"
-    time: 1.064us
+    time: 1.0646us
     hash: "69d68d2092db8323"
   - name: "store 1x4096 in panels of 1, signalled"
-    time: 1.0624us
+    time: 1.0578us
     hash: "954da5d3164868e0"
   - name: "store 1x4096 in panels of 8, one at a time"
-    time: 2.1048us
+    time: 2.1008us
     hash: "3c478711654c7d14"
   - name: "store 1x4096 in panels of 8, signalled"
-    time: 2.2352us
+    time: 2.2456us
     hash: "0d10b5663ef898f8"
   - name: "store 8x64 in panels of 1, one at a time"
-    time: 3.0056us
+    time: 3.0138us
     hash: ae7a378eea15202e
   - name: "store 8x64 in panels of 1, signalled"
-    time: 3.2624us
+    time: 3.3354us
     hash: "1f49018a6ba8c289"
   - name: "the host's tile on 1 SMs, tile 2 flight 0 lookahead 0 ring 168"
-    time: 1.6005us
+    time: 1.519us
     hash: "4af6ab51f2d9d152"
   - name: "the host's tile on 1 SMs, tile 24 flight 0 lookahead 0 ring 168"
-    time: 1.9525us
+    time: 1.914us
     hash: "527178627a89ef28"
   - name: "the host's tile on 16 SMs, tile 24 flight 48 lookahead 0 ring 168"
-    time: 7.645us
+    time: 7.662us
     hash: "64cde10c19624e40"
   - name: "the host's tile on 64 SMs, tile 16 flight 48 lookahead 0 ring 168"
-    time: 20.349us
+    time: 20.408us
     hash: "5b97ddf84b4f7ad2"
