@@ -1,3 +1,2 @@
-if(TARGET vdc::gpu)
-  vdc_tests(gpu vdc::gpu vdc::generation)
-endif()
+vdc_tests(gpu vdc::gpu vdc::generation $<TARGET_NAME_IF_EXISTS:vdc::sim>)
+target_compile_definitions(gpu_tests PRIVATE VDC_WITH_SIM=$<TARGET_EXISTS:vdc::sim>)

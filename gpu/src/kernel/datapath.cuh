@@ -61,10 +61,7 @@ template <class Jobs>
 VDC_DEVICE bool run_common(Jobs& jobs, const Job& job) {
   using enum Job::Kind;
   constexpr Numbers<true> kBf16;
-  if (!jobs.in_team()) {
-    jobs.stand_by();
-    return true;
-  }
+  if (!jobs.in_team()) return true;
   switch (jobs.kind()) {
     case few_tokens_chunk: narrow_matmul<1>(jobs, job); return true;
     case few_queries_64: Attend<Jobs, 8, 1>(jobs, job).run(); return true;
@@ -115,7 +112,7 @@ VDC_DEVICE void run_datapath(const Launch& launch) {
       jobs.finish_instruction();
       continue;
     }
-    jobs.finish();
+    jobs.finish_instruction();
     if (!jobs.finish_step()) return;
   }
 }

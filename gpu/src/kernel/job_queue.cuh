@@ -37,41 +37,36 @@ class JobQueue {
   /// Waits for the next job. Its operands' data may not be there yet.
   VDC_DEVICE const Job& next(bool issued = false) {
     JobEntry& entry = cursor_.entry();
-    if (!issued) worker_.wait(Wait::operand, Unit::compute, entry.full, cursor_.phase());
+    const std::uint32_t phase = cursor_.phase();
+    waited_ = 0;
+    if (!issued) await([&] { return entry.full.complete_soon(phase); });
     head_ = entry.payload.head;
     done_ = entry.payload.done[lane() % 4];
     return entry.payload;
   }
 
-  /// The same, for an instruction's first job. The wait for it counts towards that instruction.
+  /// The same, for an instruction's first job.
   VDC_DEVICE const Job& begin_instruction() {
-    const std::uint32_t begin = worker_.trace_clock();
+    const Job& job = next();
     if constexpr (build == Build::traced) {
-      worker_.spin(Wait::operand, Unit::compute,
-                   [&] { return cursor_.entry().full.complete_soon(cursor_.phase()); });
+      issued_ = {wait_ended_, job.pc, waited_, Mark::Kind::issued};
+      waited_ = 0;
     }
-    const Job& job = next(build == Build::traced);
-    if (keeps_trace()) worker_.trace(Mark::Kind::job, job.pc, static_cast<std::int32_t>(begin));
     return job;
   }
 
   VDC_DEVICE void wait_for_data() {
     const Moment(&ready)[3] = head_.ready;
-    if (build == Build::traced && ready[0].passed() & ready[1].passed() & ready[2].passed()) return;
-    worker_.wait(Wait::operand, Unit::compute, [&] {
-      return ready[0].passed_soon() & ready[1].passed_soon() & ready[2].passed_soon();
-    });
-  }
-
-  /// For a warp outside the team. The one that keeps the trace must see the wait all the same.
-  VDC_DEVICE void stand_by() {
-    if (keeps_trace()) wait_for_data();
+    await([&] { return ready[0].passed_soon() & ready[1].passed_soon() & ready[2].passed_soon(); });
   }
 
   /// Publishes the result, and releases the operands and the job, all in one instruction.
   VDC_DEVICE void finish() {
     __syncwarp();
     shared<Barrier>(done_).arrive_if((lane() < 4) & (done_ != 0));
+    worker_.mark(
+        {worker_.trace_clock(), static_cast<std::int32_t>(wait_ended_), waited_, Mark::Kind::job},
+        leads());
     cursor_.advance(worker_.state().job_queue());
   }
 
@@ -80,26 +75,35 @@ class JobQueue {
     if (compute_barrier_any(false)) exit_thread();
   }
 
-  /// The warp that keeps the trace sees the instruction end.
+  /// The same as `finish`, for an instruction's last job.
   VDC_DEVICE void finish_instruction() {
-    const Cursor<JobEntry> last = cursor_;
     finish();
-    if (keeps_trace()) {
-      worker_.spin(Wait::barrier, Unit::compute,
-                   [&] { return last.entry().empty.complete_soon(last.phase()); });
-    }
+    worker_.mark(issued_, leads());
   }
 
   VDC_DEVICE bool finish_step() { return worker_.finish_step(); }
 
  private:
-  [[nodiscard]] VDC_DEVICE bool keeps_trace() const { return build == Build::traced && warp_ == 0; }
+  /// The first warp of a job's team times it. Any other would have to wait for that team, and could
+  /// not make ready for its own next job meanwhile.
+  [[nodiscard]] VDC_DEVICE bool leads() const { return warp_ == head_.first_warp(); }
 
-  Worker<build> worker_;
+  template <class Ready>
+  VDC_DEVICE void await(Ready ready) {
+    const std::uint32_t begin = worker_.trace_clock();
+    worker_.spin(Wait::operand, Unit::compute, ready);
+    wait_ended_ = worker_.trace_clock();
+    waited_ += static_cast<std::int32_t>(wait_ended_ - begin);
+  }
+
+  Worker<build, false, SharedWriter> worker_;
   int warp_;
   Cursor<JobEntry> cursor_;
   Job::Head head_;
   SharedAddress done_ = 0;
+  std::uint32_t wait_ended_ = 0;  ///< For the trace: the clock, and the cycles for this job.
+  std::int32_t waited_ = 0;
+  Mark issued_;  ///< Held back until the instruction has ended, when nothing waits for this warp.
 };
 
 }  // namespace vdc::gpu

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "kernel/host_words.hpp"
+#include "kernel/mark.hpp"
 #include "vdc/isa/command.hpp"
 #include "vdc/isa/fault.hpp"
 #include "vdc/isa/instruction.hpp"
@@ -103,44 +104,6 @@ struct GridState {
   alignas(128) std::uint32_t verdict = 0;   ///< Twice the epoch that ended, plus 1 if more follow.
   alignas(128) std::uint32_t progress = 0;  ///< Changes while any compute core gets anything done.
   alignas(128) std::uint32_t failed = 0;
-};
-
-/// One event of one unit, timed by its SM's clock.
-struct alignas(16) Mark {
-  /// Beside each, what `first` and `second` are.
-  enum class Kind : std::uint8_t {
-    step,         ///< The step that begins.
-    instruction,  ///< The pc.
-    job,          ///< The datapath has got an instruction: its pc, and the clock when it asked.
-    wait,         ///< It has ended. The counter's slot, and the clock at its beginning.
-    signal,       ///< The counter's slot, and the amount.
-    load,         ///< The tile's bytes, and the bytes of the ring in use.
-    store,        ///< The bytes.
-    prefetch,     ///< The bytes of the last few pieces.
-  };
-  std::uint32_t clock = 0;
-  std::int32_t first = 0;
-  std::int32_t second = 0;
-  Kind kind = Kind::step;
-  Wait cause = Wait::barrier;
-  std::uint16_t entries = 0;  ///< For a load, those of its queue in use.
-};
-
-/// Ties an SM's clock to the time that all SMs share.
-struct ClockSample {
-  std::uint64_t nanoseconds = 0;
-  std::uint64_t cycles = 0;
-};
-
-struct MarkBuffer {
-  Mark* marks = nullptr;
-  std::uint32_t capacity = 0;
-  std::uint32_t count = 0;  ///< Of events. Those past the capacity are lost.
-};
-
-struct TraceBuffers {
-  MarkBuffer* units = nullptr;    ///< For each worker of each SM.
-  ClockSample* clocks = nullptr;  ///< For each SM, at its start and its end.
 };
 
 struct Launch {

@@ -23,7 +23,7 @@ class LoadPort {
   VDC_DEVICE void run() {
     for (;;) {
       CommandEntry& entry = command_.entry();
-      worker_.at(kNone);
+      worker_.at_no_instruction();
       worker_.wait(Wait::command, Unit::control, entry.full, command_.phase());
       const PortCommand& command = entry.payload;
       const bool ends = command.opcode == Opcode::end;
@@ -109,7 +109,7 @@ class LoadPort {
     entry.bytes = bytes;
     flying_bytes_ += bytes;
     started_ = bytes_so_far_ += bytes;
-    worker_.trace(Mark::Kind::load, bytes);
+    worker_.trace(Mark::Kind::pooled_load, bytes);
     return {entry.buffer.address, entry.full};
   }
 
@@ -123,6 +123,7 @@ class LoadPort {
   VDC_DEVICE auto wait_for_release() {
     return [&](Wait cause, Barrier& released, std::uint32_t phase) {
       worker_.wait(cause, Unit::compute, released, phase);
+      ++reclaimed_;
     };
   }
 
@@ -143,12 +144,12 @@ class LoadPort {
     BufferEntry& entry = ring_.push(tiles_, tile, placement, bytes);
     flying_bytes_ += bytes;
     started_ = bytes_so_far_ += bytes;
-    if constexpr (build == Build::traced) {
-      const int gap = ring_.next().bits() / 2 * 2 - ring_.oldest().bits() / 2 * 2;
-      const std::uint32_t entry_bytes = gap > 0 ? gap : gap + (tiles_.end - tiles_.begin);
-      worker_.trace(Mark::Kind::load, bytes, placement.end - ring_.oldest().entry().ring_begin,
-                    entry_bytes / sizeof(BufferEntry));
-    }
+    worker_.mark({worker_.trace_clock(),
+                  static_cast<std::int32_t>(bytes),
+                  static_cast<std::int32_t>(placement.begin),
+                  Mark::Kind::load,
+                  {},
+                  reclaimed_});
     return entry.full;
   }
 
@@ -197,6 +198,7 @@ class LoadPort {
   std::uint32_t bytes_so_far_ = 0;
   Cursor<BufferEntry> oldest_flying_;  ///< The oldest tile that is not yet known to have landed.
   std::int32_t flying_bytes_ = 0;
+  std::uint16_t reclaimed_ = 0;  ///< For the trace.
 };
 
 }  // namespace vdc::gpu

@@ -214,12 +214,12 @@ VDC_DEVICE void store_shared_if(bool condition, SharedAddress to, float4 value) 
       : "memory");
 }
 
-/// A store that L2 evicts first, and that costs no branch.
-VDC_DEVICE void stream_out_if(bool condition, uint4* to, uint4 value) {
+/// A store to `array[index]` that L2 evicts first, and that costs no branch.
+VDC_DEVICE void stream_out_if(bool condition, uint4* array, std::uint32_t index, uint4 value) {
   asm volatile(
-      "{ .reg .pred p; setp.ne.u32 p, %5, 0; @p st.global.cs.v4.u32 [%0], {%1, %2, %3, %4}; }" ::
-          "l"(to),
-      "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w),
+      "{ .reg .pred p; .reg .u64 to; setp.ne.u32 p, %6, 0; mad.wide.u32 to, %1, 16, %0;"
+      " @p st.global.cs.v4.u32 [to], {%2, %3, %4, %5}; }" ::"l"(array),
+      "r"(index), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w),
       "r"(static_cast<std::uint32_t>(condition)));
 }
 

@@ -17,8 +17,6 @@ class RingWriter {
   VDC_DEVICE RingPlace place(std::uint32_t bytes) { return placer_.place(bytes); }
 
   [[nodiscard]] VDC_DEVICE Cursor<BufferEntry> next() const { return next_; }
-  /// The oldest buffer that has not been reclaimed.
-  [[nodiscard]] VDC_DEVICE Cursor<BufferEntry> oldest() const { return oldest_; }
 
   /// Calls `wait(cause, barrier, phase)` for each earlier buffer that is in the way.
   template <class Waiter>
@@ -65,7 +63,7 @@ class RingWriter {
 
   RingPlacer placer_;
   Cursor<BufferEntry> next_;
-  Cursor<BufferEntry> oldest_;
+  Cursor<BufferEntry> oldest_;  ///< That has not been reclaimed.
 };
 
 }  // namespace vdc::gpu

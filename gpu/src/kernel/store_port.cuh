@@ -17,7 +17,7 @@ class StorePort {
   VDC_DEVICE void run() {
     for (Cursor<CommandEntry> cursor(port_.commands.begin);; cursor.advance(port_.commands)) {
       CommandEntry& entry = cursor.entry();
-      worker_.at(kNone);
+      worker_.at_no_instruction();
       worker_.wait(Wait::command, Unit::control, entry.full, cursor.phase());
       const PortCommand& command = entry.payload;
       const bool ends = command.opcode == Opcode::end;

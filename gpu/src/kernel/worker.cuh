@@ -5,22 +5,19 @@
 #pragma once
 
 #include "kernel/code.cuh"
+#include "kernel/mark_writer.cuh"
 #include "kernel/watchdog.cuh"
 #include "vdc/isa/random.hpp"
 
 namespace vdc::gpu {
 
 /// `watches` is true for the control unit.
-template <Build build, bool watches = false>
+template <Build build, bool watches = false, class MarkWriter = RowWriter>
 class Worker {
  public:
   VDC_DEVICE Worker(const Launch& launch, int worker)
       : launch_(launch), worker_(worker), step_(launch.first_step) {
-    if constexpr (build == Build::traced) {
-      const MarkBuffer buffer = launch.trace.units[index()];
-      buffer_ = reinterpret_cast<uint4*>(buffer.marks);
-      capacity_ = records() ? buffer.capacity : 0;
-    }
+    if constexpr (build == Build::traced) marks_ = MarkWriter(launch.trace.units[index()]);
     trace(Mark::Kind::step, step_);
   }
 
@@ -42,6 +39,9 @@ class Worker {
     trace(Mark::Kind::instruction, pc);
   }
 
+  /// A port is between commands. The trace tells that by the wait that follows, if any.
+  VDC_DEVICE void at_no_instruction() { own_stop().pc = kNone; }
+
   /// Calls `ready` until it is true, or the watchdog gives up.
   template <class Ready>
   VDC_DEVICE void spin(Wait cause, Unit peer, Ready ready) {
@@ -59,7 +59,7 @@ class Worker {
   VDC_DEVICE void wait(Wait cause, Unit peer, Ready ready, int counter = kNone) {
     const std::uint32_t begin = trace_clock();
     spin(cause, peer, ready);
-    trace_wait(begin, cause, counter);
+    mark({trace_clock(), counter, static_cast<std::int32_t>(begin), Mark::Kind::wait, cause});
   }
 
   /// Tracing adds nothing to a wait that is already over.
@@ -89,7 +89,10 @@ class Worker {
   /// For a port or the compute core, once it has drained. Returns whether another step follows.
   VDC_DEVICE bool finish_step() {
     state().drained.arrive_as_warp();
-    wait(Wait::barrier, Unit::control, state().resumed, step_phase());
+    // This wait is marked even if it is over, since all the datapath's warps must count alike.
+    Barrier& resumed = state().resumed;
+    const std::uint32_t phase = step_phase();
+    wait(Wait::barrier, Unit::control, [&] { return resumed.complete_soon(phase); });
     return next_step(*static_cast<volatile std::uint32_t*>(&state().another_step) != 0);
   }
 
@@ -100,21 +103,19 @@ class Worker {
   VDC_DEVICE bool next_step(bool another) {
     ++step_;
     trace(Mark::Kind::step, step_);
-    if constexpr (build == Build::traced) {
-      if (records()) launch_.trace.units[index()].count = marks_;
-    }
+    if constexpr (build == Build::traced) launch_.trace.units[index()].count = marks_.flush();
     return another;
   }
 
   [[nodiscard]] VDC_DEVICE std::uint32_t trace_clock() const {
     return build == Build::traced ? cycles() : 0;
   }
-  VDC_DEVICE void trace(Mark::Kind kind, std::int32_t first, std::int32_t second = 0,
-                        int entries = 0) {
-    mark({trace_clock(), first, second, kind, Wait::barrier, static_cast<std::uint16_t>(entries)});
+  VDC_DEVICE void trace(Mark::Kind kind, std::int32_t first, std::int32_t second = 0) {
+    mark({trace_clock(), first, second, kind});
   }
-  VDC_DEVICE void trace_wait(std::uint32_t begin, Wait cause, int counter = kNone) {
-    mark({trace_clock(), counter, static_cast<std::int32_t>(begin), Mark::Kind::wait, cause});
+  template <class... Options>
+  VDC_DEVICE void mark(const Mark& event, Options... options) {
+    if constexpr (build == Build::traced) marks_.add(event, options...);
   }
 
  private:
@@ -125,22 +126,11 @@ class Worker {
   [[nodiscard]] VDC_DEVICE bool in_datapath() const {
     return worker_ == static_cast<int>(Unit::compute);
   }
-  /// The first thread of the unit speaks for it.
-  [[nodiscard]] VDC_DEVICE bool records() const {
-    return (in_datapath() ? threadIdx.x : lane()) == 0;
-  }
-
-  VDC_DEVICE void mark(const Mark& event) {
-    if constexpr (build == Build::traced) {
-      stream_out_if(marks_ < capacity_, buffer_ + marks_, __builtin_bit_cast(uint4, event));
-      ++marks_;
-    }
-  }
 
   VDC_DEVICE void jitter() {
     if constexpr (build == Build::jittered) {
       const std::uint32_t warp_id = blockIdx.x * kThreads + threadIdx.x / kWarpSize;
-      const std::uint32_t bits = mix_bits(mix_bits(launch_.jitter_seed + warp_id) + marks_++);
+      const std::uint32_t bits = mix_bits(mix_bits(launch_.jitter_seed + warp_id) + waits_++);
       if (bits % 4 == 0) __nanosleep((bits >> 16U) >> (bits / 4 % 8 + 2));  // up to 16 us
     }
   }
@@ -161,9 +151,8 @@ class Worker {
   const Launch& launch_;
   int worker_;
   int step_;
-  std::uint32_t marks_ = 0;  ///< Events so far.
-  std::uint32_t capacity_ = 0;
-  uint4* buffer_ = nullptr;
+  std::uint32_t waits_ = 0;  ///< So far, for their random delays.
+  MarkWriter marks_;
 };
 
 }  // namespace vdc::gpu
