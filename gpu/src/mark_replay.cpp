@@ -30,6 +30,7 @@ class UnitReplay {
       case Mark::Kind::instruction:
         span_until(time, true);
         site_.pc = mark.first;
+        could_store_ = time;
         break;
       case Mark::Kind::job:
         jobs_.push_back({earlier(mark, mark.first), static_cast<std::uint32_t>(mark.second), time});
@@ -49,6 +50,7 @@ class UnitReplay {
           site_.pc = kNone;
         }
         span_until(time, false, mark.cause, mark.first);
+        if (mark.cause == Wait::operand) could_store_ = time;
         break;
       case Mark::Kind::signal:
         tell(&Listener::on_signal, Signal{site_, time, mark.first, mark.second});
@@ -60,8 +62,7 @@ class UnitReplay {
         tell(&Listener::on_copy, Copy{site_, Copy::Kind::load, time, time, mark.first});
         break;
       case Mark::Kind::store:
-        tell(&Listener::on_copy,
-             Copy{site_, Copy::Kind::store, std::min(now_, time), time, mark.first});
+        tell(&Listener::on_copy, Copy{site_, Copy::Kind::store, could_store_, time, mark.first});
         break;
       case Mark::Kind::prefetch: break;  // only a prefetcher has these
     }
@@ -139,6 +140,7 @@ class UnitReplay {
   const SmClock* clock_;
   std::uint64_t cycles_;
   Picoseconds now_ = 0;
+  Picoseconds could_store_ = 0;  ///< When a store port had both its command and the result.
   bool started_ = false;
   std::vector<EndedJob> jobs_;      ///< Of the datapath's current instruction.
   std::deque<std::uint32_t> ring_;  ///< Where each tile in a load port's ring begins.

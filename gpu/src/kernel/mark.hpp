@@ -20,7 +20,7 @@ struct alignas(16) Mark {
     signal,  ///< The counter's slot, and the amount.
     load,    ///< The tile's bytes, and its RingPlace::begin.
     pooled_load,  ///< The tile's bytes.
-    store,        ///< The bytes.
+    store,        ///< The bytes. It follows the marks of its signal.
     prefetch,     ///< The bytes of the last few pieces.
   };
   std::uint32_t clock = 0;

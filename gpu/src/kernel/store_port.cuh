@@ -27,6 +27,7 @@ class StorePort {
         const Command copy = command;  // read now, so that the signal need not wait for it
         if (command.opcode != Opcode::signal) store(command);
         retire(copy, command.order);
+        if (copy.opcode != Opcode::signal) worker_.mark(stored_);
       }
       entry.empty.arrive_as_warp();
       if (ends && !worker_.finish_step()) return;
@@ -69,7 +70,10 @@ class StorePort {
       }
       from += strip.piece_bytes();
     } while (!strips.done());
-    worker_.trace(Mark::Kind::store, stride * result.groups());
+    if constexpr (build == Build::traced) {
+      stored_ = {cycles(), static_cast<std::int32_t>(stride * result.groups()), 0,
+                 Mark::Kind::store};
+    }
     entry.empty.arrive_as_warp();
     result_.advance(port_.buffers);
   }
@@ -115,6 +119,7 @@ class StorePort {
   const PortLayout& port_;
   bool alone_;  ///< Whether it is the SM's only store port.
   Cursor<BufferEntry> result_;
+  Mark stored_;  ///< Held back, so that the signal need not wait for it.
 };
 
 }  // namespace vdc::gpu
