@@ -20,7 +20,9 @@ class UnitReplay {
       : site_(unit), clock_(&clock), cycles_(clock.first_cycles()), listeners_(listeners) {}
 
   void add(const Mark& mark) {
-    const Picoseconds time = advance_to(mark);
+    // `issued` comes after its jobs, but its clock is from before them.
+    const Picoseconds time =
+        mark.kind == Mark::Kind::issued ? earlier(mark.clock) : advance_to(mark);
     switch (mark.kind) {
       case Mark::Kind::step:
         span_until(time, started_, Wait::barrier);
@@ -33,7 +35,7 @@ class UnitReplay {
         could_store_ = time;
         break;
       case Mark::Kind::job:
-        jobs_.push_back({earlier(mark, mark.first), static_cast<std::uint32_t>(mark.second), time});
+        jobs_.push_back({earlier(mark.first), static_cast<std::uint32_t>(mark.second), time});
         break;
       case Mark::Kind::issued:
         site_.pc = mark.first;
@@ -45,7 +47,7 @@ class UnitReplay {
         jobs_.clear();
         break;
       case Mark::Kind::wait:
-        span_until(earlier(mark, mark.second), true);
+        span_until(earlier(mark.second), true);
         if (is_port() && (mark.cause == Wait::command || mark.cause == Wait::barrier)) {
           site_.pc = kNone;
         }
@@ -95,7 +97,7 @@ class UnitReplay {
   [[nodiscard]] bool is_port() const { return site_.unit >= Unit::first_load_port; }
 
   /// Marks keep the clock's low half, which wraps in about 2 s. A quarter of that is for marks that
-  /// are earlier than the one before, as when a warp got its job while another team still waited.
+  /// are earlier than the one before, as when a warp does a `release` job while a team still waits.
   Picoseconds advance_to(const Mark& mark) {
     constexpr std::uint32_t kMostEarly = 1U << 30U;
     cycles_ += mark.clock - static_cast<std::uint32_t>(cycles_) + kMostEarly;
@@ -104,8 +106,8 @@ class UnitReplay {
   }
 
   /// The time of a clock that was read before the latest mark's own.
-  [[nodiscard]] Picoseconds earlier(const Mark& mark, std::int32_t clock) const {
-    return clock_->time(cycles_ - (mark.clock - static_cast<std::uint32_t>(clock)));
+  [[nodiscard]] Picoseconds earlier(std::uint32_t clock) const {
+    return clock_->time(cycles_ - (static_cast<std::uint32_t>(cycles_) - clock));
   }
 
   void await_operand(Picoseconds end, std::uint32_t cycles) {

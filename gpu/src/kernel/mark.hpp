@@ -14,7 +14,8 @@ struct alignas(16) Mark {
   enum class Kind : std::uint8_t {
     step,         ///< The step that begins.
     instruction,  ///< The pc.
-    job,  ///< It has ended. The clock at the end of its last wait, and the cycles of all its waits.
+    job,          ///< It has ended. The clock at its last wait's end, and the cycles waited but for
+                  ///< `issued`.
     issued,  ///< After an instruction's jobs, when the first came: the pc, and the cycles waited.
     wait,    ///< It has ended. The counter's slot, and the clock at its beginning.
     signal,  ///< The counter's slot, and the amount.

@@ -64,6 +64,7 @@ class Worker {
 
   /// Tracing adds nothing to a wait that is already over.
   VDC_DEVICE void wait(Wait cause, Unit peer, Barrier& barrier, std::uint32_t phase) {
+    static_assert(!std::is_same_v<MarkWriter, SharedWriter>, "its warps must all count alike");
     if (build == Build::traced && __builtin_expect(barrier.complete(phase), 1)) return;
     wait(cause, peer, [&] { return barrier.complete_soon(phase); });
   }
