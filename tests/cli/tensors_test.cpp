@@ -164,7 +164,8 @@ TEST_CASE_FIXTURE(WithCheckpoint, "generate says what is wrong with a request or
   expect_failure({"generate", "qwen3-8b", "--tokens", "1"}, 2,
                  {"no such folder", "has no weights"});
   expect_failure({"generate", "mlp", "--tokens", "1"}, 2, {"is a graph"});
-  expect_failure(one + Words{"--set", "workload.layers=2"}, 2, {"lacks the tensor 'layers.1."});
+  expect_failure(one + Words{"--set", "workload.layers=2"}, 2,
+                 {"lacks the tensor 'model.layers.1."});
   expect_failure(one + Words{"--set", "workload.vocabulary=9"}, 2, {"calls for [9, 8]"});
   expect_failure(one + Words{"--set", "workload.tied_embeddings=true"}, 2, {"differs"});
 

@@ -215,15 +215,33 @@ std::string default_name(const fs::path& path) {
   return (path.filename() == "config.json" && !folder.empty() ? folder : path.stem()).string();
 }
 
+/// As in `owner/model`, where there is no such folder.
+bool may_be_hub_name(const fs::path& path) {
+  const Names of_files{".yaml", ".yml", ".json", ".vdc"};
+  if (std::ranges::count(of_files, path.extension().string()) > 0) return false;
+  std::error_code ignored;
+  return path.is_relative() && std::distance(path.begin(), path.end()) == 2 &&
+         !fs::exists(path.parent_path(), ignored);
+}
+
 }  // namespace
 
 TextFile find_workload(const std::string& path_or_name) {
   std::error_code error;
   const fs::path config = fs::path(path_or_name) / "config.json";
   if (!path_or_name.empty() && fs::exists(config, error)) return read_text_file(config);
+  if (path_or_name.ends_with(".safetensors")) {
+    throw InputError(quote(path_or_name) +
+                     " holds only tensors; for a model, give the folder with its config.json");
+  }
   try {
     return read_file_or_shipped(ShippedKind::workload, path_or_name);
-  } catch (const InputError&) {
+  } catch (const InputError& unread) {
+    if (may_be_hub_name(path_or_name)) {
+      throw InputError(fmt::format(
+          "{}. If that is a model on the Hugging Face hub, download it and give its folder.",
+          unread.what()));
+    }
     if (!fs::is_directory(path_or_name, error)) throw;
     throw InputError(fmt::format("{} is a folder without a config.json", quote(path_or_name)));
   }

@@ -81,12 +81,22 @@ class Placer {
     arrays_.erase(head);
   }
 
+  /// With the prefix that the checkpoint's other tensors have, as all but the head do.
+  [[nodiscard]] std::string as_saved(const std::string& name) const {
+    for (const auto& [bare, array] : arrays_) {
+      if (name.starts_with("lm_head.") || bare == array->name || !array->name.ends_with(bare))
+        continue;
+      return array->name.substr(0, array->name.size() - bare.size()) + name;
+    }
+    return name;
+  }
+
   const Array& take(const std::string& name) {
     const auto found = arrays_.find(name);
     if (found == arrays_.end()) {
       throw InputError(
           fmt::format("{}: its checkpoint lacks the tensor {}, which its config calls for",
-                      graph_->name, quote(name)));
+                      graph_->name, quote(as_saved(name))));
     }
     used_.insert(name);
     return *found->second;
