@@ -18,10 +18,14 @@ Generator load(const ModelSetup& setup, const Room& room, const OnProgress& prog
   return open_generator(setup, room, note, progress);
 }
 
-/// The listener hears a token's Finish too.
-void advance(Generator& generator, const std::function<bool(int, int, int)>& listener) {
+/// Adds (sequence, token, Finish) to `tokens`, and then asks `listener` whether more are wanted. No
+/// Python code runs before a token is safe in that list, so Ctrl-C loses none.
+void advance(Generator& generator, nb::list tokens, const std::function<bool()>& listener) {
+  const LongCall call;
   generator.advance([&](const NewToken& next) {
-    return listener(next.sequence, next.token, static_cast<int>(next.finish));
+    const nb::gil_scoped_acquire lock;
+    tokens.append(nb::make_tuple(next.sequence, next.token, static_cast<int>(next.finish)));
+    return listener();
   });
 }
 
@@ -68,7 +72,7 @@ void bind_generation(nb::module_& module) {
       .def("generate", generate_all)
       .def("submit", &Generator::submit)
       .def("cancel", &Generator::cancel)
-      .def("advance", advance, Long())
+      .def("advance", advance)
       .def("idle", &Generator::idle)
       .def("free_pages", &Generator::free_pages);
   module.def("serve", serve_workload, Long());

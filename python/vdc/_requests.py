@@ -5,9 +5,12 @@ from __future__ import annotations
 import abc
 import contextlib
 import json
+import numbers
 import operator
 import os
+import reprlib
 import tempfile
+import types
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
@@ -75,6 +78,18 @@ def whole(name: str, value: int, least: int = 0, most: int = LARGEST_COUNT) -> i
     return operator.index(value)
 
 
+def real(name: str, value: float) -> float:
+    if not isinstance(value, numbers.Real):
+        raise InputError(f"{name} is {value!r}; expected a number")
+    return float(value)
+
+
+def require(name: str, value: object, kind: type | types.UnionType, expected: str) -> None:
+    """Refuses by name what would fail later, in words that are not the user's."""
+    if not isinstance(value, kind):
+        raise InputError(f"{name} is {reprlib.repr(value)}; expected {expected}")
+
+
 def purpose_of(backend: Backend) -> _core.Purpose:
     if backend not in ("gpu", "cpu"):
         raise InputError(f"backend is {backend!r}; expected 'gpu' or 'cpu'")
@@ -89,7 +104,7 @@ def to_json(value: object) -> str:
 def _plain(value: Any) -> object:
     if isinstance(value, os.PathLike):
         return os.path.abspath(value)
-    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+    if hasattr(value, "tolist") and not isinstance(value, type):  # NumPy's numbers and arrays
         return value.tolist()
     if isinstance(value, Mapping):
         return dict(value)
@@ -105,13 +120,19 @@ def _setting_text(value: object) -> str:
     return plain if isinstance(plain, str) else to_json(plain)
 
 
+def settings_in(options: Mapping[str, Any]) -> Mapping[str, object]:
+    settings = options.get("settings")
+    require("settings", settings, Mapping | None, "a dictionary, as in {'machine.sms': 66}")
+    return settings or {}
+
+
 def settings_of(options: Mapping[str, Any]) -> list[_core.Setting]:
     named = [
         _core.Setting(f"workload.{key}", _setting_text(options[key]), key)
         for key in _WORKLOAD_KEYS
         if options.get(key) is not None
     ]
-    others = (options.get("settings") or {}).items()
+    others = settings_in(options).items()
     # The last wins, so `batch` overrides `settings` as --batch does --set.
     return [_core.parse_setting(f"{key}={_setting_text(value)}") for key, value in others] + named
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core, _requests
 from ._native import PROGRAM
-from ._requests import LARGEST_SEED, Options, Path, ShapeOptions, Source, whole
+from ._requests import LARGEST_SEED, Options, Path, ShapeOptions, Source, real, whole
 from .errors import InputError
 from .results import Result, SweepResult, TuningResult, parse
 
@@ -39,7 +39,7 @@ def tune(
     **options: Unpack[ShapeOptions],
 ) -> TuningResult:
     """Tries at most `budget` schedules in the simulator, as `vdc tune` does."""
-    if time_limit_s is not None and not time_limit_s > 0:
+    if time_limit_s is not None and not real("time_limit_s", time_limit_s) > 0:
         raise InputError(f"time_limit_s is {time_limit_s!r}; expected seconds above 0")
     with _requests.request(_core.Purpose.simulate, workload, options) as request:
         text, schedule = _core.tune(

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import queue
+import reprlib
 import threading
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, cast
 
 from . import _core, _requests, hub
-from ._requests import LARGEST_SEED, Backend, Path, TargetOptions, whole
+from ._requests import LARGEST_SEED, Backend, Path, Source, TargetOptions, real, require, whole
 from .errors import InputError
 from .results import Result, parse
 from .tokenizer import Messages, TextStream, Tokenizer
@@ -70,6 +71,10 @@ class NewToken:
 _FINISHES: tuple[Literal["stop_token", "steps"] | None, ...] = (None, "stop_token", "steps")
 
 
+def _new_token(request: int, token: int, finish: int) -> NewToken:
+    return NewToken(request, token, _FINISHES[finish])
+
+
 class Model:
     """A folder's or a hub name's checkpoint, loaded once for any number of prompts.
 
@@ -109,14 +114,14 @@ class Model:
         )
         folder = hub.locate(model, revision)
         if folder != model:  # the cache names its folders after commits
-            options["settings"] = {"workload.name": model, **(options.get("settings") or {})}
-        if isinstance(adapters, str):
+            options["settings"] = {"workload.name": model, **_requests.settings_in(options)}
+        if isinstance(adapters, str | os.PathLike):
             raise InputError("expected a list of adapters, not one path")
         if adapters:
             folders = _requests.to_json([os.fspath(adapter) for adapter in adapters])
             options["settings"] = {
                 "workload.adapters.folders": folders,
-                **(options.get("settings") or {}),
+                **_requests.settings_in(options),
             }
         with _requests.request(purpose, folder, options) as request:
             self._setup = _core.configure_model(request, False)
@@ -131,6 +136,9 @@ class Model:
 
             self._generator = _core.open_generator(self._setup, room, show)
         self._turn = threading.RLock()
+        self._unreturned: list[tuple[int, int, int]] = []  # outlasts a call that is interrupted
+        self._heard = 0  # of those, by `on_token`
+        self._advancing = False
         self.costs = Result()
         """The times of `vdc generate --json`, over all prompts so far."""
 
@@ -192,18 +200,33 @@ class Model:
         """Makes one launch for the submitted requests, and returns the tokens that it gave.
 
         It ends when a request does or one can join, after 64 steps, or once `on_token` has returned
-        False. That hears each token as it comes, and may submit and cancel.
+        False. That hears each token as it comes, and may submit and cancel. If an exception ends
+        the call, the next one returns its tokens, and tells of those that were not yet heard.
         """
-        tokens: list[NewToken] = []
 
-        def take(request: int, token: int, finish: int) -> bool:
-            tokens.append(NewToken(request, token, _FINISHES[finish]))
-            wanted = None if on_token is None else on_token(tokens[-1])
-            return wanted is None or bool(wanted)
+        def tell() -> bool:
+            wanted = True
+            while on_token is not None and self._heard < len(self._unreturned):
+                token = _new_token(*self._unreturned[self._heard])
+                self._heard += 1
+                answer = on_token(token)
+                wanted = wanted and (answer is None or bool(answer))
+            return wanted
 
         with self._turn:
-            self._generator.advance(take)
-        return tokens
+            if self._advancing:
+                raise InputError("on_token cannot advance the model that calls it")
+            try:
+                self._advancing = True
+                if self._unreturned:
+                    tell()
+                else:
+                    self._generator.advance(self._unreturned, tell)
+            finally:
+                self._advancing = False
+            tokens = [_new_token(*token) for token in self._unreturned]
+            self._unreturned, self._heard = [], 0
+            return tokens
 
     def cancel(self, request: int) -> None:
         """Forgets a request, if it has not finished, and frees its slot and its pages."""
@@ -212,9 +235,9 @@ class Model:
 
     @property
     def idle(self) -> bool:
-        """Whether every submitted request has finished."""
+        """Whether every submitted request has finished, and `advance` has returned its tokens."""
         with self._turn:
-            return self._generator.idle()
+            return self._generator.idle() and not self._unreturned
 
     @property
     def free_pages(self) -> int:
@@ -253,16 +276,18 @@ class Model:
         ]
 
     def _request(self, tokens: list[int], number: int, options: Decoding) -> _core.Prompt:
-        top_k, top_p = whole("top_k", options.get("top_k", 0)), options.get("top_p", 1.0)
+        top_k = whole("top_k", options.get("top_k", 0))
+        top_p = real("top_p", options.get("top_p", 1.0))
         temperature = options.get("temperature")
         if temperature is None:
             temperature = 1 if top_k > 0 or top_p < 1 else 0
         seed = whole("seed", options.get("seed", 0), 0, LARGEST_SEED) + number
+        require("stop", options.get("stop", ()), Iterable, "a list of token ids")
         stop = [whole("a stop token", token) for token in options.get("stop", ())]
         return _core.Prompt(
             tokens,
             _steps_of(options),
-            _core.Sampling(temperature, top_k, top_p, seed),
+            _core.Sampling(real("temperature", temperature), top_k, top_p, seed),
             stop if options.get("ignore_eos") else stop + self._setup.stop_tokens,
             bool(options.get("logits")),
             _adapter_of(options, number),
@@ -277,6 +302,9 @@ def generate(
     adapters: Sequence[Path] = (),
     revision: str | None = None,
     progress: bool | None = None,
+    machine: Source | None = None,
+    schedule: Source | None = None,
+    settings: Mapping[str, object] | None = None,
     **options: Unpack[Decoding],
 ) -> Generation:
     """Loads a model with just the room that one prompt needs, and calls `Model.generate`."""
@@ -285,7 +313,14 @@ def generate(
     tokens = _tokens_of(prompt, Tokenizer(folder), options)
     positions = len(tokens) + _steps_of(options)
     loaded = Model(
-        folder, backend=backend, positions=positions, adapters=adapters, progress=progress
+        folder,
+        backend=backend,
+        positions=positions,
+        adapters=adapters,
+        progress=progress,
+        machine=machine,
+        schedule=schedule,
+        settings=settings,
     )
     return loaded.generate(tokens, **options)
 
@@ -303,6 +338,10 @@ def _adapter_of(options: Decoding, number: int) -> int:
 
 
 def _tokens_of(prompt: Prompt, tokenizer: Tokenizer, options: Decoding) -> list[int]:
+    if isinstance(prompt, bytes | Mapping) or not isinstance(prompt, Sized):
+        raise InputError(
+            f"a prompt is {reprlib.repr(prompt)}; expected text, or a list of messages or token ids"
+        )
     if isinstance(prompt, str) or (len(prompt) > 0 and all(isinstance(m, Mapping) for m in prompt)):
         return tokenizer.encode(
             cast(str | Messages, prompt),

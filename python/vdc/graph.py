@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +38,8 @@ class Graph(_requests.Document):
     def tensor(self, name: str, shape: Sequence[int], dtype: str | None = None) -> Value:
         """Declares an input or a weight: "bf16" by default, "f32", or for ids "i32"."""
         self._refuse_taken(name)
+        _requests.require("shape", shape, Iterable, "a list of sizes")
+        _requests.require("dtype", dtype, str | None, "'bf16', 'f32' or 'i32'")
         self._tensors[name] = {"shape": list(shape)} | ({"dtype": dtype} if dtype else {})
         return Value(self, name)
 

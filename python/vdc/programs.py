@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from . import _core, _notes
-from ._requests import Backend, Document, Options, Path, Source, purpose_of, request
+from ._requests import Backend, Document, Options, Path, Source, purpose_of, request, require
 from .errors import InputError, ProgramError
+from .graph import Value
 from .results import Result, RunResult, SimulationResult, parse
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Inputs: TypeAlias = Mapping[str, object] | Mapping[Value, object]
+"""Arrays, by their tensors or by those tensors' names."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Program(Document):
 
     def run(
         self,
-        inputs: Mapping[str, object] | None = None,
+        inputs: Inputs | None = None,
         *,
         backend: Backend | None = None,
         check: bool = False,
@@ -84,7 +89,7 @@ class Program(Document):
         )
         if trace is not None and not on_gpu:
             raise InputError("the backend 'cpu' keeps no time to trace; simulate needs no GPU")
-        arrays = [_arrays.to_library(name, tensor) for name, tensor in (inputs or {}).items()]
+        arrays = [_arrays.to_library(name, tensor) for name, tensor in _by_name(inputs).items()]
         self._check_assembly(verify)
         text, outputs, failure = self._job.run(arrays, on_gpu, bool(check), _trace_request(trace))
         if failure is not None:
@@ -138,7 +143,7 @@ def simulate(
 
 def run(
     workload: Source,
-    inputs: Mapping[str, object] | None = None,
+    inputs: Inputs | None = None,
     *,
     backend: Backend = "gpu",
     check: bool = False,
@@ -147,7 +152,7 @@ def run(
     **options: Unpack[Options],
 ) -> RunResult:
     """`compile`, then `Program.run`. A workload that has requests is served instead."""
-    unsuited = bool(inputs) or trace is not None
+    unsuited = bool(_by_name(inputs)) or trace is not None
     if served := _serve(purpose_of(backend), workload, options, bool(check), unsuited):
         result = RunResult(served)
         result.outputs = {}
@@ -173,11 +178,21 @@ def _serve(
 
 
 def _compile(purpose: _core.Purpose, workload: Source, options: Options) -> Program:
+    backend: Backend = "cpu" if purpose == _core.Purpose.run_on_cpu else "gpu"
     if isinstance(workload, Program) and not options:
-        return workload
+        runs = purpose in (_core.Purpose.run_on_cpu, _core.Purpose.run_on_gpu)
+        return Program(workload._job, backend) if runs else workload
     with request(purpose, workload, options) as asked:
-        backend: Backend = "cpu" if purpose == _core.Purpose.run_on_cpu else "gpu"
         return Program(_core.make_job(asked), backend)
+
+
+def _by_name(inputs: Inputs | None) -> dict[str, object]:
+    require("inputs", inputs, Mapping | None, "a dictionary of arrays by name")
+    named = {}
+    for key, array in (inputs or {}).items():
+        require("an input's key", key, str | Value, "a tensor of the graph, or its name")
+        named[key.name if isinstance(key, Value) else key] = array
+    return named
 
 
 def _trace_request(trace: Trace | Path | None) -> _core.TraceRequest:
@@ -185,4 +200,8 @@ def _trace_request(trace: Trace | Path | None) -> _core.TraceRequest:
         trace = Trace(trace)
     elif trace.path is None and trace.report is None:
         raise InputError("a Trace needs a path or a report to write")
+    for name, file in (("a trace's path", trace.path), ("a trace's report", trace.report)):
+        require(name, file, str | os.PathLike | None, "a file to write")
+    require("a trace's window", trace.window, str | None, "text, as in '100us,250us'")
+    require("a trace's sms", trace.sms, str | None, "text, as in '0-3,131'")
     return _core.TraceRequest(trace.path, trace.window, trace.sms, trace.report)

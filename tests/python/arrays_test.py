@@ -83,6 +83,14 @@ def test_every_form_of_array_gives_the_product(program, form):
     assert result.check.passed
 
 
+def test_a_tensor_serves_as_a_key_and_a_program_keeps_the_backend_it_is_given():
+    graph = vdc.Graph()
+    x = graph.tensor("x", X.shape)
+    graph.output(graph.op("add", x, x, name="y"))
+    program = vdc.compile(vdc.compile(graph), backend="cpu")
+    np.testing.assert_array_equal(program.run({x: X}).outputs["y"], 2 * X)
+
+
 def test_ids_are_integers():
     graph = vdc.Graph()
     ids, table = graph.tensor("ids", [3], "i32"), graph.tensor("table", W.shape)
@@ -98,6 +106,8 @@ def test_ids_are_integers():
         ({"x": X[:0]}, r"expected \[3, 32\]"),
         ({"xx": X}, "'x'"),
         ({"x": X.astype(np.complex64)}, "real numbers"),
+        (X, "a dictionary of arrays"),
+        ({0: X}, "an input's key"),
         ({"x": None}, "real numbers"),
         ({"x": [[1.0], [1.0, 2.0]]}, "cannot be read"),
     ],

@@ -1,5 +1,6 @@
 """Text in and out, with a model whose answers are known."""
 
+import itertools
 import json
 import re
 import signal
@@ -69,6 +70,13 @@ def test_each_prompt_has_its_own_adapter(tiny, tmp_path):
     assert alone.tokens == answers[0].tokens
     with pytest.raises(vdc.InputError, match="the adapter is 2"):
         model.generate("a", adapter=2)
+    with pytest.raises(vdc.InputError, match="not one path"):
+        vdc.Model(tiny, backend="cpu", adapters=folders[0])
+
+
+def test_one_call_takes_the_settings_of_a_model(tiny):
+    with pytest.raises(vdc.InputError, match="machine.sm"):
+        vdc.generate(tiny, "a", backend="cpu", settings={"machine.sm": 4})
 
 
 def test_the_command_names_an_adapter_that_no_sequence_uses(tiny, tmp_path, command):
@@ -121,6 +129,12 @@ def test_loading_shows_progress(tiny, capsys):
         (["a", "b"], {}, "a token id"),
         ("Hi", {"steps": 5000}, "room for 4096"),
         ("Hi", {"temperature": -1}, "temperature"),
+        ("Hi", {"temperature": "0.7"}, "temperature is '0.7'; expected a number"),
+        ("Hi", {"top_p": None}, "top_p is None"),
+        ("Hi", {"stop": 2}, "a list of token ids"),
+        (b"Hi", {}, "expected text"),
+        ({"role": "user", "content": "Hi"}, {}, "a list of messages"),
+        (7, {}, "a prompt is 7"),
         ("\udcff", {}, "Unicode"),
         ([{"role": "tool", "content": ""}], {}, "no tools here"),
         ([{"role": "user", "content": ""}], {"raw": True}, "plain text"),
@@ -220,3 +234,31 @@ def test_requests_join_wait_for_pages_and_leave(tiny, chunk):
     assert own == {question: [*ANSWER.encode(), END], waiting: list(b"cabc")}
     assert [new.finish for new in tokens if new.finish] == ["stop_token", "steps"]
     assert model.free_pages == 2
+
+
+@pytest.mark.parametrize("listens", [False, True])
+@pytest.mark.parametrize("calls", [2, 3, 4, 9])
+def test_ctrl_c_loses_no_token_of_a_request(model, listens, calls):
+    entered = itertools.count(1)
+
+    def interrupt(_frame, event, _argument):  # as a signal does, on entry to a function
+        if event == "call" and next(entered) == calls:
+            raise KeyboardInterrupt
+
+    model.submit([ord("a")], steps=12)
+    heard, returned = [], []
+    on_token = heard.append if listens else None
+    with pytest.raises(KeyboardInterrupt):
+        sys.setprofile(interrupt)  # its exception removes it
+        model.advance(on_token)
+    while not model.idle:
+        returned += model.advance(on_token)
+    assert bytes(new.token for new in returned) == b"bca" * 4
+    assert heard == (returned if listens else [])
+
+
+def test_a_listener_cannot_advance(model):
+    model.submit([ord("a")], steps=1)
+    with pytest.raises(vdc.InputError, match="cannot advance"):
+        model.advance(lambda _: model.advance())
+    assert [new.token for new in model.advance()] == [ord("b")]

@@ -55,6 +55,22 @@ def test_a_dictionary_stands_for_a_file(tmp_path, monkeypatch):
     assert vdc.compile("all.yaml").summary == given.summary
 
 
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: vdc.Graph().tensor("x", (1, 8), float), "'bf16', 'f32' or 'i32'"),
+        (lambda: vdc.Graph().tensor("x", 8), "a list of sizes"),
+        (lambda: vdc.simulate("mlp", settings=["machine.sms=4"]), "a dictionary"),
+        (lambda: vdc.simulate("mlp", trace=True), "a file to write"),
+        (lambda: vdc.simulate("mlp", trace=vdc.Trace("t.json", sms=[0])), "'0-3,131'"),
+        (lambda: vdc.tune("mlp", time_limit_s="1s"), "a number"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_refused_by_name(mistake, message):
+    with pytest.raises(vdc.InputError, match=message):
+        mistake()
+
+
 def test_a_named_option_wins_over_its_setting():
     both = vdc.compile("mlp", batch=2, settings={"workload.batch": 4})
     assert both.summary == vdc.compile("mlp", batch=2).summary
