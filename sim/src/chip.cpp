@@ -23,7 +23,7 @@ Chip::Chip(const Program& program, const Machine& machine, const Options& option
   }
 }
 
-// SystemC looks for a process from the newest on, so any other order would take quadratic time.
+// SystemC looks for a module from the newest on, so any other order would take quadratic time.
 Chip::~Chip() {
   while (!sms_.empty()) sms_.pop_back();
 }

@@ -1,15 +1,19 @@
-// Wakes those whose doorbells have rung, in the order of their units.
+// Wakes those whose doorbells have rung.
 #include "doorbells.hpp"
 
 #include <bit>
 
 namespace vdc::sim {
 
-Doorbells::Doorbells(const sc_core::sc_module_name& name) : sc_module(name) {
-  SC_HAS_PROCESS(Doorbells);
-  SC_METHOD(answer);
-  sensitive << event_;
+Porter::Porter(const sc_core::sc_module_name& name) : sc_module(name) {
+  SC_HAS_PROCESS(Porter);
+  SC_METHOD(answer_all);
+  sensitive << called_;
   dont_initialize();
+}
+
+void Porter::answer_all() {
+  for (; !callers_.empty(); callers_.pop_front()) callers_.front()->answer();
 }
 
 void Doorbells::answer() {

@@ -1,23 +1,45 @@
 // How the units of an SM learn that a channel or a counter has changed.
 //
-// They share one SystemC event and one process. With one of each for every unit, a large machine
-// would spend a fifth of its simulation on finding them outside the host's cache.
+// All SMs share one SystemC event and one process. With one of each for every unit, a large machine
+// would spend a quarter of its simulation on finding them outside the host's cache.
 #pragma once
 
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <deque>
 
 #include "agenda.hpp"
 
 namespace vdc::sim {
 
-class Doorbells : public sc_core::sc_module {
+class Doorbells;
+
+/// Answers the SMs' doorbells in the order in which they rang, at the same simulated time.
+class Porter : public sc_core::sc_module {
+ public:
+  explicit Porter(const sc_core::sc_module_name& name);
+
+  void call(Doorbells& doorbells) {
+    if (callers_.empty()) called_.notify();
+    callers_.push_back(&doorbells);
+  }
+
+ private:
+  void answer_all();
+
+  /// Each stays until it has been answered, as SystemC does not let a process notify itself at
+  /// once.
+  std::deque<Doorbells*> callers_;
+  sc_core::sc_event called_;
+};
+
+class Doorbells {
  public:
   /// A load port's lookahead listens at the port's doorbell.
   enum class Listener : std::uint8_t { unit, lookahead };
 
-  explicit Doorbells(const sc_core::sc_module_name& name);
+  explicit Doorbells(Porter& porter) : porter_(&porter) {}
 
   void attach(Unit unit, Listener listener, Sleeper& sleeper) {
     sleepers_[place(unit, listener)] = &sleeper;
@@ -32,9 +54,12 @@ class Doorbells : public sc_core::sc_module {
     if (woken == 0) return;
     listening_ &= ~woken;
     sleepers_[std::countr_zero(woken)]->warm_members();
-    if (rung_ == 0 && !answering_) event_.notify();
+    if (rung_ == 0 && !answering_) porter_->call(*this);
     rung_ |= woken;
   }
+
+  /// Wakes those whose doorbells have rung, in the order of their units.
+  void answer();
 
  private:
   using Set = std::uint32_t;
@@ -46,12 +71,10 @@ class Doorbells : public sc_core::sc_module {
   }
   static Set bit(Unit unit, Listener listener) { return Set{1} << place(unit, listener); }
 
-  void answer();
-
+  Porter* porter_;
   Set listening_ = 0;
   Set rung_ = 0;
-  bool answering_ = false;  ///< SystemC does not let a process notify itself at once.
-  sc_core::sc_event event_;
+  bool answering_ = false;
   std::array<Sleeper*, kPlaces> sleepers_{};
 };
 

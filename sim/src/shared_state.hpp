@@ -8,6 +8,7 @@
 
 #include "agenda.hpp"
 #include "counters.hpp"
+#include "doorbells.hpp"
 #include "events.hpp"
 #include "interconnect.hpp"
 #include "perturbation.hpp"
@@ -41,6 +42,7 @@ struct SharedState {
   ProgramTables tables{program};
   Interconnect memory{program, machine};
   Agenda agenda{"agenda"};
+  Porter porter{"porter"};
   Counters counters{};
   FragmentationTally fragmentation{};
   std::exception_ptr failure{};  ///< SystemC would lose the type of one that left a process.

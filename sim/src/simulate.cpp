@@ -9,6 +9,7 @@
 #include "vdc/isa/validate.hpp"
 #include "vdc/isa/verify.hpp"
 #include "vdc/support/error.hpp"
+#include "warm.hpp"
 
 namespace vdc::sim {
 namespace {
@@ -62,6 +63,7 @@ Result simulate(const Program& program, const Machine& machine, const Options& o
   Options with_statistics = options;
   with_statistics.listeners.push_back(&statistics);
   Chip chip(program, machine, with_statistics, nullptr);
+  if (program.ranks > 1) put_heap_on_huge_pages();
   chip.run();
 
   Machine used = machine;

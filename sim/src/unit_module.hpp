@@ -27,7 +27,7 @@ struct SmState {
   Picoseconds busy = 0;          ///< Of all its units together, so far.
   int latest_load_port = kNone;  ///< To have started a tile.
   double reading_seconds = 0;    ///< Of shared memory, for each tile of a product under way.
-  Doorbells doorbells{"doorbells"};
+  Doorbells doorbells{shared.porter};
   std::optional<Channels> channels{};  ///< Made anew for each step.
 };
 

@@ -19,4 +19,8 @@ void warm(const Object& object) {
   warm(&object, sizeof(object));
 }
 
+/// Their state is also spread over more pages than the host's TLB holds. Only a hint, which takes
+/// Linux 6.1, and some milliseconds.
+void put_heap_on_huge_pages();
+
 }  // namespace vdc::sim
