@@ -96,7 +96,7 @@ ModelSetup configure_model(JobRequest request, bool random_weights, const Notify
     std::error_code ignored;
     throw InputError(fmt::format(
         "{}{} has no weights: expected a folder with model.safetensors or "
-        "model.safetensors.index.json. To time a model without them, add --random-weights.",
+        "model.safetensors.index.json. 'vdc generate --random-weights' times a model without them.",
         std::filesystem::exists(request.workload, ignored)
             ? ""
             : "there is no such folder, and the shipped workload ",
