@@ -151,9 +151,7 @@ def main(arguments: list[str]) -> int:
 
     model = words[place]
     folder = hub.locate(model, given.revision, weights="--random-weights" not in options)
-    if folder != model:  # the cache names its folders after commits
-        words[place] = str(folder)
-        words = ["--set", f"workload.name={model}", *words]
+    words[place] = str(folder)
     if not given.prompt:
         _native.become(["generate", *words])
     if "--steps" not in options:

@@ -113,8 +113,6 @@ class Model:
             bool(prompt_weights),
         )
         folder = hub.locate(model, revision)
-        if folder != model:  # the cache names its folders after commits
-            options["settings"] = {"workload.name": model, **_requests.settings_in(options)}
         if isinstance(adapters, str | os.PathLike):
             raise InputError("expected a list of adapters, not one path")
         if adapters:

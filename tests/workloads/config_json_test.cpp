@@ -139,5 +139,18 @@ TEST_CASE("a model may be named by its folder, or from a file beside that") {
   testing::check_refused([] { return find_workload("someone/tiny-0.5B"); }, "download it");
 }
 
+TEST_CASE("a model in Hugging Face's cache goes by its hub name") {
+  const testing::ScratchFolder cache;
+  const auto name_in = [&](const char* folder) {
+    std::filesystem::create_directories(cache.path() / folder);
+    write_file(cache.path() / folder / "config.json", config("llama"));
+    return load_workload(find_workload(cache.path() / folder)).graph.name;
+  };
+  CHECK(name_in("models--someone--tiny-0.5B/snapshots/0123abc") == "someone/tiny-0.5B");
+  CHECK(name_in("models--tiny/snapshots/0123abc") == "tiny");
+  CHECK(name_in("training/snapshots/step-100") == "step-100");
+  CHECK(name_in("models--tiny/copies/mine") == "mine");
+}
+
 }  // namespace
 }  // namespace vdc

@@ -208,11 +208,22 @@ Workload load_model(const YamlNode& document, const fs::path& path, Run run,
   return workload;
 }
 
-/// A config.json goes by its folder's name.
+/// Hugging Face's cache keeps `owner/model` in `models--owner--model/snapshots/COMMIT`.
+std::string model_name(const fs::path& folder) {
+  constexpr std::string_view kPrefix = "models--";
+  std::string name = folder.parent_path().parent_path().filename().string();
+  if (folder.parent_path().filename() != "snapshots" || !name.starts_with(kPrefix))
+    return folder.filename().string();
+  name.erase(0, kPrefix.size());
+  const std::size_t at = name.find("--");
+  return at == std::string::npos ? name : name.substr(0, at) + '/' + name.substr(at + 2);
+}
+
+/// A config.json goes by its folder.
 std::string default_name(const fs::path& path) {
   std::error_code error;
-  const fs::path folder = fs::absolute(path, error).lexically_normal().parent_path().filename();
-  return (path.filename() == "config.json" && !folder.empty() ? folder : path.stem()).string();
+  const std::string name = model_name(fs::absolute(path, error).lexically_normal().parent_path());
+  return path.filename() == "config.json" && !name.empty() ? name : path.stem().string();
 }
 
 /// As in `owner/model`, where there is no such folder.
