@@ -71,9 +71,6 @@ struct PortCommand : Command {
 struct Moment {
   std::uint32_t bits = 0;
 
-  [[nodiscard]] VDC_DEVICE bool passed() const {
-    return shared<Barrier>(bits & ~1U).complete(bits & 1U);
-  }
   [[nodiscard]] VDC_DEVICE bool passed_soon() const {
     return shared<Barrier>(bits & ~1U).complete_soon(bits & 1U);
   }
