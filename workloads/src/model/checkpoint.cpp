@@ -83,10 +83,10 @@ class Placer {
 
   /// With the prefix that the checkpoint's other tensors have, as all but the head do.
   [[nodiscard]] std::string as_saved(const std::string& name) const {
+    if (name.starts_with("lm_head.")) return name;
     for (const auto& [bare, array] : arrays_) {
-      if (name.starts_with("lm_head.") || bare == array->name || !array->name.ends_with(bare))
-        continue;
-      return array->name.substr(0, array->name.size() - bare.size()) + name;
+      if (bare != array->name && array->name.ends_with(bare))
+        return array->name.substr(0, array->name.size() - bare.size()) + name;
     }
     return name;
   }
