@@ -33,6 +33,8 @@ endif()
 
 find_program(VDC_CCACHE ccache)
 if(VDC_CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${VDC_CCACHE})
-  set(CMAKE_CUDA_COMPILER_LAUNCHER ${VDC_CCACHE})
+  # With paths relative to the checkout, one cache serves every clone.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+    env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${VDC_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 endif()

@@ -1,5 +1,6 @@
 // Calibration, with the simulator standing in for a GPU.
 #include "vdc/analysis/calibration.hpp"
+#include "checkout.hpp"
 
 #include <doctest/doctest.h>
 
@@ -97,7 +98,8 @@ TEST_CASE("every timing parameter is calibrated, and moves one of its microbench
 }
 
 TEST_CASE("a hop on the idle H100 takes as long as was measured") {
-  const Readings readings = load_readings(VDC_SOURCE_DIR "/analysis/validation/h100/readings.yaml");
+  const Readings readings =
+      load_readings(test::source_path("analysis/validation/h100/readings.yaml"));
   const sim::Machine h100 = sim::load_machine("h100");
   const std::vector<Part> parts = parts_for(h100);
   for (const Microbenchmark& hop : std::ranges::find(parts, "hops", &Part::name)->benchmarks) {
@@ -112,7 +114,7 @@ TEST_CASE("the shipped readings are accepted for solving") {
   const auto stop_at_first_note = [](const std::string&) { throw Accepted{}; };
   for (const std::string suite : {"h100", "h200"}) {
     const Readings readings =
-        load_readings(VDC_SOURCE_DIR "/analysis/validation/" + suite + "/readings.yaml");
+        load_readings(test::source_path("analysis/validation/" + suite + "/readings.yaml"));
     CHECK_THROWS_AS((void)calibrate(readings, stop_at_first_note), Accepted);
   }
 }

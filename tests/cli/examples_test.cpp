@@ -4,6 +4,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "checkout.hpp"
 #include "terminal.hpp"
 #include "vdc/support/files.hpp"
 
@@ -11,7 +12,7 @@ namespace vdc::test {
 namespace {
 
 std::string source_file(const std::string& path) {
-  return read_text_file(VDC_SOURCE_DIR "/" + path).text;
+  return read_text_file(test::source_path(path)).text;
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {

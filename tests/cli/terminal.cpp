@@ -33,14 +33,14 @@ constexpr const char* kTinyModel = R"({
 })";
 
 [[noreturn]] void become_vdc(const std::filesystem::path& folder, Words arguments) {
-  arguments.insert(arguments.begin(), VDC_PROGRAM);
+  arguments.insert(arguments.begin(), test::program_path());
   std::vector<char*> argv;
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);
   setenv("CUDA_VISIBLE_DEVICES", "", 1);
   if (chdir(folder.c_str()) == 0 && std::freopen("stdout", "w", stdout) != nullptr &&
       std::freopen("stderr", "w", stderr) != nullptr) {
-    execv(VDC_PROGRAM, argv.data());
+    execv(test::program_path(), argv.data());
   }
   _exit(127);
 }

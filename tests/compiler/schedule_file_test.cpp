@@ -1,5 +1,6 @@
 // Reading, setting and writing a schedule's keys.
 #include "vdc/compiler/schedule_file.hpp"
+#include "checkout.hpp"
 
 #include "support/helpers.hpp"
 
@@ -73,7 +74,7 @@ TEST_CASE("a mistake under ops is refused with its place and what was expected")
 }
 
 TEST_CASE("the manual names every key of a schedule") {
-  const std::string manual = read_text_file(VDC_SOURCE_DIR "/docs/schedules.md").text;
+  const std::string manual = read_text_file(test::source_path("docs/schedules.md")).text;
   for (const ParameterHelp& row : schedule_keys()) {
     CAPTURE(row.key);
     CHECK(manual.find("| `" + row.key.substr(row.key.rfind('.') + 1) + '`') != std::string::npos);

@@ -1,5 +1,6 @@
 // The manuals in docs/ agree with the code.
 #include "vdc/isa/manual.hpp"
+#include "checkout.hpp"
 
 #include <doctest/doctest.h>
 
@@ -15,7 +16,7 @@
 namespace vdc {
 namespace {
 
-constexpr const char* kIsaManual = VDC_SOURCE_DIR "/docs/isa.md";
+const std::string kIsaManual = test::source_path("docs/isa.md");
 
 struct Passage {
   std::size_t start = 0;
@@ -53,7 +54,7 @@ TEST_CASE("the manual has a section for every compute instruction") {
 }
 
 TEST_CASE("the assembly manual's example computes what it says") {
-  const std::string manual = read_text_file(VDC_SOURCE_DIR "/docs/assembly.md").text;
+  const std::string manual = read_text_file(test::source_path("docs/assembly.md")).text;
   const Passage example = between(manual, "```vdc\n", "```");
   const auto executor =
       make_reference_executor(assemble(manual.substr(example.start, example.length), "example"), 1);

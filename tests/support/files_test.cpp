@@ -1,5 +1,6 @@
 // Reading text as people save it, and writing without damage.
 #include "vdc/support/files.hpp"
+#include "checkout.hpp"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -88,7 +89,7 @@ TEST_CASE("replacing an output keeps its links and its permissions") {
 }
 
 TEST_CASE("a shipped name gives the file in the source tree") {
-  const std::string source = read_text_file(VDC_SOURCE_DIR "/workloads/mlp.yaml").text;
+  const std::string source = read_text_file(test::source_path("workloads/mlp.yaml")).text;
   for (const char* name : {"mlp", "MLP", "mlp.yaml"}) {
     CHECK(read_file_or_shipped(ShippedKind::workload, name).text == source);
   }

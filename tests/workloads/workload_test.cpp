@@ -1,5 +1,6 @@
 // Workload files, their settings, and schedule files.
 #include "vdc/workloads/workload.hpp"
+#include "checkout.hpp"
 
 #include <algorithm>
 
@@ -169,7 +170,7 @@ TEST_CASE("a schedule file changes only what it names") {
 }
 
 TEST_CASE("the manual names every key of a workload") {
-  const std::string manual = read_text_file(VDC_SOURCE_DIR "/docs/formats.md").text;
+  const std::string manual = read_text_file(test::source_path("docs/formats.md")).text;
   for (const ParameterHelp& row : shipped("qwen3-8b").parameters) {
     CAPTURE(row.key);
     CHECK(manual.find('`' + row.key.substr(row.key.find('.') + 1) + '`') != std::string::npos);
