@@ -167,12 +167,6 @@ Json json_of(const Job& job, const ProgramSize& size) {
   return object;
 }
 
-Json json_of(const Job& job, const Verification& result) {
-  Json object = json_of(job);
-  object.update({{"tiles", result.tiles}, {"cases", result.cases}, {"warnings", result.warnings}});
-  return object;
-}
-
 Json shipped_json() {
   Json object = result_json();
   for (const Shelf& shelf : kShelves) {

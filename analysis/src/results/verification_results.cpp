@@ -1,0 +1,12 @@
+// What the verifier found, as plain data.
+#include "vdc/analysis/results.hpp"
+
+namespace vdc {
+
+Json json_of(const Job& job, const Verification& result) {
+  Json object = json_of(job);
+  object.update({{"tiles", result.tiles}, {"cases", result.cases}, {"warnings", result.warnings}});
+  return object;
+}
+
+}  // namespace vdc
