@@ -33,21 +33,6 @@ Json queue_json(const QueueUse& use) {
   return object;
 }
 
-/// Null if nothing was compared.
-Json deviation_json(const Deviation& worst) {
-  if (worst.value.empty()) return nullptr;
-  return {{"ratio", worst.ratio},       {"value", worst.value},  {"step", worst.step},
-          {"layer", worst.layer},       {"row", worst.row},      {"column", worst.column},
-          {"expected", worst.expected}, {"actual", worst.actual}};
-}
-
-Json check_json(const CheckResult& result) {
-  return {{"passed", result.passed()},
-          {"elements", result.elements},
-          {"local", deviation_json(result.local)},
-          {"end_to_end", deviation_json(result.end_to_end)}};
-}
-
 Json file_json(const ShippedFile& file) { return {{"name", file.name}, {"summary", file.summary}}; }
 
 }  // namespace
@@ -124,31 +109,6 @@ Json json_of(const Job& job, const sim::Result& result) {
                                      {"delay_us", found->delay_us}});
   }
   object.update(json_of(result.statistics));
-  return object;
-}
-
-Json json_of(const Job& job, const RunResult& result) {
-  Json object = json_of(job);
-  object.update({{"backend", result.gpu ? "gpu" : "cpu"},
-                 {"seed", job.seed},
-                 {"output_hash", result.output_hash},
-                 {"time_us", result.time_us}});
-  if (const auto& gpu = result.gpu) {
-    object.update({{"floor_us", gpu->floor_us},
-                   {"device", gpu->device},
-                   {"read_bandwidth", gpu->read_bandwidth},
-                   {"timed_runs", gpu->timed_runs},
-                   {"fastest_us", gpu->fastest_us},
-                   {"slowest_us", gpu->slowest_us}});
-  }
-  if (const auto& traced = result.traced) {
-    object.update(
-        {{"traced_us", traced->time_us}, {"traced_outputs_confirmed", traced->outputs_confirmed}});
-    object.update(json_of(traced->statistics));
-    if (traced->critical_path) object.set("critical_path", json_of(*traced->critical_path));
-  }
-  object.update(members_json(job, result.members, result.member_hashes));
-  if (result.check) object.set("check", check_json(*result.check));
   return object;
 }
 
