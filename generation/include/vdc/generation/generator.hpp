@@ -41,11 +41,20 @@ struct Prompt {
   int adapter = kNone;             ///< Among the model's.
 };
 
-enum class Finish : std::uint8_t { not_yet, stop_token, steps };
+enum class Finish : std::uint8_t {
+  not_yet,
+  stop_token,
+  steps,
+  error,  ///< The step's logits were not finite, so the sequence ends without a token.
+};
+
+/// Words for Finish::error.
+constexpr const char* kNotFinite =
+    "its logits are not finite: the model's arithmetic overflowed or gave NaN";
 
 struct NewToken {
   int sequence = 0;  ///< As `submit` numbered it.
-  int token = 0;
+  int token = 0;     ///< kNone with Finish::error.
   Finish finish = Finish::not_yet;
   std::span<const float> logits{};  ///< If the prompt asked for them. Valid during the call.
 };
