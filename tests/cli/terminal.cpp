@@ -10,6 +10,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "checkout.hpp"
+
 namespace vdc::test {
 namespace {
 
