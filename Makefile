@@ -2,6 +2,7 @@
 PRESET ?= default
 JOBS ?= $(shell nproc)
 
+# Links to virtual environments in the user's cache folder.
 VENV := build/venv
 TRANSFORMERS := build/transformers-venv
 PYTHON := build/python-venv
@@ -26,10 +27,14 @@ test: build
 	ctest --preset $(PRESET) --parallel $(JOBS)
 
 # Lets `make test` compare with transformers. It downloads PyTorch, which takes several gigabytes.
-transformers: $(TRANSFORMERS)/installed
+transformers:
+	@scripts/install-packages python
+	@scripts/python-environment scripts/transformers-requirements.txt $(TRANSFORMERS)
 
 # Lets `make test` build and test the Python package.
-python: $(PYTHON)/installed
+python:
+	@scripts/install-packages python
+	@scripts/python-environment scripts/python-requirements.txt $(PYTHON)
 
 # With the compiler and the flags of `make build`, so that ccache has nearly every file.
 wheel: python
@@ -48,40 +53,21 @@ configure:
 lint: lint-cxx lint-python
 
 # clang-tidy takes its files from the build, so it skips the folders that are left out of it.
-# Version 22 leaves system headers alone, which makes it four times as fast as earlier ones.
 lint-cxx: override PRESET = default
 lint-cxx: lint-tools configure
 	@echo clang-format
 	@clang-format --dry-run --Werror $(CXX_FILES)
-	run-clang-tidy-22 -p build -quiet -j $(JOBS) '\.cpp$$'
+	python3 scripts/tidy.py build --jobs $(JOBS)
 
 lint-python: lint-tools
-	$(if $(PYTHON_FILES),$(MAKE) $(VENV)/installed)
-	$(if $(PYTHON_FILES),$(VENV)/bin/ruff format --check $(PYTHON_FILES))
-	$(if $(PYTHON_FILES),$(VENV)/bin/ruff check $(PYTHON_FILES))
-	$(if $(TYPED_PYTHON_FILES),$(VENV)/bin/mypy $(TYPED_PYTHON_FILES))
+	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
+	$(VENV)/bin/ruff check $(PYTHON_FILES)
+	$(VENV)/bin/mypy $(TYPED_PYTHON_FILES)
 
 format: lint-tools
 	@clang-format -i $(CXX_FILES)
-	$(if $(PYTHON_FILES),$(MAKE) $(VENV)/installed)
-	$(if $(PYTHON_FILES),$(VENV)/bin/ruff format $(PYTHON_FILES))
+	$(VENV)/bin/ruff format $(PYTHON_FILES)
 
 lint-tools:
 	@scripts/install-packages lint
-
-$(VENV)/installed: scripts/lint-requirements.txt
-	python3 -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --requirement $<
-	touch $@
-
-$(TRANSFORMERS)/installed: scripts/transformers-requirements.txt
-	@scripts/install-packages python
-	python3 -m venv $(TRANSFORMERS)
-	$(TRANSFORMERS)/bin/pip install --quiet --no-compile --no-cache-dir --requirement $<
-	touch $@
-
-$(PYTHON)/installed: scripts/python-requirements.txt
-	@scripts/install-packages python
-	python3 -m venv $(PYTHON)
-	$(PYTHON)/bin/pip install --quiet --no-compile --requirement $<
-	touch $@
+	@scripts/python-environment scripts/lint-requirements.txt $(VENV)
