@@ -1,0 +1,257 @@
+format: 1
+machine:
+  name: small
+  source: ""
+  calibrated: false
+  device: ""
+  driver: ""
+  date: ""
+  sms: 4
+  shared_memory: 200KiB
+  launch: 2us
+  barrier: 177.6ns
+  gpus: 1
+  gpus_per_node: 8
+  nvlink:
+    bandwidth: 450GB/s
+    latency: 500ns
+  network:
+    bandwidth: 50GB/s
+    latency: 2.5us
+  host:
+    bandwidth: 4.294967296GB/s
+    latency: 1.062us
+    calibrated: false
+  chiplets: 1
+  fabric:
+    bandwidth: 400GB/s
+    latency: 50ns
+  hbm:
+    capacity: 1953125KiB
+    bandwidth: 50GB/s
+    latency: 100ns
+    spread: 57.56ns
+    queueing: 169.2ns
+    headroom: 0.2382
+    scatter: 0.2445
+    prefetch_waste: 0.09404
+  l2:
+    capacity: 8MiB
+    usable: 0.7748
+    copied: 0.3591
+    bandwidth: 8.903TB/s
+    queueing: 112.9ns
+    catch_up: 1.69
+    latency: 199.5ns
+    write_latency: 159.1ns
+    miss_queue: 138.3ns
+    blocking: 1.132
+    longest_block: 359.9ns
+  sm_link:
+    bandwidth: 370.5GB/s
+    blocking: 0.3121
+  counter:
+    signal: 689.5ns
+    interval: 1.996ns
+    poll: 62.92ns
+    blocking: 2.05
+  code:
+    instruction: 172ns
+    cache: 2us
+    miss: 0.05233
+    first: 0.1227
+    crowding: 0.1155
+    contention: 0.4256
+    rivalry: 0.1018
+    fetch: 1.184
+  control:
+    send: 167.9ns
+    read: 746.8ns
+    regular: 393ns
+    command: 905.8ns
+    counter: 94.85ns
+    open: 32.67ns
+    close: 27.62ns
+  load:
+    command: 2.404ns
+    panel: 284ns
+    page: 50.35ns
+    issue: 22.35ns
+    tile: 110ns
+    reclaim: 179.5ns
+    credit: 46.73ns
+    company: 13.4ns
+    hindrance: 0.7299
+    piece: 24.12ns
+    lane_bandwidth: 6.992GB/s
+    lookahead_turn: 543.8ns
+    lookahead_wait: 712.7ns
+  store:
+    command: 280ns
+    panel: 302.2ns
+    write: 2.712ns
+    lane_bandwidth: 5.933GB/s
+    fence: 0.4049
+  issue:
+    jobs: 15
+    receive: 208.6ns
+    take: 13.21ns
+    result: 108.6ns
+    matmul_tile: 265.5ns
+    attend_tile: 256.3ns
+  compute:
+    peak: 5TFLOP/s
+    start: 140.4ns
+    setup: 356ns
+    matmul:
+      tile: 191.5ns
+      bandwidth: 291.9GB/s
+      step: 6.495ns
+      batched: 133.7ns
+      element: 184.2ps
+      wide_tile: 213.7ns
+      wide_flops: 6.789TFLOP/s
+      wide_fill: 11.87TB/s
+      wide_fixed: 613.3ns
+      wide_round: 421.6ns
+      issue: 643.1ns
+      fixed: 356.8ns
+      round: 359ns
+    attend:
+      tile: 114.4ns
+      first: 463.5ns
+      widening: 3.912
+      join: 466.6ns
+      issue: 866.9ns
+      fixed: 214.8ns
+      round: 241.5ns
+    norm:
+      span: 88.17ns
+      joint: 131.1ns
+      conflict: 122.8ps
+      issue: 498.5ns
+      fixed: 196.6ns
+      round: 170.5ns
+    argmax:
+      row: 207.3ns
+      issue: 703.6ns
+      fixed: 347.7ns
+      round: 246.6ns
+    route:
+      row: 527.3ns
+      issue: 727.9ns
+      fixed: 319.3ns
+      round: 47.01ns
+    rope:
+      issue: 508.3ns
+      fixed: 37.3ns
+      round: 206.7ns
+    add:
+      issue: 475ns
+      fixed: 120.5ns
+      round: 141.5ns
+    silu_mul:
+      issue: 491.9ns
+      fixed: 80.61ns
+      round: 207.4ns
+    merge:
+      issue: 800.3ns
+      fixed: 75.78ns
+      round: 70.79ns
+    layer_norm:
+      issue: 622.3ns
+      fixed: 507.6ns
+      round: 363.3ns
+    gelu:
+      issue: 476.7ns
+      fixed: 159.9ns
+      round: 246.1ns
+    sample:
+      issue: 4.778us
+      fixed: 9.502us
+      round: 909.9ns
+    scale:
+      issue: 608.2ns
+      fixed: 212ns
+      round: 248.7ns
+schedule:
+  in_flight: 28KiB
+  l2_lookahead: 256KiB
+  tile_bytes: 22755B
+  block_bytes: 16KiB
+  queue_depth: 12
+  command_depth: 8
+  load_ports: 4
+  store_ports: 1
+  attention_slices: 0
+  prefetch: true
+  allocation: rings
+  host_share: 0
+  ops:
+    embedding: {fuse: false, sms: all, block: 32, order: 0, wait: merged}
+    attention_norm: {fuse: true, wait: merged}
+    q: {fuse: false, sms: all, split: rows, block: 32, order: 2, port: 0, wait: merged}
+    k: {fuse: false, sms: all, split: rows, block: 32, order: 3, port: 0, wait: merged}
+    v: {fuse: false, sms: all, split: rows, block: 32, order: 4, port: 0, wait: merged}
+    q_rope: {fuse: true, wait: merged}
+    k_rope: {fuse: true, wait: merged}
+    attention: {fuse: false, sms: all, split: slice, parts: 2, order: 7, port: 0, wait: merged}
+    o: {fuse: true, split: rows, port: 0, wait: merged}
+    attention_add: {fuse: false, sms: all, block: 8, order: 9, wait: merged}
+    mlp_norm: {fuse: true, wait: merged}
+    gate: {fuse: true, split: rows, port: 0, wait: merged}
+    up: {fuse: true, split: rows, port: 0, wait: merged}
+    silu_mul: {fuse: false, sms: all, block: 16, order: 13, wait: merged}
+    down: {fuse: true, split: rows, port: 0, wait: merged}
+    mlp_add: {fuse: false, sms: all, block: 8, order: 15, wait: merged}
+    final_norm: {fuse: true, wait: merged}
+    logits: {fuse: false, sms: all, split: rows, block: 16, order: 17, port: 0, wait: merged}
+    next_tokens: {fuse: false, sms: all, block: 40, order: 18, wait: merged}
+workload:
+  format: 1
+  name: llama
+  batch: 1
+  context: [200]
+  steps: 1
+  seed: 5
+  routing:
+    skew: 0
+    file: ""
+  weights: ""
+  tokens: 1
+  token_ids: [7]
+  architecture: llama
+  layers: 2
+  hidden: 32
+  intermediate: 48
+  heads: 4
+  kv_heads: 2
+  head_dim: 16
+  vocabulary: 40
+  tied_embeddings: true
+  attention_bias: true
+  mlp_bias: true
+  window: 0
+  norm_eps: 0.25
+  positions: 1024
+  rope:
+    theta: 100
+    scaling: llama3
+    factor: 3
+    original_context: 128
+    low_frequency_factor: 2
+    high_frequency_factor: 9
+    beta_slow: 1
+    beta_fast: 32
+    amplitude: 0
+    truncate: true
+  experts:
+    count: 0
+    active: 2
+    normalise: true
+  adapters:
+    folders: []
+    count: 0
+    rank: 16
+    targets: []
+    sequences: []

@@ -1,0 +1,3 @@
+sms: 4
+chiplets: 2
+fabric: {bandwidth: 10GB/s}

@@ -1,0 +1,1 @@
+allocation: first_fit

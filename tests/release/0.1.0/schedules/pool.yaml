@@ -1,0 +1,2 @@
+allocation: pool
+ops: {"w*": {split: slice, parts: 2}}

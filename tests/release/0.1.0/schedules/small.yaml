@@ -1,0 +1,2 @@
+in_flight: 16KiB
+ops: {y: {split: k}}

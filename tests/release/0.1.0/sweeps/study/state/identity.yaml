@@ -1,0 +1,2 @@
+format: 1
+fingerprint: "5d32737109bb5116"

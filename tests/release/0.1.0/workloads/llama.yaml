@@ -1,0 +1,22 @@
+architecture: llama
+layers: 2
+hidden: 32
+intermediate: 48
+heads: 4
+kv_heads: 2
+head_dim: 16
+vocabulary: 40
+tied_embeddings: true
+attention_bias: true
+mlp_bias: true
+norm_eps: 0.25
+context: 200
+seed: 5
+token_ids: [7]
+rope:
+  theta: 100
+  scaling: llama3
+  factor: 3
+  original_context: 128
+  low_frequency_factor: 2
+  high_frequency_factor: 9
