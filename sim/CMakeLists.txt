@@ -10,9 +10,6 @@ if(NOT VDC_SIM)
 endif()
 
 find_package(Boost CONFIG REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(systemc REQUIRED IMPORTED_TARGET systemc)
+include(SystemC.cmake)
 
-vdc_library(sim PUBLIC vdc::machine PRIVATE Boost::headers PkgConfig::systemc)
-# SystemC refuses to link unless this names the standard that it was built with.
-target_compile_definitions(vdc_sim PRIVATE SC_CPLUSPLUS=201703L)
+vdc_library(sim PUBLIC vdc::machine PRIVATE Boost::headers ${VDC_SYSTEMC})
