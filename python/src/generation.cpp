@@ -42,19 +42,34 @@ std::optional<std::pair<std::string, std::optional<std::string>>> serve_workload
   return std::pair{json_of(result).compact(), result.failure()};
 }
 
+/// Lowers its steps to those that fit when it has the generator to itself.
+void fit(Prompt& prompt, const Generator& generator) {
+  fit_steps(prompt, std::min(generator.room().positions, generator.room().pages * kPageRows));
+}
+
+int submit(Generator& generator, Prompt prompt, bool fits_steps) {
+  if (fits_steps) fit(prompt, generator);
+  return generator.submit(std::move(prompt));
+}
+
 /// The result, and each sequence's arrays.
-nb::tuple generate_all(Generator& generator, const ModelSetup& setup,
-                       const std::vector<Prompt>& prompts, const TokenListener& listener) {
+nb::tuple generate_all(Generator& generator, const ModelSetup& setup, std::vector<Prompt> prompts,
+                       const TokenListener& listener, bool fits_steps) {
+  if (fits_steps) {
+    for (Prompt& prompt : prompts) fit(prompt, generator);
+  }
   const Generated generated = [&] {
     const LongCall call;
     bool wanted = true;
-    return generate(
+    Generated all = generate(
         generator, prompts,
         [&](const NewToken& next) { wanted = listener(next.sequence, next.token) && wanted; },
         [&] {
           allow_interruption();
           return !wanted;
         });
+    note_cut_answers(prompts, all, note);
+    return all;
   }();
   return nb::make_tuple(json_of(setup, generator, generated).compact(),
                         to_python(arrays_of(generated, setup.model)));
@@ -70,7 +85,7 @@ void bind_generation(nb::module_& module) {
   nb::class_<ModelSetup>(module, "ModelSetup").def_ro("stop_tokens", &ModelSetup::stop_tokens);
   nb::class_<Generator>(module, "Generator")
       .def("generate", generate_all)
-      .def("submit", &Generator::submit)
+      .def("submit", submit)
       .def("cancel", &Generator::cancel)
       .def("advance", advance)
       .def("idle", &Generator::idle)

@@ -1,17 +1,18 @@
-"""The command `vdc`: the native program, with hub names and text added to `vdc generate`."""
+"""The command `vdc`: the native program, with hub names, and with text for `vdc generate`."""
 
 import signal
 import sys
 
-from . import _generate_command, _native
+from . import _command_line, _generate_command
 from .errors import Error
 
 
 def main() -> int:
-    if sys.argv[1:2] != ["generate"]:
-        _native.become(sys.argv[1:])
     try:
-        status = _generate_command.main(sys.argv[2:])
+        if sys.argv[1:2] == ["generate"]:
+            status = _generate_command.main(sys.argv[2:])
+        else:
+            status = _command_line.pass_on(sys.argv[1:])
     except Error as error:
         print(f"vdc: error: {error}", file=sys.stderr)
         status = error.exit_code

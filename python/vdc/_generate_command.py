@@ -6,36 +6,23 @@ Options that are not declared here pass through, so the two commands cannot drif
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
-from typing import NoReturn
 
 from . import _native, hub
+from ._command_line import CommandLine, Parser, write
 from .errors import InputError
 from .generation import DEFAULT_STEPS
 from .tokenizer import TextStream, Tokenizer
 
-NATIVE_FLAGS = {"--help", "--ignore-eos", "--json", "--no-prompt-weights", "--random-weights"}
-"""The native command's options that take no value."""
-
 _PIPE_BYTES = 1 << 20  # more than a pipe holds, so that a read never ends within a token id
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}\nSee 'vdc generate --help'.")
-
-
-def _parser() -> _Parser:
-    parser = _Parser(
-        usage=argparse.SUPPRESS,
-        add_help=False,
-        allow_abbrev=False,
-        epilog="Example: vdc generate Qwen/Qwen3-8B --prompt 'Why is the sky blue?'",
+def _parser() -> Parser:
+    parser = Parser(
+        "generate", "Example: vdc generate Qwen/Qwen3-8B --prompt 'Why is the sky blue?'"
     )
-    add = parser.add_argument_group("With the Python package, MODEL may be a hub name").add_argument
-    add("--revision", help="A branch, tag or commit of that model")
+    add = parser.add_own
     add(
         "--prompt",
         action="append",
@@ -52,21 +39,6 @@ def _parser() -> _Parser:
         help="A variable of the chat template, as in enable_thinking=false; repeatable",
     )
     return parser
-
-
-def _sort_native(words: list[str]) -> tuple[set[str], int | None]:
-    """The native options that are given, and the place of MODEL."""
-    options, place = set(), None
-    numbered = enumerate(words)
-    for index, word in numbered:
-        name, equals, _ = word.partition("=")
-        if word.startswith("--") and word != "--":
-            options.add(name)
-            if not equals and name not in NATIVE_FLAGS:
-                next(numbered, None)
-        elif place is None and not word.startswith("-"):
-            place = index
-    return options, place
 
 
 def _chat_option(text: str) -> tuple[str, object]:
@@ -105,8 +77,7 @@ def _print_text(source: int, tokenizer: Tokenizer, prompts: list[list[int]]) -> 
             if line.endswith("\n"):
                 text += stream.rest() + "\n"
                 sequence, stream = sequence + 1, None
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.buffer.flush()
+        write(text)
 
 
 def _print_json(output: bytes, tokenizer: Tokenizer, prompts: list[list[int]]) -> None:
@@ -117,7 +88,7 @@ def _print_json(output: bytes, tokenizer: Tokenizer, prompts: list[list[int]]) -
     for sequence, tokens in enumerate(result["tokens"]):
         stream = TextStream(tokenizer, prompts[sequence % len(prompts)])
         result["text"].append("".join(map(stream.add, tokens)) + stream.rest())
-    print(json.dumps(result, indent=2), flush=True)
+    write(json.dumps(result, indent=2) + "\n")
 
 
 def _generate_text(tokenizer: Tokenizer, prompts: list[list[int]], words: list[str]) -> int:
@@ -137,25 +108,26 @@ def main(arguments: list[str]) -> int:
     """Returns the exit code, or the negative of the signal that ended the native command."""
     parser = _parser()
     given, words = parser.parse_known_args(arguments)
-    if "--help" in words or "-h" in words:
-        subprocess.run([_native.PROGRAM, "generate", "--help"], check=True)
-        print("\n" + parser.format_help(), end="")
+    line = CommandLine("generate", words)
+    if line.asks_for_help:
+        write(line.native_help + "\n" + parser.format_help())
         return 0
-    options, place = _sort_native(words)
-    if place is None:
+    if not line.workload:
         parser.error("MODEL is required")
+    options = line.options
     if bool(given.prompt) == ("--tokens" in options or "--tokens-file" in options):
         parser.error("expected either --prompt, or --tokens or --tokens-file")
     if not given.prompt and (given.system is not None or given.raw or given.chat_option):
         parser.error("--system, --raw and --chat-option need --prompt")
 
-    model = words[place]
-    folder = hub.locate(model, given.revision, weights="--random-weights" not in options)
-    words[place] = str(folder)
+    model = line.workload
+    folder = hub.locate(model, given.revision, weights=line.reads_weights, text=True)
+    words = line.with_workload(folder)
     if not given.prompt:
         _native.become(["generate", *words])
     if "--steps" not in options:
-        words = ["--steps", str(DEFAULT_STEPS), *words]
-    tokenizer = Tokenizer(folder)
+        fit = [] if "--fit-steps" in options else ["--fit-steps"]
+        words = ["--steps", str(DEFAULT_STEPS), *fit, *words]
+    tokenizer = Tokenizer(model, revision=hub.commit_of(model, folder))
     prompts = [_encode(tokenizer, text, given) for text in given.prompt]
     return _generate_text(tokenizer, prompts, words)

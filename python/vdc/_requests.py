@@ -14,7 +14,7 @@ import types
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from . import _core
+from . import _core, hub
 from .errors import InputError
 from .results import TuningResult
 
@@ -195,9 +195,14 @@ def as_file(source: Source, kind: str) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def request(
-    purpose: _core.Purpose, workload: Source, options: Mapping[str, Any]
+    purpose: _core.Purpose, workload: Source, options: Mapping[str, Any], *, weights: bool = True
 ) -> Iterator[_core.Request]:
+    """A hub name's weights are fetched only for a run, and only if `weights` allows it."""
     refuse_unknown(options, Options)
+    if isinstance(workload, str):
+        runs = purpose in (_core.Purpose.run_on_cpu, _core.Purpose.run_on_gpu)
+        weights = weights and runs and "workload.weights" not in settings_in(options)
+        workload = hub.locate(workload, weights=weights, text=False)
     with contextlib.ExitStack() as files:
         machine, schedule = (
             None if options.get(kind) is None else files.enter_context(as_file(options[kind], kind))

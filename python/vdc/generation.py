@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 import queue
 import reprlib
+import secrets
 import threading
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, cast
 
-from . import _core, _requests, hub
+from . import _core, _notes, _requests, hub
 from ._requests import LARGEST_SEED, Backend, Path, Source, TargetOptions, real, require, whole
-from .errors import InputError
+from .errors import InputError, ProgramError
 from .results import Result, parse
 from .tokenizer import Messages, TextStream, Tokenizer
 
@@ -23,17 +24,20 @@ if TYPE_CHECKING:
 Prompt: TypeAlias = str | Messages | Sequence[int]
 """Text, a conversation, or token ids."""
 
+Finish: TypeAlias = Literal["stop_token", "steps", "error"]
+"""An "error" is a step whose logits are not finite. It gives no token."""
+
 DEFAULT_STEPS = 256
 
 
 class Decoding(TypedDict, total=False):
     """The options of `vdc generate`, under their names there."""
 
-    steps: int
+    steps: int | None
     temperature: float | None
     top_k: int
     top_p: float
-    seed: int
+    seed: int | None
     stop: Sequence[int]
     ignore_eos: bool
     logits: bool
@@ -49,10 +53,12 @@ class Generation:
     text: str
     """Empty if the model has no tokenizer."""
     tokens: list[int]
-    finish: Literal["stop_token", "steps", "interrupted"]
+    finish: Finish | Literal["interrupted"]
     prompt_tokens: list[int] = field(repr=False)
     logits: NDArray[Any] | None = field(repr=False, compare=False)
     """If they were asked for, a row for each token."""
+    seed: int | None = None
+    """That of its draws, which gives them again. None if it is greedy."""
 
     def __str__(self) -> str:
         return self.text
@@ -64,11 +70,12 @@ class NewToken:
 
     request: int
     token: int
-    finish: Literal["stop_token", "steps"] | None
+    """-1 if the request ends with an error."""
+    finish: Finish | None
     """None unless it is the request's last."""
 
 
-_FINISHES: tuple[Literal["stop_token", "steps"] | None, ...] = (None, "stop_token", "steps")
+_FINISHES: tuple[Finish | None, ...] = (None, "stop_token", "steps", "error")
 
 
 def _new_token(request: int, token: int, finish: int) -> NewToken:
@@ -112,7 +119,7 @@ class Model:
             whole("chunk", chunk),
             bool(prompt_weights),
         )
-        folder = hub.locate(model, revision)
+        folder = hub.locate(model, revision, weights=True, text=True)
         if isinstance(adapters, str | os.PathLike):
             raise InputError("expected a list of adapters, not one path")
         if adapters:
@@ -123,7 +130,7 @@ class Model:
             }
         with _requests.request(purpose, folder, options) as request:
             self._setup = _core.configure_model(request, False)
-        self.tokenizer = Tokenizer(folder)
+        self.tokenizer = Tokenizer(model, revision=hub.commit_of(model, folder))
 
         hidden = None if progress is None else not progress
         with tqdm(desc="Loading weights", unit="B", unit_scale=True, disable=hidden) as bar:
@@ -141,16 +148,22 @@ class Model:
         """The times of `vdc generate --json`, over all prompts so far."""
 
     def generate(self, prompt: Prompt, **options: Unpack[Decoding]) -> Generation:
-        """Answers or continues a prompt, with at most `steps` tokens. Greedy by default."""
-        return self.generate_batch([prompt], **options)[0]
+        """Answers or continues a prompt, with at most `steps` tokens. Greedy by default.
+
+        Raises ProgramError if the logits stop being finite.
+        """
+        return self._generate([prompt], options, _raise_failure)[0]
 
     def generate_batch(
         self, prompts: Sequence[Prompt], **options: Unpack[Decoding]
     ) -> list[Generation]:
-        """The same for several prompts. Prompt n draws with the seed plus n."""
+        """The same for several prompts. Prompt n draws with the seed plus n.
+
+        One whose logits stop being finite has the finish "error", and the others go on.
+        """
         if isinstance(prompts, str):
             raise InputError("expected a list of prompts, not one text")
-        return self._generate(prompts, options, lambda _: True)
+        return self._generate(prompts, options, lambda why: _notes.note(f"warning: {why}"))
 
     def stream(self, prompt: Prompt, **options: Unpack[Decoding]) -> Generator[str, None, None]:
         """Yields the text as it comes. Closing the iterator ends the decoding."""
@@ -166,7 +179,7 @@ class Model:
         def decode() -> None:
             try:
                 self.tokenizer.decode([])  # fails if there is no tokenizer
-                self._generate([prompt], options, pass_on)
+                self._generate([prompt], options, _raise_failure, pass_on)
                 pieces.put(None)
             except BaseException as error:
                 pieces.put(error)
@@ -190,9 +203,10 @@ class Model:
         _requests.refuse_unknown(options, Decoding)
         if options.get("logits"):
             raise InputError("logits are only for generate and generate_batch")
-        request = self._request(_tokens_of(prompt, self.tokenizer, options), 0, options)
+        tokens = _tokens_of(prompt, self.tokenizer, options)
+        request = self._request(tokens, 0, _with_seed(options))
         with self._turn:
-            return self._generator.submit(request)
+            return self._generator.submit(request, options.get("steps") is None)  # type: ignore[call-arg]
 
     def advance(self, on_token: Callable[[NewToken], bool | None] | None = None) -> list[NewToken]:
         """Makes one launch for the submitted requests, and returns the tokens that it gave.
@@ -244,15 +258,21 @@ class Model:
             return self._generator.free_pages()
 
     def _generate(
-        self, prompts: Sequence[Prompt], options: Decoding, on_text: Callable[[str], bool]
+        self,
+        prompts: Sequence[Prompt],
+        options: Decoding,
+        on_failure: Callable[[str], None],
+        on_text: Callable[[str], bool] = lambda _: True,
     ) -> list[Generation]:
         from . import _arrays  # NumPy is slow to import
 
         _requests.refuse_unknown(options, Decoding)
         tokens = [_tokens_of(prompt, self.tokenizer, options) for prompt in prompts]
+        options = _with_seed(options)
         requests = [self._request(ids, number, options) for number, ids in enumerate(tokens)]
         streams = [TextStream(self.tokenizer, ids) for ids in tokens if self.tokenizer.exists]
         texts = [""] * len(tokens)
+        fit = options.get("steps") is None
 
         def take(sequence: int, token: int) -> bool:
             piece = streams[sequence].add(token) if streams else ""
@@ -260,32 +280,38 @@ class Model:
             return on_text(piece)
 
         with self._turn:
-            text, arrays = self._generator.generate(self._setup, requests, take)
+            text, arrays = self._generator.generate(self._setup, requests, take, fit)  # type: ignore[call-arg]
             result = parse(text)
             new_tokens, finishes = result.pop("tokens"), result.pop("finish")
+            seed, failure = result.pop("seed"), result.pop("error", None)
             self.costs = result
         for sequence, stream in enumerate(streams):
             texts[sequence] += stream.rest()
             on_text(stream.rest())
+        if failure is not None:
+            on_failure(failure)
         named = _arrays.from_library(arrays) if options.get("logits") else {}
         return [
-            Generation(texts[n], new_tokens[n], finishes[n], tokens[n], named.get(f"logits.{n}"))
+            Generation(
+                texts[n],
+                new_tokens[n],
+                finishes[n],
+                tokens[n],
+                named.get(f"logits.{n}"),
+                None if seed is None else seed + n,
+            )
             for n in range(len(tokens))
         ]
 
     def _request(self, tokens: list[int], number: int, options: Decoding) -> _core.Prompt:
-        top_k = whole("top_k", options.get("top_k", 0))
-        top_p = real("top_p", options.get("top_p", 1.0))
-        temperature = options.get("temperature")
-        if temperature is None:
-            temperature = 1 if top_k > 0 or top_p < 1 else 0
-        seed = whole("seed", options.get("seed", 0), 0, LARGEST_SEED) + number
+        given = options.get("seed")
+        seed = 0 if given is None else whole("seed", given, 0, LARGEST_SEED) + number
         require("stop", options.get("stop", ()), Iterable, "a list of token ids")
         stop = [whole("a stop token", token) for token in options.get("stop", ())]
         return _core.Prompt(
             tokens,
             _steps_of(options),
-            _core.Sampling(real("temperature", temperature), top_k, top_p, seed),
+            _core.Sampling(*_sampling_of(options), seed),
             stop if options.get("ignore_eos") else stop + self._setup.stop_tokens,
             bool(options.get("logits")),
             _adapter_of(options, number),
@@ -307,11 +333,12 @@ def generate(
 ) -> Generation:
     """Loads a model with just the room that one prompt needs, and calls `Model.generate`."""
     _requests.refuse_unknown(options, Decoding)
-    folder = hub.locate(model, revision)
-    tokens = _tokens_of(prompt, Tokenizer(folder), options)
+    tokenizer = Tokenizer(model, revision=revision)
+    tokens = _tokens_of(prompt, tokenizer, options)
     positions = len(tokens) + _steps_of(options)
     loaded = Model(
-        folder,
+        model,
+        revision=hub.commit_of(model, tokenizer.folder),
         backend=backend,
         positions=positions,
         adapters=adapters,
@@ -320,11 +347,37 @@ def generate(
         schedule=schedule,
         settings=settings,
     )
+    loaded.tokenizer = tokenizer  # which has read its files by now
     return loaded.generate(tokens, **options)
 
 
+def _raise_failure(why: str) -> None:
+    raise ProgramError(why)
+
+
 def _steps_of(options: Decoding) -> int:
-    return whole("steps", options.get("steps", DEFAULT_STEPS), 1)
+    steps = options.get("steps")
+    return DEFAULT_STEPS if steps is None else whole("steps", steps, 1)
+
+
+def _sampling_of(options: Decoding) -> tuple[float, int, float]:
+    """The temperature, top-k and top-p."""
+    top_k = whole("top_k", options.get("top_k", 0))
+    top_p = real("top_p", options.get("top_p", 1.0))
+    temperature = options.get("temperature")
+    if temperature is None:
+        temperature = 1 if top_k > 0 or top_p < 1 else 0
+    return real("temperature", temperature), top_k, top_p
+
+
+def _with_seed(options: Decoding) -> Decoding:
+    """Draws that were given no seed get a fresh one."""
+    temperature, _, _ = _sampling_of(options)
+    if temperature == 0 or options.get("seed") is not None:
+        return options
+    seed = secrets.randbits(32)
+    _notes.note(f"drawing with seed={seed}")
+    return {**options, "seed": seed}
 
 
 def _adapter_of(options: Decoding, number: int) -> int:

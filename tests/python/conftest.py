@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import huggingface_hub.constants
 import pytest
 import tiny_model
 
@@ -13,6 +14,13 @@ SKIPPED = 77
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
     return tiny_model.write(tmp_path_factory.mktemp("tiny model"))
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    """A misspelt name must not reach the hub. hub_test.py overrides this."""
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
 
 
 @pytest.fixture

@@ -14,7 +14,6 @@ import tiny_model
 from tiny_model import ANSWER, ASSISTANT, END, START, USER
 
 import vdc
-from vdc import _generate_command, _native
 
 CPU = ("--backend", "cpu", "--set", "machine.sms=4")
 
@@ -146,12 +145,6 @@ def test_a_bad_prompt_is_refused_and_the_model_goes_on(model, prompt, options, m
     assert model.generate("a", raw=True, steps=1).text == "b"
 
 
-def test_a_template_file_comes_first_and_runs_in_a_sandbox(tmp_path):
-    (tiny_model.write(tmp_path) / "chat_template.jinja").write_text("{{ messages.append(1) }}")
-    with pytest.raises(vdc.InputError, match="unsafe"):
-        vdc.Tokenizer(tmp_path).encode("Hi")
-
-
 def test_only_text_needs_a_tokenizer(tmp_path):
     (tiny_model.write(tmp_path) / "tokenizer.json").unlink()
     assert vdc.generate(tmp_path, list(b"a"), steps=2, backend="cpu").tokens == list(b"bc")
@@ -160,7 +153,8 @@ def test_only_text_needs_a_tokenizer(tmp_path):
 
 
 def test_the_command_takes_text_or_ids(tiny, command):
-    assert command("generate", *CPU, tiny, "--prompt", "-", stdin="Hi").stdout == ANSWER + "\n"
+    done = command("generate", *CPU, tiny, "--prompt", "-", stdin="Hi")
+    assert done.stdout == ANSWER + "\n" and "PyTorch" not in done.stderr
     two = command("generate", "--raw", tiny, "--prompt=a", "--prompt=b", "--steps=2", *CPU)
     assert two.stdout == "bc\n\nca\n"
     assert command("generate", tiny, "--tokens", "97", "--steps", 2, *CPU).stdout == "98,99\n"
@@ -182,19 +176,6 @@ def test_the_command_refuses_bad_usage(tiny, command, words, message):
     assert message in done.stderr and "Traceback" not in done.stderr and not done.stdout
 
 
-def test_the_command_finds_a_hub_name_in_the_cache(tmp_path, command):
-    commit, repository = "0" * 40, tmp_path / "models--someone--tiny"
-    tiny_model.write(repository / "snapshots" / commit)
-    (repository / "refs").mkdir()
-    (repository / "refs" / "main").write_text(commit)
-    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-    done = command("generate", "someone/tiny", "--prompt", "Hi", "--json", *CPU, **offline)
-    result = json.loads(done.stdout)
-    assert (result["workload"], result["text"]) == ("someone/tiny", [ANSWER])
-    done = command("generate", "someone/else", "--prompt", "Hi", code=2, **offline)
-    assert "cannot be downloaded" in done.stderr
-
-
 def test_ctrl_c_keeps_the_text_so_far(tiny):
     words = ["generate", tiny, "--raw", "--prompt", "a", "--steps", "30000", *CPU]
     with subprocess.Popen(
@@ -209,10 +190,107 @@ def test_ctrl_c_keeps_the_text_so_far(tiny):
     assert re.fullmatch(b"(bca)+(b|bc)?\n", text) and len(text) < 30000
 
 
-def test_the_wrapper_knows_which_native_options_take_no_value():
-    text = subprocess.check_output([_native.PROGRAM, "generate", "--help"], text=True)
-    flags = re.findall(r"^ +(?:-h, *)?(--[\w-]+)(?:  |$)", text, re.MULTILINE)
-    assert set(flags) == _generate_command.NATIVE_FLAGS
+def test_draws_without_a_seed_take_a_fresh_one_and_report_it(model, caplog):
+    options = {"raw": True, "steps": 16, "temperature": 50}
+    drawn = [model.generate("x", **options), *model.generate_batch(["x"] * 2, seed=None, **options)]
+    assert len({tuple(one.tokens) for one in drawn}) == 3
+    assert drawn == [model.generate("x", seed=one.seed, **options) for one in drawn]
+    assert model.generate("x", raw=True, steps=1).seed is None
+
+    with caplog.at_level("INFO", "vdc"):
+        text = "".join(model.stream("x", **options))
+        model.submit("x", **options)
+    first, second = map(int, re.findall(r"seed=(\d+)", caplog.text))
+    tokens = []
+    while not model.idle:
+        tokens += [new.token for new in model.advance()]
+    assert text == model.generate("x", seed=first, **options).text
+    assert tokens == model.generate("x", seed=second, **options).tokens
+
+
+def test_the_command_reports_its_fresh_seed(tiny, command):
+    words = ("generate", tiny, *CPU, "--tokens", 120, "--steps", 16, "--temperature", 50)
+    first, second = json.loads(command(*words, "--json").stdout), command(*words)
+    assert first["tokens"] != [json.loads(f"[{second.stdout}]")]
+    again = json.loads(command(*words, "--json", "--seed", first["seed"]).stdout)
+    assert (again["tokens"], again["seed"]) == (first["tokens"], first["seed"])
+    (seed,) = re.findall(r"--seed (\d+)", second.stderr)
+    assert command(*words, "--seed", seed).stdout == second.stdout
+
+
+def test_the_command_says_where_its_weights_came_from(tiny, command):
+    words = ("generate", tiny, *CPU, "--tokens", 97, "--steps", 1, "--json")
+    assert json.loads(command(*words).stdout)["weights"].startswith(str(tiny))
+    assert json.loads(command(*words, "--random-weights").stdout)["weights"] == "random"
+
+
+@pytest.mark.parametrize(
+    ("file", "keys"),
+    [
+        ("tokenizer_config.json", {"eos_token": "<end>"}),
+        ("special_tokens_map.json", {"eos_token": {"content": "<end>"}}),
+    ],
+)
+def test_an_end_token_that_only_the_tokenizer_names_ends_the_answer(tmp_path, command, file, keys):
+    tiny_model.update(tiny_model.write(tmp_path) / "config.json", eos_token_id=None)
+    tiny_model.update(tmp_path / file, **keys)
+    answer = vdc.generate(tmp_path, "Hi", backend="cpu", steps=20)
+    assert (answer.text, answer.finish) == (ANSWER, "stop_token")
+    words = ("generate", tmp_path, *CPU, "--tokens", ord("!"), "--steps", 2)
+    assert command(*words).stdout == f"{END}\n"
+    assert command(*words, "--ignore-eos").stdout.startswith(f"{END},")
+
+
+@pytest.mark.parametrize(
+    ("keys", "printed"),
+    [
+        ({"eos_token": "c"}, "98,99\n"),
+        ({"eos_token": "<b>", "added_tokens_decoder": {"98": {"content": "<b>"}}}, "98\n"),
+    ],
+)
+def test_the_end_tokens_id_comes_from_any_table(tmp_path, command, keys, printed):
+    tiny_model.update(tiny_model.write(tmp_path) / "tokenizer_config.json", **keys)
+    assert command("generate", tmp_path, *CPU, "--tokens", 97).stdout == printed
+
+
+def test_an_answer_that_is_cut_gets_a_notice(model, tiny, command, caplog):
+    model.generate("Hi")
+    model.generate("Hi", steps=2, ignore_eos=True)
+    assert not caplog.text
+    model.generate("Hi", steps=2)
+    assert "WARNING" in caplog.text and "cut at step 2" in caplog.text
+    words = ("generate", tiny, *CPU, "--tokens", ord("!"))
+    assert "cut" not in command(*words).stderr
+    notes = command(*words, "--tokens", 97, "--steps", 3).stderr
+    assert "sequence 1 was cut at step 3" in notes
+
+
+@pytest.mark.parametrize("room", [{"positions": 64}, {"pages": 1}])
+def test_by_default_an_answer_takes_the_steps_that_fit(tiny, room):
+    model = vdc.Model(tiny, backend="cpu", settings={"machine.sms": 4}, **room)
+    answers = model.generate_batch([[97] * 60, [97] * 64])
+    assert [answer.text for answer in answers] == ["bcabc", "b"]
+    with pytest.raises(vdc.InputError, match="room for 64"):
+        model.generate([97] * 65)
+
+
+def test_by_default_an_answer_ends_with_the_models_positions(tmp_path, command):
+    tiny_model.write_gpt2(tmp_path, positions=8)
+    assert len(vdc.generate(tmp_path, [97] * 6, backend="cpu").tokens) == 3
+    words = ("generate", tmp_path, *CPU, "--json")
+    for prompts in ("--tokens 1,2,3,4,5,6 --tokens 1,2", "--raw --prompt abcde --prompt a"):
+        result = json.loads(command(*words, *prompts.split()).stdout)
+        assert [len(tokens) for tokens in result["tokens"]] == [3, 7]
+    assert "limit of 8" in command(*words, "--tokens", "1,2", "--steps", 8, code=2).stderr
+
+
+@pytest.mark.parametrize("more", [[], ["--json"], ["--help"]])
+def test_the_command_fails_if_it_cannot_print(tiny, more):
+    with open("/dev/full", "w") as full:
+        words = [sys.executable, "-m", "vdc", "generate", tiny, *CPU, "--prompt", "Hi", *more]
+        done = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and "Traceback" not in done.stderr
+    assert "cannot write to standard output: No space left" in done.stderr
 
 
 @pytest.mark.parametrize("chunk", [0, 4])

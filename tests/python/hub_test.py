@@ -9,6 +9,11 @@ import pytest
 import vdc
 
 
+@pytest.fixture(autouse=True)
+def offline():
+    """These tests alone may reach the hub."""
+
+
 def require(name):
     """Asks the hub's own client, so that a fault in vdc's downloading is no reason to skip."""
     try:

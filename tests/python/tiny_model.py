@@ -106,3 +106,23 @@ def write(folder: pathlib.Path) -> pathlib.Path:
     (folder / "tokenizer_config.json").write_text(json.dumps(settings))
     (folder / "model.safetensors").write_bytes(safetensors(weights()))
     return folder
+
+
+def write_gpt2(folder: pathlib.Path, positions: int) -> pathlib.Path:
+    """The same tokenizer, with a model that has so many positions and gives only token 0."""
+    config = {"model_type": "gpt2", "n_layer": 1, "n_head": 1, "n_embd": 8}
+    config |= {"n_positions": positions, "vocab_size": VOCABULARY}
+    shapes = {"wte.weight": (VOCABULARY, 8), "wpe.weight": (positions, 8)}
+    layers = {"ln_f": (8,), "h.0.ln_1": (8,), "h.0.ln_2": (8,), "h.0.attn.c_attn": (8, 24)}
+    layers |= {"h.0.attn.c_proj": (8, 8), "h.0.mlp.c_fc": (8, 32), "h.0.mlp.c_proj": (32, 8)}
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[-1:]}
+    (write(folder) / "config.json").write_text(json.dumps(config))
+    tensors = {name: np.zeros(shape) for name, shape in shapes.items()}
+    (folder / "model.safetensors").write_bytes(safetensors(tensors))
+    return folder
+
+
+def update(file: pathlib.Path, **keys: object) -> None:
+    """Sets keys of a JSON file, which need not exist."""
+    file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | keys))

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <random>
 
 #include "jobs/back_ends.hpp"
+#include "jobs/end_token.hpp"
 #include "jobs/job_tensors.hpp"
 #include "vdc/isa/reference.hpp"
 #include "vdc/support/error.hpp"
@@ -70,6 +72,10 @@ std::vector<std::byte> bytes_of(const std::vector<Number>& numbers) {
   return {bytes.begin(), bytes.end()};
 }
 
+std::string and_others(std::int64_t count) {
+  return count == 0 ? "" : fmt::format(" (and {} more likewise)", count);
+}
+
 }  // namespace
 
 ModelSetup configure_model(JobRequest request, bool random_weights, const Notify& notify) {
@@ -108,7 +114,10 @@ ModelSetup configure_model(JobRequest request, bool random_weights, const Notify
   } else {
     std::error_code error;
     const fs::path path = workload.weights;
-    stop_tokens = read_stop_tokens(is_directory(path, error) ? path : path.parent_path());
+    const fs::path folder = is_directory(path, error) ? path : path.parent_path();
+    stop_tokens = read_stop_tokens(folder);
+    const std::optional<int> end = read_end_token(folder, notify);
+    if (end && std::ranges::count(stop_tokens, *end) == 0) stop_tokens.push_back(*end);
   }
   return {workload.graph.name,
           *workload.model,
@@ -117,6 +126,14 @@ ModelSetup configure_model(JobRequest request, bool random_weights, const Notify
           request.purpose == Purpose::run_on_gpu,
           configuration.machine.limits,
           configuration.schedule};
+}
+
+std::uint64_t fresh_seed() { return std::random_device()(); }
+
+void fit_steps(Prompt& prompt, int positions) {
+  // The last new token takes no position.
+  const std::int64_t room = positions - std::ssize(prompt.tokens) + 1;
+  if (room < prompt.steps) prompt.steps = static_cast<int>(std::max<std::int64_t>(room, 1));
 }
 
 Room room_for(std::span<const Prompt> prompts, const Model& model, int sequences) {
@@ -147,23 +164,50 @@ Generated generate(Generator& generator, std::span<const Prompt> prompts,
                    const std::function<bool()>& interrupted) {
   if (!generator.idle()) throw InputError("the generator is still busy with other prompts");
   Submitted submitted(generator);
-  for (const Prompt& prompt : prompts) submitted.add(prompt);
+  Generated generated;
+  for (const Prompt& prompt : prompts) {
+    submitted.add(prompt);
+    generated.emplace_back();
+    if (prompt.sampling.temperature > 0) generated.back().seed = prompt.sampling.seed;
+  }
 
-  Generated generated(prompts.size());
   bool stopped = false;
   const auto wanted = [&] { return !(stopped = stopped || (interrupted && interrupted())); };
   while (!generator.idle() && wanted()) {
     generator.advance([&](NewToken next) {
       next.sequence = submitted.index_of(next.sequence);
       GeneratedSequence& sequence = generated.at(next.sequence);
-      sequence.tokens.push_back(next.token);
       sequence.finish = next.finish;
+      if (next.finish == Finish::error) return wanted();
+      sequence.tokens.push_back(next.token);
       sequence.logits.insert(sequence.logits.end(), next.logits.begin(), next.logits.end());
       if (on_token) on_token(next);
       return wanted();
     });
   }
   return generated;
+}
+
+std::optional<std::string> failure_of(const Generated& generated) {
+  const auto first = std::ranges::find(generated, Finish::error, &GeneratedSequence::finish);
+  if (first == generated.end()) return std::nullopt;
+  const auto count = std::ranges::count(generated, Finish::error, &GeneratedSequence::finish);
+  return fmt::format("sequence {} failed at step {}{}, since {}", first - generated.begin(),
+                     first->tokens.size() + 1, and_others(count - 1), kNotFinite);
+}
+
+void note_cut_answers(std::span<const Prompt> prompts, const Generated& generated,
+                      const Notify& notify) {
+  std::vector<std::size_t> cut;
+  for (std::size_t index = 0; index < generated.size(); ++index) {
+    const bool could_end = !prompts[index].stop_tokens.empty();
+    if (could_end && generated[index].finish == Finish::steps) cut.push_back(index);
+  }
+  if (cut.empty()) return;
+  const std::string answer =
+      generated.size() == 1 ? "the answer" : fmt::format("the answer of sequence {}", cut.front());
+  notify(fmt::format("warning: {} was cut at step {}, before its end{}; see --steps", answer,
+                     generated[cut.front()].tokens.size(), and_others(std::ssize(cut) - 1)));
 }
 
 std::vector<Array> arrays_of(const Generated& generated, const Model& model) {
@@ -180,7 +224,7 @@ std::vector<Array> arrays_of(const Generated& generated, const Model& model) {
 }
 
 Json json_of(const ModelSetup& setup, const Generator& generator, const Generated& generated) {
-  constexpr std::array kFinishes{"interrupted", "stop_token", "steps"};
+  constexpr std::array kFinishes{"interrupted", "stop_token", "steps", "error"};
   const GenerationCosts& costs = generator.costs();
   const auto finish = [&](const GeneratedSequence& sequence) {
     return kFinishes.at(static_cast<int>(sequence.finish));
@@ -189,6 +233,8 @@ Json json_of(const ModelSetup& setup, const Generator& generator, const Generate
   object.update(
       {{"workload", setup.name},
        {"backend", setup.on_gpu ? "gpu" : "cpu"},
+       {"weights", setup.weights.empty() ? "random" : setup.weights},
+       {"seed", generated.empty() ? std::nullopt : generated.front().seed},
        {"program_hash", program_hash(generator.program())},
        {"tokens", json_list(generated, [](const GeneratedSequence& one) { return one.tokens; })},
        {"finish", json_list(generated, finish)},
@@ -197,6 +243,7 @@ Json json_of(const ModelSetup& setup, const Generator& generator, const Generate
        {"prompt_tokens", costs.prompt_tokens},
        {"prompt_us", costs.prompt_seconds * 1e6},
        {"decode_steps", costs.decode_steps}});
+  if (const auto failure = failure_of(generated)) object.set("error", *failure);
   if (costs.decode_steps > 0) {
     object.set("time_us", costs.decode_seconds * 1e6 / static_cast<double>(costs.decode_steps));
   }

@@ -11,6 +11,7 @@
 #include "job_options.hpp"
 #include "print.hpp"
 #include "vdc/generation/token_list.hpp"
+#include "vdc/support/error.hpp"
 #include "vdc/support/progress_timer.hpp"
 #include "vdc/support/units.hpp"
 #include "vdc/workloads/safetensors.hpp"
@@ -28,6 +29,8 @@ Examples:
   vdc generate gpt2 --tokens 464,3139 --backend cpu --temperature 0.8 --top-p 0.95 --seed 1
   vdc generate Qwen3-8B --tokens-file prompts.txt --batch 8 --json
 )";
+
+constexpr int kDefaultSteps = 64;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -69,8 +72,8 @@ void note_unused_adapters(const std::vector<Prompt>& prompts, const Adapters& ad
 }
 
 /// Stores a number that lies in `range`.
-template <class Number>
-Action number_into(Number& number, const std::string& option, Range range) {
+template <class Number, class Place>
+Action number_into(Place& number, const std::string& option, Range range) {
   return [&number, option, range](const std::string& text) {
     const YamlNode given = YamlNode::plain(text).located(option);
     if constexpr (std::is_integral_v<Number>) {
@@ -99,7 +102,10 @@ class GenerateCommand : public Command {
                 token_lists_ = parse_token_lines(read_text_file(path));
               })
         .excludes("--tokens");
-    options.count("--steps", "The most new tokens of a sequence (default 64)", common_.steps);
+    options.count("--steps", "The most new tokens of a sequence (default 64, or as many as fit)",
+                  steps_);
+    options.flag("--fit-steps", "Take fewer than --steps where the model's positions end",
+                 fit_steps_);
     options.count("--batch", "Sequences at once (default: all, up to 32); one prompt is repeated",
                   batch_);
     job_.declare_backend(options);
@@ -132,6 +138,9 @@ class GenerateCommand : public Command {
     room.prompt_weights = !no_prompt_weights_;
     Generator generator = open_generator(setup, room, note, loading_notes());
 
+    const Sampling& sampling = all.front().sampling;
+    if (!seed_ && sampling.temperature > 0)
+      note(fmt::format("drawing with --seed {}", sampling.seed));
     catch_interrupt();
     const bool streams = format == Format::text && all.size() == 1;
     int streamed = 0;
@@ -140,7 +149,7 @@ class GenerateCommand : public Command {
         [&](const NewToken& next) {
           if (streams) stream_token(next, streamed++ == 0);
         },
-        [] { return interrupted != 0; });
+        [] { return interrupted != 0 || std::ferror(stdout) != 0; });
 
     if (format == Format::json) {
       print(json_of(setup, generator, generated));
@@ -151,31 +160,34 @@ class GenerateCommand : public Command {
       std::fflush(stdout);
       note_costs(generator.costs());
     }
+    note_cut_answers(all, generated, note);
     if (logits_file) {
       write_safetensors(logits_file->stream(), arrays_of(generated, setup.model));
       logits_file->commit();
     }
     std::fflush(stdout);
     if (interrupted != 0) std::raise(SIGINT);  // so that a shell's loop ends too
+    if (const auto failure = failure_of(generated)) throw ProgramError(*failure);
   }
 
  private:
   void declare_sampling(Options& options) {
     Sampling& sampling = common_.sampling;
     options.text("--temperature", "T", "0 is greedy (default 0; with --top-k or --top-p, 1)",
-                 number_into(temperature_, "--temperature", {0, 1e6}));
+                 number_into<double>(temperature_, "--temperature", {0, 1e6}));
     options.count("--top-k", "Draw among the N likeliest tokens (default 0: all)", sampling.top_k,
                   0);
     options.text("--top-p", "P", "Draw among the likeliest that hold this share (default 1)",
-                 number_into(sampling.top_p, "--top-p", {0, 1}));
-    options.text("--seed", "N", "Of the draws (default 0)",
-                 number_into(sampling.seed, "--seed", {0, 1e15}));
+                 number_into<double>(sampling.top_p, "--top-p", {0, 1}));
+    options.text("--seed", "N", "Of the draws (default: a fresh one, which is reported)",
+                 number_into<std::uint64_t>(seed_, "--seed", {0, 1e15}));
   }
 
   [[nodiscard]] std::vector<Prompt> prompts(const ModelSetup& setup) const {
     Prompt prompt = common_;
     Sampling& sampling = prompt.sampling;
     sampling.temperature = temperature_.value_or(sampling.top_k > 0 || sampling.top_p < 1 ? 1 : 0);
+    sampling.seed = seed_ ? *seed_ : fresh_seed();
     prompt.with_logits = logits_path_.has_value();
     for (const int token : prompt.stop_tokens) {
       if (token >= 0 && token < setup.model.vocabulary) continue;
@@ -192,6 +204,8 @@ class GenerateCommand : public Command {
     std::vector<Prompt> all;
     for (std::size_t index = 0; index < count; ++index, ++sampling.seed) {
       prompt.tokens = token_lists_[index % token_lists_.size()];
+      prompt.steps = steps_ > 0 ? steps_ : kDefaultSteps;
+      if (steps_ == 0 || fit_steps_) fit_steps(prompt, most_positions(setup.model));
       prompt.adapter = setup.model.adapters.of(static_cast<int>(index));
       all.push_back(prompt);
     }
@@ -200,9 +214,12 @@ class GenerateCommand : public Command {
 
   JobOptions job_{Purpose::run_on_gpu};
   std::vector<std::vector<int>> token_lists_;
-  Prompt common_{.tokens = {}, .steps = 64};
+  Prompt common_;
+  std::optional<std::uint64_t> seed_;
   std::optional<double> temperature_;
+  int steps_ = 0;
   int batch_ = 0;
+  bool fit_steps_ = false;
   bool ignore_eos_ = false;
   bool random_weights_ = false;
   bool no_prompt_weights_ = false;

@@ -6,7 +6,9 @@
 //   const Generated result = generate(generator, prompts, print_token);
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,7 +24,7 @@ struct ModelSetup {
   std::string name;
   Model model;
   std::string weights;           ///< Their path. Empty for random ones.
-  std::vector<int> stop_tokens;  ///< Its end-of-sequence ids.
+  std::vector<int> stop_tokens;  ///< Its end-of-sequence ids, and its tokenizer's.
   bool on_gpu = true;
   MachineLimits machine;
   Schedule schedule;
@@ -32,6 +34,12 @@ struct ModelSetup {
 /// has a checkpoint, or may do without.
 [[nodiscard]] ModelSetup configure_model(JobRequest request, bool random_weights,
                                          const Notify& notify);
+
+/// For draws that the user gave no seed for: another at each call.
+[[nodiscard]] std::uint64_t fresh_seed();
+
+/// Lowers its steps to those that `positions` have room for, but not below one.
+void fit_steps(Prompt& prompt, int positions);
 
 /// Just enough for these prompts, of which at most `sequences` are decoded at once. Throws
 /// InputError for a prompt that the model cannot take.
@@ -44,18 +52,27 @@ struct ModelSetup {
 
 struct GeneratedSequence {
   std::vector<int> tokens;
-  Finish finish = Finish::not_yet;  ///< Not yet, if it was interrupted.
-  std::vector<float> logits;        ///< A row for each token, if its prompt asked for them.
+  Finish finish = Finish::not_yet;    ///< Not yet, if it was interrupted.
+  std::vector<float> logits;          ///< A row for each token, if its prompt asked for them.
+  std::optional<std::uint64_t> seed;  ///< Of its draws. None if it is greedy.
 };
 
 using Generated = std::vector<GeneratedSequence>;
 
 /// Runs all prompts to their ends on an idle generator, and leaves it idle, also if a callback
 /// throws. `on_token` sees sequences numbered as `prompts` are. `interrupted` is asked after each
-/// token and each chunk of a prompt.
+/// token and each chunk of a prompt. A sequence that ends with Finish::error has no token there, so
+/// `on_token` is not called; see `failure_of`.
 [[nodiscard]] Generated generate(Generator& generator, std::span<const Prompt> prompts,
                                  const std::function<void(const NewToken&)>& on_token = {},
                                  const std::function<bool()>& interrupted = {});
+
+/// Why some sequences ended with an error, if any did.
+[[nodiscard]] std::optional<std::string> failure_of(const Generated& generated);
+
+/// Warns of the sequences that ran out of steps before a token ended them.
+void note_cut_answers(std::span<const Prompt> prompts, const Generated& generated,
+                      const Notify& notify);
 
 /// For each sequence N, `tokens.N` and `logits.N`.
 [[nodiscard]] std::vector<Array> arrays_of(const Generated& generated, const Model& model);
