@@ -74,6 +74,8 @@ def test_a_command_gives_what_it_gave(release, name, case, tmp_path):
         assert quantity(found[path]) == expected, path
     for written, stored in (case.get("gives", {}) | case.get("agrees", {})).items():
         EXPECTATIONS[os.path.splitext(stored)[1]](copy.folder / written, release / stored)
+    for text in case.get("prints", []):
+        assert text in (copy.folder / "printed").read_text(encoding="utf-8")
     for written in case.get("writes", []):
         assert (copy.folder / written).stat().st_size > 0
 

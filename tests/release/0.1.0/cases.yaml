@@ -218,6 +218,13 @@ cases:
   demand and spaces:
     run: sim programs/spaces.vdc --machine machines/every-key.yaml --json
     same: [floor_us, parameters, weight_bytes, kv_bytes, host_bytes, peer_bytes]
+  declarations that change no value:
+    run: compile programs/control.vdc
+    prints: [in_flight=1KiB, lookahead=2KiB, policy=evict_first, code=8KiB, 512B, role=index(4),
+             role=pages]
+  spaces and roles:
+    run: compile programs/spaces.vdc
+    prints: [space=replicated, space=host, space=near, "role=lengths(4, 1)", allocation=pool]
   first-fit.vdc:
     run: sim programs/first-fit.vdc --json
     same: [fragmentation.delayed_tiles]
