@@ -12,8 +12,10 @@ from safetensors.torch import load_file
 
 STEPS = 64
 
-# Of every logit, in standard deviations of its position's logits. That is about twice what
-# computing in BF16 costs transformers itself on SmolLM2.
+# Errors are of every logit, in standard deviations of its position's logits. vdc's may be so many
+# times what computing in BF16 costs transformers itself, for the same model and tokens, ...
+BF16_ERRORS = 2
+# ... but never more than this, however much a model magnifies transformers' rounding.
 TOLERANCE = 0.25
 
 
@@ -66,6 +68,18 @@ def logits_after(model: Any, decoded: Decoded) -> torch.Tensor:
     return output.logits[0].float().cpu()
 
 
+def logits_in_bf16(reference: Any, decoded: Decoded) -> torch.Tensor:
+    """The same, with a model from `as_reference` computing in BF16 for once.
+
+    Only parameters are converted: transformers too keeps the rotary frequencies in FP32.
+    """
+    for parameter in reference.parameters():
+        parameter.data = parameter.data.bfloat16()
+    logits = logits_after(reference, decoded)
+    reference.float()
+    return logits
+
+
 def worst_error(actual: torch.Tensor, expected: torch.Tensor) -> float:
     """In the unit of TOLERANCE. A shift of all of a position's logits changes no probability."""
     error = actual - expected
@@ -78,19 +92,20 @@ class Agreement:
     name: str
     first_position: int
     error: float
-    clear_leads: int  # Positions where the greedy token leads by more than the tolerance.
+    limit: float
+    clear_leads: int  # Positions where the greedy token leads by more than the limit.
     wrong_tokens: int  # Among those.
     bf16_error: float | None = None  # Of transformers itself, when it computes in BF16.
 
     @property
     def passed(self) -> bool:
-        return self.error <= TOLERANCE and self.clear_leads > 0 and self.wrong_tokens == 0
+        return self.error <= self.limit and self.clear_leads > 0 and self.wrong_tokens == 0
 
     def __str__(self) -> str:
         own = "" if self.bf16_error is None else f" (transformers in BF16: {self.bf16_error:.3f})"
         return (
             f"{self.name}, positions {self.first_position} to {self.first_position + STEPS - 1}: "
-            f"error {self.error:.3f} of {TOLERANCE}{own}; "
+            f"error {self.error:.3f} of {self.limit:.3f}{own}; "
             f"{self.wrong_tokens} of {self.clear_leads} clear tokens differ"
         )
 
@@ -100,16 +115,19 @@ def compare(
 ) -> Agreement:
     if decoded.logits.shape != expected.shape or len(expected) != STEPS:
         raise ValueError(f"{name}: vdc gave logits of shape {decoded.logits.shape}")
+    bf16_error = None if in_bf16 is None else worst_error(in_bf16, expected)
+    limit = TOLERANCE if bf16_error is None else min(BF16_ERRORS * bf16_error, TOLERANCE)
     best = expected.topk(2, dim=1)
-    clear = best.values[:, 0] - best.values[:, 1] > TOLERANCE * expected.std(dim=1)
+    clear = best.values[:, 0] - best.values[:, 1] > limit * expected.std(dim=1)
     differs = best.indices[:, 0] != torch.tensor(decoded.tokens)
     return Agreement(
         name,
         len(decoded.prompt) - 1,
         worst_error(decoded.logits, expected),
+        limit,
         int(clear.sum()),
         int((clear & differs).sum()),
-        None if in_bf16 is None else worst_error(in_bf16, expected),
+        bf16_error,
     )
 
 

@@ -23,6 +23,7 @@ from .comparison import (
     compare,
     listed,
     logits_after,
+    logits_in_bf16,
     worst_error,
 )
 from .random_models import build
@@ -56,11 +57,15 @@ FAMILIES = [
 
 
 class Routers:
-    """Lets a model's routers take the best expert that they left out for their worst."""
+    """Lets a model's routers take the best expert that they left out for their worst.
+
+    In BF16 they repeat their last choices in FP32, so that only the rounding differs.
+    """
 
     def __init__(self, model: Any) -> None:
         self.swaps: set[tuple[int, int]] = set()  # Layer and position.
         self.margins: dict[int, torch.Tensor] = {}  # Between those two, in each layer.
+        self._chosen: dict[int, torch.Tensor] = {}  # In each layer, by the last pass in FP32.
         self._normalises = getattr(model.config, "norm_topk_prob", True)
         for layer, block in enumerate(model.model.layers):
             block.mlp.gate.register_forward_hook(
@@ -70,13 +75,18 @@ class Routers:
     def _route(
         self, layer: int, scores: torch.Tensor, weights: torch.Tensor, chosen: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        best = scores.topk(chosen.shape[1] + 1)
-        self.margins[layer] = best.values[:, -2] - best.values[:, -1]
-        for position in (position for where, position in self.swaps if where == layer):
-            chosen[position, -1] = best.indices[position, -1]
-            weights[position] = scores[position].softmax(0)[chosen[position]]
-            if self._normalises:
-                weights[position] /= weights[position].sum()
+        if scores.dtype == torch.float32:
+            best = scores.topk(chosen.shape[1] + 1)
+            self.margins[layer] = best.values[:, -2] - best.values[:, -1]
+            changed = [position for where, position in self.swaps if where == layer]
+            chosen[changed, -1] = best.indices[changed, -1]
+            self._chosen[layer] = chosen
+        else:
+            changed = list(range(len(chosen)))
+            chosen = self._chosen[layer]
+        for position in changed:
+            shares = scores[position].float().softmax(0)[chosen[position]]
+            weights[position] = shares / shares.sum() if self._normalises else shares
         return scores, weights, chosen
 
 
@@ -124,7 +134,8 @@ def check(vdc: Vdc, scratch: Path, report: Report) -> None:
             expected = following_ties(model, routers, decoded)
             name = f"{family.name}, {case}, with {len(routers.swaps)} ties followed"
             greedy = replace(decoded, tokens=decoded.logits.argmax(1).tolist())
-            report.agreement(compare(name, greedy if case == "as a prompt" else decoded, expected))
+            compared = greedy if case == "as a prompt" else decoded
+            report.agreement(compare(name, compared, expected, logits_in_bf16(model, decoded)))
 
         misread = as_reference(build(COMMON | family.settings | family.misread, torch.bfloat16))
         error = worst_error(alone.logits, following_ties(misread, Routers(misread), alone))

@@ -6,7 +6,15 @@ import torch
 from huggingface_hub import snapshot_download
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from .comparison import Report, Vdc, as_reference, compare, logits_after, worst_error
+from .comparison import (
+    Report,
+    Vdc,
+    as_reference,
+    compare,
+    logits_after,
+    logits_in_bf16,
+    worst_error,
+)
 
 PROMPTS = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": "Why is the sky blue?",
@@ -28,12 +36,9 @@ def check(name: str, folder: Path, vdc: Vdc, report: Report) -> None:
         messages = [{"role": "user", "content": text}]
         text = tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
     (decoded,) = vdc.decode(folder, [tokenizer(text).input_ids])
-    in_bf16, model = (
-        AutoModelForCausalLM.from_pretrained(folder, dtype=dtype)
-        for dtype in (torch.bfloat16, torch.float32)
-    )
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
     unrounded = worst_error(decoded.logits, logits_after(model, decoded))
     expected = logits_after(as_reference(model), decoded)
-    report.agreement(compare(name, decoded, expected, logits_after(in_bf16, decoded)))
+    report.agreement(compare(name, decoded, expected, logits_in_bf16(model, decoded)))
     print(f"       against weights that are not rounded to BF16: {unrounded:.3f}")
     print(f"       {tokenizer.decode(decoded.tokens)!r}")

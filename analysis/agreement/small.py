@@ -15,6 +15,7 @@ from .comparison import (
     as_reference,
     compare,
     logits_after,
+    logits_in_bf16,
     worst_error,
 )
 from .random_models import build, random_tokens
@@ -22,6 +23,7 @@ from .random_models import build, random_tokens
 VOCABULARY = 503
 SHORT_PROMPT = 70
 LONG_PROMPT = 8200
+SLIGHT_FAULT = 0.12
 
 COMMON = {
     "vocab_size": VOCABULARY,
@@ -99,6 +101,15 @@ FAMILIES = [
 ]
 
 
+@torch.no_grad()
+def with_slight_fault(model: Any) -> Any:
+    """Its error is about TOLERANCE or less, so it takes the model's own limit to find it."""
+    ends = ("mlp.down_proj.weight", "mlp.c_proj.weight")
+    *_, last = (weight for name, weight in model.named_parameters() if name.endswith(ends))
+    last *= 1 + SLIGHT_FAULT
+    return model
+
+
 def check_family(family: Family, vdc: Vdc, folder: Path, report: Report) -> None:
     settings = {"model_type": family.name} | family.settings
     model = build(settings, family.dtype)
@@ -107,8 +118,18 @@ def check_family(family: Family, vdc: Vdc, folder: Path, report: Report) -> None
 
     short, long = (random_tokens(count, VOCABULARY) for count in (SHORT_PROMPT, LONG_PROMPT))
     decoded = vdc.decode(folder, [short, long])
-    for sequence in decoded:
-        report.agreement(compare(family.name, sequence, logits_after(model, sequence)))
+    agreements = [
+        compare(family.name, one, logits_after(model, one), logits_in_bf16(model, one))
+        for one in decoded
+    ]
+    for agreement in agreements:
+        report.agreement(agreement)
+
+    error = worst_error(decoded[0].logits, logits_after(with_slight_fault(model), decoded[0]))
+    report.claim(
+        error > agreements[0].limit,
+        f"{family.name} with its last MLP {SLIGHT_FAULT:.0%} too large is off by {error:.3f}",
+    )
 
     misread = as_reference(build(settings | family.misread, family.dtype))
     error = worst_error(decoded[1].logits, logits_after(misread, decoded[1]))
