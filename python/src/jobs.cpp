@@ -1,5 +1,6 @@
 // Binds all that takes a workload. Results cross as the JSON that the command line prints.
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
 
 #include "binding.hpp"
 #include "vdc/analysis/comparison.hpp"
@@ -8,12 +9,18 @@
 #include "vdc/analysis/sweep.hpp"
 #include "vdc/analysis/tune.hpp"
 #include "vdc/isa/assembly.hpp"
+#include "vdc/support/input_files.hpp"
 
 namespace vdc::python {
 namespace {
 
 using Text = std::optional<std::string>;
 using MaybePath = std::optional<Path>;
+
+/// A job may be launched or saved long after it was made, and must not replace its files then.
+struct JobWithFiles : Job {
+  Paths files;
+};
 
 void bind_requests(nb::module_& module) {
   nb::enum_<Purpose>(module, "Purpose")
@@ -33,17 +40,19 @@ void bind_requests(nb::module_& module) {
       Long());
 }
 
-std::string simulate(const Job& job, const TraceRequest& trace) {
+std::string simulate(const JobWithFiles& job, const TraceRequest& trace) {
+  const FileGuard guard(job.files);
   return json_of(job, simulate_job(job, trace, note)).compact();
 }
 
 /// The result, the outputs, and why the check failed, if it did.
-nb::tuple run(Job job, std::vector<Array> inputs, bool on_gpu, bool check,
+nb::tuple run(JobWithFiles job, std::vector<Array> inputs, bool on_gpu, bool check,
               const TraceRequest& trace) {
   job.inputs = std::move(inputs);
   job.keeps_outputs = true;
   const RunResult result = [&] {
     const LongCall call;
+    const FileGuard guard(job.files);
     return on_gpu ? run_on_gpu(job, check, trace, note) : run_on_cpu(job, check, note);
   }();
   Text failure;
@@ -52,25 +61,35 @@ nb::tuple run(Job job, std::vector<Array> inputs, bool on_gpu, bool check,
 }
 
 void bind_job(nb::module_& module) {
-  nb::class_<Job>(module, "Job")
+  nb::class_<JobWithFiles>(module, "Job")
+      .def_ro("files", &JobWithFiles::files)
       .def("assembled", &Job::assembled)
       .def("size",
-           [](const Job& job) { return json_of(job, program_size(job.program())).compact(); })
+           [](const JobWithFiles& job) {
+             return json_of(job, program_size(job.program())).compact();
+           })
       .def(
-          "assembly", [](const Job& job) { return disassemble(job.program()); }, Long())
+          "assembly", [](const JobWithFiles& job) { return disassemble(job.program()); }, Long())
       .def(
-          "verify", [](const Job& job) { return json_of(job, verify(job.program())).compact(); },
+          "verify",
+          [](const JobWithFiles& job) { return json_of(job, verify(job.program())).compact(); },
           Long())
       .def("simulate", simulate, Long())
       .def("run", run);
   module.def(
-      "make_job", [](const JobRequest& request) { return make_job(configure(request, note)); },
+      "make_job",
+      [](const JobRequest& request) {
+        const FileGuard guard;
+        return JobWithFiles{make_job(configure(request, note)), guard.inputs()};
+      },
       Long());
 }
 
-/// The result, and the best schedule as a file.
-std::pair<std::string, std::string> tune(const JobRequest& request, int budget, double time_limit_s,
-                                         std::uint64_t seed, int workers, int measure, int survey) {
+/// The result, the best schedule as a file, and the files that were read.
+std::tuple<std::string, std::string, Paths> tune(const JobRequest& request, int budget,
+                                                 double time_limit_s, std::uint64_t seed,
+                                                 int workers, int measure, int survey) {
+  const FileGuard guard;
   const tuning::Result result = tuning::tune(request,
                                              {.budget = budget,
                                               .time_limit_s = time_limit_s,
@@ -79,13 +98,14 @@ std::pair<std::string, std::string> tune(const JobRequest& request, int budget, 
                                               .measure = measure,
                                               .survey = survey},
                                              note);
-  return {json_of(result).compact(), format_result(result)};
+  return {json_of(result).compact(), format_result(result), guard.inputs()};
 }
 
 /// The summary, and the rows.
 std::pair<std::string, std::string> run_sweep(const Path& file, const Path& folder,
                                               const std::vector<Setting>& overrides, int workers,
                                               const std::optional<sweep::Slurm>& slurm) {
+  const FileGuard guard;
   const sweep::Sweep plan = sweep::load_sweep(file, overrides);
   const sweep::Results results =
       sweep::run(plan, folder, {{workers, allow_interruption}, slurm}, note);
@@ -94,13 +114,11 @@ std::pair<std::string, std::string> run_sweep(const Path& file, const Path& fold
 }
 
 std::string compare_traces(const Path& first, const Path& second, const MaybePath& report) {
+  const FileGuard guard;
   const Trace a = read_trace(first);
   const Trace b = read_trace(second);
   const Comparison comparison = compare(a, b);
-  if (report) {
-    for (const Path& trace : {first, second}) check_report_path(*report, trace);
-    write_file(*report, report_page(comparison));
-  }
+  if (report) write_file(*report, report_page(comparison));
   return json_of(comparison).compact();
 }
 
@@ -114,8 +132,13 @@ void bind_jobs(nb::module_& module) {
   module.def("sweep", run_sweep, Long());
   module.def("compare", compare_traces, Long());
   module.def("shipped", [] { return shipped_json().compact(); });
-  module.def("write_file",
-             [](const Path& path, const std::string& text) { write_file(path, text); });
+  module.def(
+      "write_file",
+      [](const Path& path, const std::string& text, Paths inputs) {
+        const FileGuard guard(std::move(inputs));
+        write_file(path, text);
+      },
+      nb::arg(), nb::arg(), nb::arg() = Paths{});
 }
 
 }  // namespace vdc::python

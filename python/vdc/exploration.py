@@ -42,7 +42,7 @@ def tune(
     if time_limit_s is not None and not real("time_limit_s", time_limit_s) > 0:
         raise InputError(f"time_limit_s is {time_limit_s!r}; expected seconds above 0")
     with _requests.request(_core.Purpose.simulate, workload, options) as request:
-        text, schedule = _core.tune(
+        text, schedule, files = _core.tune(
             request,
             whole("budget", budget, 1),
             time_limit_s or 0,
@@ -53,6 +53,7 @@ def tune(
         )
     result = TuningResult(parse(text))
     result.schedule_text = schedule
+    result._files = files
     return result
 
 

@@ -55,7 +55,7 @@ class Program(Document):
 
     def save(self, path: Path) -> None:
         """Writes the assembly, as a .vdc file."""
-        _core.write_file(path, self.text())
+        _core.write_file(path, self.text(), self._job.files)
 
     def check(self) -> Result:
         """Raises ProgramError if the program can fault, deadlock or race."""

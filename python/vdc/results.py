@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _core
@@ -68,10 +68,11 @@ class TuningResult(Result):
     time_us: float
     default_time_us: float
     schedule_text: str
+    _files: Sequence[Path] = ()
 
     def save(self, path: Path) -> None:
         """Writes the best schedule as a file."""
-        _core.write_file(path, self.schedule_text)
+        _core.write_file(path, self.schedule_text, self._files)
 
 
 class SweepResult(Result):

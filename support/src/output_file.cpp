@@ -9,6 +9,7 @@
 
 #include "vdc/support/error.hpp"
 #include "vdc/support/files.hpp"
+#include "vdc/support/input_files.hpp"
 #include "vdc/support/names.hpp"
 
 namespace vdc {
@@ -62,12 +63,17 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
   if (path.has_filename() && (!exists(status) || is_regular_file(status))) {
     if (exists(status) && ::access(path.c_str(), W_OK) != 0) cannot_write(path, errno);
     path_ = follow_links(path);
+    FileGuard::open_output(path_);
     draft_ =
         path_.parent_path() / fmt::format(".vdc-{}-{:08x}", ::getpid(), std::random_device()());
     unnamed_.value = open_unnamed(path_.parent_path());
   }
   stream_.open(written_path(), std::ios::binary);
-  if (!stream_) cannot_write(path, errno);
+  if (!stream_) {
+    const int reason = errno;
+    FileGuard::close_output(path_);
+    cannot_write(path, reason);
+  }
   if (is_regular_file(status)) fs::permissions(written_path(), status.permissions(), error);
 }
 
@@ -81,8 +87,10 @@ fs::path OutputFile::written_path() const {
 }
 
 OutputFile::~OutputFile() {
+  if (draft_.empty()) return;
+  FileGuard::close_output(path_);
   std::error_code ignored;
-  if (!draft_.empty()) fs::remove(draft_, ignored);
+  fs::remove(draft_, ignored);
 }
 
 void OutputFile::commit() {
@@ -97,6 +105,7 @@ void OutputFile::commit() {
   }
   if (std::rename(draft_.c_str(), path_.c_str()) != 0) cannot_write(path_, errno);
   draft_.clear();
+  FileGuard::close_output(path_);
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "vdc/support/error.hpp"
+#include "vdc/support/input_files.hpp"
 #include "vdc/support/names.hpp"
 
 namespace vdc {
@@ -50,16 +51,12 @@ std::vector<ShippedFile> shipped_files(ShippedKind kind) {
 }
 
 std::string locate(const std::filesystem::path& folder, const std::string& name) {
-  std::error_code ignored;
   const std::filesystem::path inside = folder / name;
-  const bool found = is_regular_file(inside, ignored) || exists(inside / "config.json", ignored);
-  return found ? inside.string() : name;
+  return is_file(inside) || is_file(inside / "config.json") ? inside.string() : name;
 }
 
 TextFile read_file_or_shipped(ShippedKind kind, const std::string& path_or_name) {
-  std::error_code error;
-  const auto status = std::filesystem::status(path_or_name, error);
-  if (exists(status) && !is_directory(status)) {
+  if (is_file(path_or_name)) {
     TextFile file = read_text_file(path_or_name);
     // It would pass for a file that changes no default, but is more likely a failed export.
     if (trim(file.text).empty()) throw InputError(file.name + ": the file is empty");
@@ -73,7 +70,9 @@ TextFile read_file_or_shipped(ShippedKind kind, const std::string& path_or_name)
     names.push_back(shipped.name);
   }
   // For a path, reading it gives the system's own reason.
-  if (exists(status) || path_or_name.find('/') != std::string::npos) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path_or_name, ignored) ||
+      path_or_name.find('/') != std::string::npos) {
     return read_text_file(path_or_name);
   }
   throw InputError(

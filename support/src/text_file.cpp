@@ -9,6 +9,7 @@
 
 #include "vdc/support/error.hpp"
 #include "vdc/support/files.hpp"
+#include "vdc/support/input_files.hpp"
 #include "vdc/support/names.hpp"
 #include "vdc/support/units.hpp"
 
@@ -95,17 +96,22 @@ TextFile decode_text(std::string_view bytes, std::string name) {
 }
 
 TextFile read_text_file(const std::filesystem::path& path, std::int64_t max_bytes) {
+  const auto check_size = [&](const std::string& bytes) {
+    if (std::ssize(bytes) <= max_bytes) return;
+    throw InputError(fmt::format("{}: larger than the limit of {} for a text file", path.string(),
+                                 format_quantity(static_cast<double>(max_bytes), Measure::bytes)));
+  };
+  if (const auto kept = note_input(path)) {
+    check_size(*kept);
+    return decode_text(*kept, path.string());
+  }
   std::ifstream stream(path, std::ios::binary);
   std::string bytes;
   std::vector<char> block(std::size_t{1} << 16);
   while (stream) {
     stream.read(block.data(), std::ssize(block));
     bytes.append(block.data(), stream.gcount());
-    if (std::ssize(bytes) > max_bytes) {
-      throw InputError(
-          fmt::format("{}: larger than the limit of {} for a text file", path.string(),
-                      format_quantity(static_cast<double>(max_bytes), Measure::bytes)));
-    }
+    check_size(bytes);
   }
   if (!stream.eof()) {
     const std::string reason = std::strerror(errno);

@@ -110,10 +110,12 @@ TEST_CASE_FIXTURE(Terminal,
 
 TEST_CASE_FIXTURE(Terminal,
                   "a report never replaces a trace, and a failed command keeps the old one") {
-  expect_failure({"sim", "tiny", "--trace", "t.json", "--report", "./t.json"}, 2, {"--report"});
+  expect_failure({"sim", "tiny", "--trace", "t.json", "--report", "./t.json"}, 2,
+                 {"two outputs", "t.json"});
   std::ignore = output({"sim", "small.yaml", "--trace", "t.json"});
   const std::string trace = read("t.json");
-  expect_failure({"compare", "t.json", "t.json", "--report", "tiny/../t.json"}, 2, {"--report"});
+  expect_failure({"compare", "t.json", "t.json", "--report", "tiny/../t.json"}, 2,
+                 {"overwrite the input 't.json'"});
   CHECK(read("t.json") == trace);
   write("r.html", "precious");
   write("stuck.vdc", ".compute\n receive r0\n");

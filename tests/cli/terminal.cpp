@@ -34,13 +34,14 @@ constexpr const char* kTinyModel = R"({
   "max_position_embeddings": 2048, "tie_word_embeddings": false
 })";
 
-[[noreturn]] void become_vdc(const std::filesystem::path& folder, Words arguments) {
+[[noreturn]] void become_vdc(const std::filesystem::path& folder, Words arguments,
+                             const char* printing_to) {
   arguments.insert(arguments.begin(), test::program_path());
   std::vector<char*> argv;
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);
   setenv("CUDA_VISIBLE_DEVICES", "", 1);
-  if (chdir(folder.c_str()) == 0 && std::freopen("stdout", "w", stdout) != nullptr &&
+  if (chdir(folder.c_str()) == 0 && std::freopen(printing_to, "w", stdout) != nullptr &&
       std::freopen("stderr", "w", stderr) != nullptr) {
     execv(test::program_path(), argv.data());
   }
@@ -69,10 +70,10 @@ Terminal::~Terminal() {
   std::filesystem::remove_all(folder_, ignored);
 }
 
-Outcome Terminal::vdc(const Words& arguments) const {
+Outcome Terminal::vdc(const Words& arguments, const char* printing_to) const {
   std::fflush(nullptr);  // or the child would print what is buffered again
   const pid_t child = fork();
-  if (child == 0) become_vdc(folder_, arguments);
+  if (child == 0) become_vdc(folder_, arguments, printing_to);
   REQUIRE(child > 0);
   int status = 0;
   REQUIRE(waitpid(child, &status, 0) == child);

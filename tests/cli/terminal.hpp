@@ -28,7 +28,8 @@ class Terminal {
   Terminal& operator=(Terminal&&) = delete;
   ~Terminal();
 
-  [[nodiscard]] Outcome vdc(const Words& arguments) const;
+  /// What it prints is collected unless `printing_to` names another file.
+  [[nodiscard]] Outcome vdc(const Words& arguments, const char* printing_to = "stdout") const;
   /// The standard output of a command that must succeed.
   [[nodiscard]] std::string output(const Words& arguments) const;
   /// The same with `--json`, parsed.
@@ -36,6 +37,7 @@ class Terminal {
   /// Checks that the command fails with this code, prints no result, and says all of `causes`.
   void expect_failure(const Words& arguments, int exit_code, const Words& causes) const;
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   void write(const std::string& name, const std::string& text) const;
   [[nodiscard]] std::string read(const std::string& name) const;
 

@@ -98,7 +98,6 @@ std::unique_ptr<TraceFile> open_trace(const TraceRequest& request, const Job& jo
     throw InputError(fmt::format("{} requires --trace or --report",
                                  request.window ? "--trace-window" : "--trace-sms"));
   }
-  if (request.path && request.report) check_report_path(*request.report, *request.path);
   TraceFilter filter;
   if (request.window) {
     read_window(YamlNode::plain(*request.window).located("--trace-window"), filter);

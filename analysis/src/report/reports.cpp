@@ -176,15 +176,6 @@ Svg operator_chart(const Comparison& comparison) {
 
 }  // namespace
 
-void check_report_path(const std::string& report, const std::string& trace) {
-  const auto resolved = [](const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  };
-  if (resolved(report).empty() || resolved(report) != resolved(trace)) return;
-  throw InputError(fmt::format("--report: {} is a trace's file; name another", quote(report)));
-}
-
 std::string report_page(const Trace& trace) {
   const Runs runs{{&trace, ""}};
   const std::optional<PathSummary> path = trace.path_summary();

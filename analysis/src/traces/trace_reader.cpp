@@ -15,6 +15,7 @@
 #include "vdc/isa/assembly.hpp"
 #include "vdc/isa/diagnosis.hpp"
 #include "vdc/support/error.hpp"
+#include "vdc/support/input_files.hpp"
 
 namespace vdc {
 namespace {
@@ -287,6 +288,7 @@ Trace read_trace(std::istream& in, const std::string& name) {
 }
 
 Trace read_trace(const std::filesystem::path& path) {
+  note_input(path);
   std::error_code ignored;
   const bool folder = std::filesystem::is_directory(path, ignored);
   std::ifstream in(path, std::ios::binary);

@@ -7,6 +7,7 @@
 #include "calibration/device_facts.hpp"
 #include "validation/suite_file.hpp"
 #include "vdc/support/error.hpp"
+#include "vdc/support/input_files.hpp"
 
 namespace vdc::validation {
 namespace {
@@ -146,8 +147,9 @@ Suite load_suite(const std::string& folder_or_name) {
 void save_suite(const Suite& suite, const fs::path& folder) {
   std::error_code ignored;
   if (!suite.folder || !fs::equivalent(*suite.folder, folder, ignored)) copy_cases(suite, folder);
-  if (suite.measurements)
-    write_file(folder / kMeasurementsFile, format_measurements(*suite.measurements));
+  if (!suite.measurements) return;
+  FileGuard::allow_replacing(folder / kMeasurementsFile);
+  write_file(folder / kMeasurementsFile, format_measurements(*suite.measurements));
 }
 
 Suite quick_part(Suite suite) {

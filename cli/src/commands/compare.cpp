@@ -129,9 +129,6 @@ class CompareCommand : public Command {
   [[nodiscard]] std::string further_help() const override { return std::string(kHelp); }
 
   void execute(Format format) override {
-    if (report_) {
-      for (const std::string& trace : {first_, second_}) check_report_path(*report_, trace);
-    }
     const Trace a = read_trace(first_);
     const Trace b = read_trace(second_);
     const Comparison comparison = compare(a, b);

@@ -11,7 +11,4 @@ namespace vdc {
 [[nodiscard]] std::string report_page(const Trace& trace);
 [[nodiscard]] std::string report_page(const Comparison& comparison);
 
-/// Throws InputError if writing the report would replace the trace.
-void check_report_path(const std::string& report, const std::string& trace);
-
 }  // namespace vdc
