@@ -17,7 +17,6 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # not ours to lint
 target_link_libraries(_core PRIVATE vdc::analysis)
 target_link_options(_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
-target_compile_definitions(_core PRIVATE VDC_VERSION="${PROJECT_VERSION}")
 target_compile_options(_core PRIVATE -O0)  # it only passes calls on
 vdc_compile_options(_core)
 

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "vdc/analysis/identity.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/names.hpp"
 
@@ -62,7 +63,8 @@ void add_options(CLI::App& app, const Options& options) {
 class Parser {
  public:
   explicit Parser(const Commands& commands) : commands_(commands) {
-    app_.set_version_flag("--version", "vdc " VDC_VERSION, "Print the version and exit");
+    app_.set_version_flag("--version", fmt::format("vdc {} (build {})", version(), build_hash()),
+                          "Print the version and the hash of its sources, and exit");
     app_.require_subcommand(0, 1);
     app_.get_formatter()->label("Excludes", "not with");
     app_.get_formatter()->label("Needs", "with");

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "binding.hpp"
+#include "vdc/analysis/identity.hpp"
 #include "vdc/support/error.hpp"
 
 namespace vdc::python {
@@ -87,7 +88,8 @@ nb::list to_python(const std::vector<Array>& arrays) {
 NB_MODULE(_core, module) {
   nanobind::set_leak_warnings(false);  // a user's object may well outlive the interpreter
   nanobind::register_exception_translator(vdc::python::translate_error);
-  module.attr("version") = VDC_VERSION;
+  module.attr("version") = std::string(vdc::version());
+  module.attr("build") = std::string(vdc::build_hash());
   vdc::python::bind_arrays(module);
   vdc::python::bind_jobs(module);
   vdc::python::bind_generation(module);

@@ -5,6 +5,7 @@
 >>> vdc.generate("HuggingFaceTB/SmolLM2-135M-Instruct", "Why is the sky blue?", backend="cpu").text
 """
 
+from ._core import build as __build__
 from ._core import version as __version__
 from .errors import DeviceError, Error, InputError, ProgramError
 from .exploration import Slurm, compare, shipped, sweep, tune
@@ -34,6 +35,7 @@ __all__ = [
     "Trace",
     "TuningResult",
     "Value",
+    "__build__",
     "__version__",
     "check",
     "compare",

@@ -8,6 +8,7 @@
 #include "support/helpers.hpp"
 #include "validation/validated_range.hpp"
 #include "vdc/support/error.hpp"
+#include "vdc/support/input_files.hpp"
 
 namespace vdc::test {
 namespace {
@@ -107,6 +108,25 @@ TEST_CASE_FIXTURE(SmallSuite,
   write_file(folder.path() / "cases.yaml", "cases: [{workload: mlp, schedule: own.yaml}]");
   CHECK_THROWS_WITH_AS(save_suite(load_suite(folder.path()), folder.path() / "other"),
                        Contains("own.yaml"), InputError);
+  CHECK_NOTHROW(save_suite(load_suite(folder.path()), folder.path()));
+}
+
+TEST_CASE_FIXTURE(SmallSuite, "measurements of another kernel are reported, and are no failure") {
+  save_suite(suite, folder.path());
+  Suite saved = load_suite(folder.path());
+  CHECK_FALSE(validate(saved, machine, kQuiet).other_kernel);
+  for (const char* kernel : {"0123456789ab", ""}) {
+    saved.measurements.value().facts.kernel = kernel;
+    const Result result = validate(saved, machine, kQuiet);
+    CHECK(result.failures.empty());
+    CHECK(result.errors.cases == 3);
+    CHECK(report_page(result).find("of another kernel") != std::string::npos);
+  }
+}
+
+TEST_CASE_FIXTURE(SmallSuite, "measuring again replaces the measurements that were read") {
+  save_suite(suite, folder.path());
+  const FileGuard guard;
   CHECK_NOTHROW(save_suite(load_suite(folder.path()), folder.path()));
 }
 

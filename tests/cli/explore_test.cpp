@@ -21,6 +21,7 @@ TEST_CASE_FIXTURE(Terminal, "a sweep's fastest row is what sim says of that poin
   CHECK(json(sweep)["resumed"] == 2);
   write("printed.yaml", output(sweep + Words{"--print-config"}));
   CHECK(json({"sweep", "printed.yaml", "-o", "out"})["resumed"] == 2);
+  CHECK(json({"sweep", "out/state/sweep.yaml", "-o", "out"})["resumed"] == 2);
   expect_failure(sweep + Words{"--machine", "h200"}, 2, {"a different sweep"});
   expect_failure({"sweep", "sms-bandwith", "-o", "out"}, 2, {"did you mean 'sms-bandwidth'"});
 }
@@ -39,6 +40,16 @@ TEST_CASE_FIXTURE(Terminal, "tune refuses before it searches") {
   expect_failure({"tune", "qwen3-8b", "--measure", "3"}, 3, {"GPU"});
   expect_failure({"tune", "qwen3-8b", "-o", "missing/tuned.yaml"}, 2, {"cannot write"});
   expect_failure({"tune", "mlp", "--time-limit", "60"}, 2, {"--time-limit", "unit is missing"});
+}
+
+TEST_CASE_FIXTURE(Terminal, "validate fails for stale cases unless they are allowed") {
+  write("suite/cases.yaml", "cases: [{product: [1, 64, 64]}]\n");
+  write("suite/measurements.yaml",
+        "{device: d, driver: v, date: t, sms: 132, shared_memory: 227KiB, l2_capacity: 50MiB,\n"
+        " read_bandwidth: 3TB/s, peak: 8TFLOP/s, kernel: 0123456789ab, measurements: []}\n");
+  CHECK(vdc({"validate", "suite"}).exit_code == 1);
+  CHECK(json({"validate", "suite", "--allow-stale"})["stale"] == 1);
+  CHECK(contains(output({"validate", "suite", "--allow-stale"}), "of another kernel"));
 }
 
 #else

@@ -6,8 +6,12 @@
 namespace vdc::test {
 namespace {
 
-TEST_CASE_FIXTURE(Terminal, "--version prints the project's version") {
-  CHECK(output({"--version"}) == "vdc " VDC_VERSION "\n");
+TEST_CASE_FIXTURE(Terminal, "--version prints the project's version and the build's hash") {
+  const std::string text = output({"--version"});
+  const std::string start = "vdc " VDC_VERSION " (build ";
+  REQUIRE(text.starts_with(start));
+  CHECK(text.substr(start.size() + 12) == ")\n");
+  CHECK(text.find_first_not_of("0123456789abcdef", start.size()) == start.size() + 12);
 }
 
 TEST_CASE_FIXTURE(Terminal, "the help names every command, with examples and exit codes") {

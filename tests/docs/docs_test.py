@@ -25,7 +25,7 @@ NOT_AT_HAND = {
 # At full size these take minutes each.
 SHORTENED = {
     "sweep": ["--set", "workload.layers=1", "--set", "workload.vocabulary=1024"],
-    "validate": ["--quick"],
+    "validate": ["--quick", "--allow-stale"],
 }
 
 

@@ -22,7 +22,7 @@ def test_the_package_and_its_command_are_this_environments():
     assert PACKAGE.is_relative_to(sys.prefix)
     assert pathlib.Path(shutil.which("vdc")).is_relative_to(sys.prefix)
     assert vdc.__version__ == importlib.metadata.version("vdc")
-    assert shell("vdc", "--version") == f"vdc {vdc.__version__}\n"
+    assert shell("vdc", "--version") == f"vdc {vdc.__version__} (build {vdc.__build__})\n"
     assert (PACKAGE / "py.typed").exists() and (PACKAGE / "_core.pyi").exists()
 
 

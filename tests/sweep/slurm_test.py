@@ -45,7 +45,8 @@ class SlurmTest(unittest.TestCase):
         process = subprocess.Popen(
             [*command, "--set", "schedule.queue_depth=3"],
             cwd=self.folder,
-            env=self.cluster.environment,
+            # A user's default, which would hide every job.
+            env=self.cluster.environment | {"SQUEUE_STATES": "SUSPENDED"},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,

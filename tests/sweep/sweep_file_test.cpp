@@ -56,7 +56,7 @@ TEST_CASE("an override fixes its key, varied or not") {
 TEST_CASE("a mistake is refused with its line before anything is simulated") {
   const auto refused = [](const std::string& text, const char* part) {
     CAPTURE(text);
-    check_refused([&] { check_values(mlp_sweep(text)); }, part);
+    check_refused([&] { check_values(mlp_sweep(text), FileSnapshot()); }, part);
   };
   refused("vary:\n  machine.smz: [1, 2]", "s.yaml:3");
   refused("vary:\n  machine.smz: [1, 2]", "did you mean 'machine.sms'");
@@ -84,10 +84,10 @@ TEST_CASE("every shipped study is valid, has one figure, and survives being writ
   for (const ShippedFile& study : studies) {
     CAPTURE(study.name);
     const Sweep sweep = load_sweep(study.name);
-    check_values(sweep);
+    check_values(sweep, FileSnapshot());
     CHECK(sweep.figures.size() == 1);
-    CHECK(fingerprint(read_sweep({"/elsewhere/copy.yaml", format_sweep(sweep)})) ==
-          fingerprint(sweep));
+    CHECK(describe_points(read_sweep({"/elsewhere/copy.yaml", format_sweep(sweep)})) ==
+          describe_points(sweep));
   }
 }
 

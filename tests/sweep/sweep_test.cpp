@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <csignal>
+#include <fstream>
+#include <iterator>
 
-#include "support/helpers.hpp"
+#include "folder.hpp"
 #include "sweep/figures.hpp"
 #include "sweep/row.hpp"
 #include "sweep/state.hpp"
@@ -19,43 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 using testing::check_mentions;
 using testing::check_refused;
-
-constexpr const char* kWorkload = R"(
-tensors: {x: {shape: [1, 256]}, a: {shape: [512, 256]}, b: {shape: [256, 512]}}
-ops: [{out: h, op: linear, in: [x, a]}, {out: y, op: linear, in: [h, b]}]
-outputs: [y]
-)";
-
-constexpr const char* kTwelvePoints = R"(
-vary:
-  machine.sms: [2, 4, 8]
-  machine.hbm.bandwidth: [100GB/s, 200GB/s, 400GB/s, 800GB/s]
-)";
-
-void ignore(const std::string& /*note*/) {}
-
-class Folder {
- public:
-  Folder() { write_file(path("small.yaml"), kWorkload); }
-
-  [[nodiscard]] fs::path path(const std::string& name) const { return scratch_.path() / name; }
-  [[nodiscard]] std::string text(const std::string& name) const {
-    return read_text_file(path(name)).text;
-  }
-  [[nodiscard]] Sweep plan(const std::string& rest) const {
-    return read_sweep({path("s.yaml").string(), "workload: small.yaml\n" + rest});
-  }
-  Results sweep(const std::string& rest, const std::string& into = "out", int jobs = 2) const {
-    return run(plan(rest), path(into), {.workers = {jobs}}, ignore);
-  }
-
- private:
-  testing::ScratchFolder scratch_;
-};
-
-double number(const Row& row, const std::string& name) {
-  return row.numbers.at(std::ranges::find(metrics(), name, &Metric::name) - metrics().begin());
-}
 
 TEST_CASE_FIXTURE(Folder, "a row holds what simulating its point alone gives") {
   const Row row = sweep(kTwelvePoints).rows.at(5);
@@ -118,11 +83,11 @@ TEST_CASE_FIXTURE(Folder, "a journal that was cut at any byte resumes to the sam
 TEST_CASE_FIXTURE(Folder, "a killed sweep keeps its rows, and simulates each of the rest once") {
   const pid_t child = ::fork();
   if (child == 0) {
-    const Workers killed{1, [&] {
-                           if (std::ranges::count(text("out/state/rows.jsonl"), '\n') >= 5) {
-                             std::raise(SIGKILL);
-                           }
-                         }};
+    const auto kill_after_five = [&] {
+      std::ifstream journal(path("out/state/rows.jsonl"));
+      if (std::count(std::istreambuf_iterator(journal), {}, '\n') >= 5) std::raise(SIGKILL);
+    };
+    const Workers killed{1, kill_after_five};
     (void)run(plan(kTwelvePoints), path("out"), {killed}, ignore);
     ::_exit(0);
   }
@@ -154,7 +119,7 @@ TEST_CASE_FIXTURE(Folder, "a folder is not taken from another sweep, or from one
   check_refused([&] { sweep("vary: {machine.sms: [2, 5]}"); }, "a different sweep");
   check_refused([&] { sweep(two + "\nmachine: h200"); }, "a different sweep");
   {
-    const Journal running = State(plan(two), 2, path("out")).journal();
+    const Journal running(path("out/state/rows.jsonl"));
     check_refused([&] { sweep(two); }, "already running");
   }
   write_file(path("small.yaml"), std::string(kWorkload) + "seed: 1\n");
@@ -207,6 +172,8 @@ TEST_CASE("a Pareto front has the points that no other beats in both cost and ti
     labels.push_back(point.label);
   }
   CHECK(labels == Names{"a", "b", "c"});
+  CHECK(pareto_front({{1, 4, "cheap"}, {2, 3, "worse"}, {3, 9, "best"}}, true).back().label ==
+        "best");
 }
 
 }  // namespace

@@ -229,6 +229,7 @@ Calibration calibrate(const Readings& readings, const Notify& notify) {
     }
   }
   drop_unread(plan, readings, draft, notify);
+  if (const auto remark = other_kernel(readings.facts, "readings")) notify(*remark);
   // How fast a stream is depends a little on its addresses, so the best of several counts.
   for (const Microbenchmark& benchmark : plan.read_rates) {
     draft.set("hbm.bandwidth",

@@ -1,6 +1,10 @@
 // A device's facts as YAML.
 #include "calibration/device_facts.hpp"
 
+#include <fmt/core.h>
+
+#include "vdc/analysis/identity.hpp"
+
 namespace vdc {
 namespace {
 
@@ -10,6 +14,7 @@ Parameters parameters(DeviceFacts& facts) {
       {"device", &facts.device, Measure::none, {}, ""},
       {"driver", &facts.driver, Measure::none, {}, ""},
       {"date", &facts.date, Measure::none, {}, ""},
+      {"kernel", &facts.kernel, Measure::none, {}, ""},
       {"sms", &facts.limits.sms, Measure::none, {4, kMaxSms}, ""},
       {"shared_memory", &facts.limits.shared_memory, Measure::bytes, {1024, 1 << 30}, ""},
       {"memory", &facts.limits.hbm_bytes, Measure::bytes, {1024, 1LL << 50}, ""},
@@ -21,6 +26,16 @@ Parameters parameters(DeviceFacts& facts) {
 }
 
 }  // namespace
+
+std::optional<std::string> other_kernel(const DeviceFacts& facts, std::string_view what) {
+  if (facts.kernel == kernel_hash()) return std::nullopt;
+  if (facts.kernel.empty()) {
+    return fmt::format(
+        "the {} do not record their kernel, and may be of another kernel than this build's", what);
+  }
+  return fmt::format("the {} are of another kernel, {}, than this build's, '{}'", what,
+                     quote(facts.kernel), kernel_hash());
+}
 
 YamlNode facts_document(DeviceFacts facts) {
   YamlNode document = YamlNode::mapping();
@@ -35,7 +50,7 @@ DeviceFacts read_facts(const YamlNode& document, const std::string& other_key) {
   const Parameters keys = parameters(facts);
   keys.read(document, {other_key});
   for (const Parameter& key : keys.all) {
-    if (key.name != "memory") (void)document.at(key.name);  // which has a default
+    if (key.name != "memory" && key.name != "kernel") (void)document.at(key.name);
   }
   return facts;
 }

@@ -5,6 +5,7 @@
 
 #include "calibration/device_facts.hpp"
 #include "calibration/microbenchmark.hpp"
+#include "vdc/analysis/identity.hpp"
 
 namespace vdc {
 namespace {
@@ -15,6 +16,7 @@ constexpr Range kReading{1e-9, 1};
 
 Readings take_readings(Bench& bench) {
   Readings readings{bench.facts(), {}};
+  readings.facts.kernel = kernel_hash();
   const calibration::Plan plan(readings.facts);
   for (const calibration::Microbenchmark* benchmark : plan.benchmarks()) {
     const double seconds = std::stod(fmt::format("{:.5g}", benchmark->seconds(bench)));

@@ -2,6 +2,7 @@
 #include "sweep/figures.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -16,13 +17,14 @@ constexpr std::size_t kMostHeatMaps = 10;
 
 struct RowGroup {
   std::string label;
-  std::vector<const Row*> rows;  ///< Only those that were simulated.
+  std::vector<const Row*> rows;  ///< Only those that were simulated, and have the figure's results.
 };
 
 /// The rows of a sweep, by the names of their columns.
 class Columns {
  public:
-  Columns(const Sweep& sweep, const Results& results) : sweep_(&sweep), results_(&results) {}
+  Columns(const Sweep& sweep, const Results& results, const Figure& figure)
+      : sweep_(&sweep), results_(&results), figure_(&figure) {}
 
   /// Null for a result's column.
   [[nodiscard]] const Axis* axis(const std::string& key) const {
@@ -43,7 +45,7 @@ class Columns {
       for (const std::string& key : keys) combination.push_back(index(row, key));
       auto& [label, rows] = ordered[combination];
       if (label.empty()) label = describe(row, keys);
-      if (row.status == Status::ok) rows.push_back(&row);
+      if (appears_in(*figure_, row)) rows.push_back(&row);
     }
     std::vector<RowGroup> all;
     all.reserve(ordered.size());
@@ -83,11 +85,8 @@ class Columns {
  private:
   const Sweep* sweep_;
   const Results* results_;
+  const Figure* figure_;
 };
-
-std::size_t metric_index(const std::string& name) {
-  return std::ranges::find(metrics(), name, &Metric::name) - metrics().begin();
-}
 
 vdc::Axis metric_scale(const std::string& name) {
   return {.label = metrics()[metric_index(name)].label,
@@ -166,11 +165,12 @@ Svg draw_pareto(const Figure& figure, const Columns& columns) {
     }
   }
   const vdc::Axis y = metric_scale(figure.value);
+  const bool more_is_better = metrics()[metric_index(figure.value)].more_is_better;
   if (clouds.size() > 1) {
-    for (Series& cloud : clouds) cloud.points = pareto_front(cloud.points);
+    for (Series& cloud : clouds) cloud.points = pareto_front(cloud.points, more_is_better);
     return draw(LineChart{.title = figure.title, .x = x.scale, .y = y, .series = clouds});
   }
-  const Series front{"Pareto front", pareto_front(clouds.front().points)};
+  const Series front{"Pareto front", pareto_front(clouds.front().points, more_is_better)};
   // The front is of all points, but a page stays small with a sample of the rest.
   constexpr std::size_t kMostMarks = 2000;
   std::vector<vdc::Point>& points = clouds.front().points;
@@ -187,9 +187,42 @@ bool is_resource(const Axis& axis) {
   return axis.key.starts_with("machine.") && quantities && quantities->measure != Measure::seconds;
 }
 
+/// Throughput trades against latency, so curves are drawn of each. The rest show the first value.
+std::vector<Figure> for_requests(const std::vector<Figure>& of_steps, const Names& values) {
+  std::vector<Figure> figures;
+  for (Figure figure : of_steps) {
+    if (metric_index(figure.x) < metrics().size()) figure.x = values.back();
+    for (const std::string& value : values) {
+      figure.value = value;
+      figure.title = metric_scale(value).label + " against " + figure.x;
+      figures.push_back(figure);
+      if (figure.kind != Figure::Kind::curves) break;
+    }
+  }
+  return figures;
+}
+
 }  // namespace
 
-std::vector<Figure> default_figures(const Sweep& sweep) {
+bool appears_in(const Figure& figure, const Row& row) {
+  const auto lacks = [&](const std::string& name) {
+    const std::size_t metric = metric_index(name);
+    return metric < row.numbers.size() && std::isnan(row.numbers[metric]);
+  };
+  return row.status == Status::ok && !lacks(figure.value) && !lacks(figure.x);
+}
+
+Names leading_metrics(const Results& results) {
+  const std::size_t rate = metric_index("tokens_per_second");
+  const bool served = std::ranges::all_of(results.rows, [&](const Row& row) {
+    return row.status != Status::ok || !std::isnan(row.numbers[rate]);
+  });
+  if (served)
+    return {"tokens_per_second", "time_to_first_token_us.p99", "time_between_tokens_us.p99"};
+  return {"time_us", "floor_us", "efficiency"};
+}
+
+std::vector<Figure> default_figures(const Sweep& sweep, const Results& results) {
   std::vector<Axis> varied;
   std::ranges::copy_if(sweep.axes, std::back_inserter(varied),
                        [](const Axis& axis) { return axis.values.size() > 1; });
@@ -223,11 +256,12 @@ std::vector<Figure> default_figures(const Sweep& sweep) {
     figures.push_back({Figure::Kind::pareto, "peak_shared_memory_bytes", apart({}, {})});
   }
   for (Figure& figure : figures) figure.title = "Time against " + figure.x;
-  return figures;
+  const Names values = leading_metrics(results);
+  return values.front() == "time_us" ? figures : for_requests(figures, values);
 }
 
 Svg draw_figure(const Figure& figure, const Sweep& sweep, const Results& results) {
-  const Columns columns(sweep, results);
+  const Columns columns(sweep, results, figure);
   if (figure.kind == Figure::Kind::curves) return draw_curves(figure, columns);
   if (figure.kind == Figure::Kind::heat_map) return draw_heat_map(figure, columns);
   return draw_pareto(figure, columns);
@@ -242,12 +276,13 @@ Names hidden_keys(const Figure& figure, const Sweep& sweep) {
   return keys;
 }
 
-std::vector<vdc::Point> pareto_front(std::vector<vdc::Point> points) {
-  std::ranges::stable_sort(points, {},
-                           [](const vdc::Point& point) { return std::pair(point.x, point.y); });
+std::vector<vdc::Point> pareto_front(std::vector<vdc::Point> points, bool more_is_better) {
+  const double sign = more_is_better ? -1 : 1;
+  std::ranges::stable_sort(
+      points, {}, [&](const vdc::Point& point) { return std::pair(point.x, sign * point.y); });
   std::vector<vdc::Point> front;
   for (const vdc::Point& point : points) {
-    if (front.empty() || point.y < front.back().y) front.push_back(point);
+    if (front.empty() || sign * point.y < sign * front.back().y) front.push_back(point);
   }
   return front;
 }

@@ -2,12 +2,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "jobs/back_ends.hpp"
 #include "sweep/row.hpp"
 #include "validation/validated_range.hpp"
 #include "vdc/analysis/results.hpp"
+#include "vdc/analysis/serve.hpp"
 #include "vdc/isa/diagnosis.hpp"
 #include "vdc/isa/verify.hpp"
 #include "vdc/support/error.hpp"
@@ -20,9 +22,11 @@ struct Simulated {
   const sim::Result& result;
 };
 
+/// At least one of the two functions is set.
 struct Definition {
   Metric metric;
-  std::function<double(const Simulated&)> value;
+  std::function<double(const Simulated&)> of_step;
+  std::function<double(const ServingResult&)> of_requests{};
 };
 
 double compute_busy_us(const Simulated& run) {
@@ -81,11 +85,44 @@ auto peak_entries(Queue queue) {
   };
 }
 
+double total_us(const ServingResult& result) { return result.served.seconds * 1e6; }
+
+/// Named as `vdc sim` names them, with a dot where its JSON nests.
+void define_serving_metrics(std::vector<Definition>& all) {
+  const auto add = [&](Metric metric, std::function<double(const ServingResult&)> value) {
+    all.push_back({std::move(metric), {}, std::move(value)});
+  };
+  const auto add_latency = [&](std::string_view name, std::string_view label,
+                               Latency (*latency)(const ServingLog&)) {
+    for (const auto& [part, member] : {std::pair{"mean", &Latency::mean},
+                                       {"median", &Latency::median},
+                                       {"p99", &Latency::p99},
+                                       {"most", &Latency::most}}) {
+      add({fmt::format("{}.{}", name, part), fmt::format("{}, {}, µs", label, part)},
+          [latency, member = member](const ServingResult& result) {
+            return latency(result.served).*member * 1e6;
+          });
+    }
+  };
+  add({"tokens_per_second", "Tokens a second", true}, &ServingResult::tokens_per_second);
+  add_latency("time_to_first_token_us", "Time to first token", time_to_first_token);
+  add_latency("time_between_tokens_us", "Time between tokens", time_between_tokens);
+  add({"total_us", "Until the last token, µs"}, total_us);
+  add({"idle_us", "Without a request, µs"},
+      [](const ServingResult& result) { return result.served.idle_seconds * 1e6; });
+  add({"new_tokens", "New tokens", true}, &ServingResult::new_tokens);
+  add({"refused", "Requests refused"}, &ServingResult::refused);
+  add({"decode_steps", "Decode steps"},
+      [](const ServingResult& result) { return result.costs.decode_steps; });
+  add({"peak_pages", "Most pages in use"},
+      [](const ServingResult& result) { return result.costs.peak_pages; });
+}
+
 std::vector<Definition> define_metrics() {
   std::vector<Definition> all = {
-      {{"time_us", "Time, µs"}, [](const Simulated& run) { return run.result.time_us; }},
+      {{"time_us", "Time, µs"}, [](const Simulated& run) { return run.result.time_us; }, total_us},
       {{"floor_us", "Floor, µs"}, [](const Simulated& run) { return run.result.floor_us; }},
-      {{"efficiency", "Floor ÷ time"},
+      {{"efficiency", "Floor ÷ time", true},
        [](const Simulated& run) { return run.result.floor_us / run.result.time_us; }},
       {{"compute_busy_us", "Compute core busy, µs"}, compute_busy_us},
   };
@@ -102,6 +139,7 @@ std::vector<Definition> define_metrics() {
                  [](const Simulated& run) { return fragmentation(run).mean; }});
   all.push_back({{"fragmentation_delay_us", "Waiting for a gap, µs"},
                  [](const Simulated& run) { return fragmentation(run).delay_us; }});
+  define_serving_metrics(all);
   return all;
 }
 
@@ -110,19 +148,40 @@ const std::vector<Definition>& definitions() {
   return all;
 }
 
-Row simulate_row(std::size_t point, const JobRequest& request) {
-  const Job job = make_job(configure(request, [](const std::string& /*note*/) {}));
+template <class Function, class Source>
+std::vector<double> numbers_of(Function Definition::*function, const Source& source) {
+  std::vector<double> numbers;
+  for (const Definition& definition : definitions()) {
+    numbers.push_back(definition.*function ? (definition.*function)(source) : std::nan(""));
+  }
+  return numbers;
+}
+
+void ignore(const std::string& /*note*/) {}
+
+Row serve_row(std::size_t point, const Configuration& configuration) {
+  const ServingResult result = serve_requests(configuration, Purpose::simulate, false, ignore);
+  if (result.new_tokens() == 0) {
+    return {point, Status::refused,
+            "every request is refused: " + result.served.answers.front().refusal};
+  }
+  return {.point = point,
+          .reason = "requests are in no validated case",
+          .numbers = numbers_of(&Definition::of_requests, result),
+          .program_hash = result.program_hash,
+          .calibrated = result.calibrated};
+}
+
+Row step_row(std::size_t point, const Job& job) {
   if (job.assembled()) (void)verify(job.program());
   const sim::Result result = back_ends::simulate(job.program(), job.machine, {.steps = job.steps});
   const Names outside = outside_validated_range(job.program(), job.machine);
-  Row row{.point = point,
+  return {.point = point,
           .reason = fmt::to_string(fmt::join(outside, "; ")),
+          .numbers = numbers_of(&Definition::of_step, Simulated{job.program(), result}),
           .program_hash = program_hash(job.program()),
           .calibrated = sim::is_calibrated_for(job.machine, job.program()),
           .validated = outside.empty()};
-  for (const Definition& definition : definitions())
-    row.numbers.push_back(definition.value({job.program(), result}));
-  return row;
 }
 
 }  // namespace
@@ -136,9 +195,23 @@ const std::vector<Metric>& metrics() {
   return all;
 }
 
+std::size_t metric_index(std::string_view name) {
+  return std::ranges::find(metrics(), name, &Metric::name) - metrics().begin();
+}
+
+std::vector<std::size_t> step_columns() {
+  std::vector<std::size_t> columns;
+  for (std::size_t metric = 0; metric < definitions().size(); ++metric) {
+    if (definitions()[metric].of_step) columns.push_back(metric);
+  }
+  return columns;
+}
+
 Row evaluate(std::size_t point, const JobRequest& request) {
   try {
-    return simulate_row(point, request);
+    Configuration configuration = configure(request, ignore);
+    if (has_requests(configuration)) return serve_row(point, configuration);
+    return step_row(point, make_job(std::move(configuration)));
   } catch (const InputError& error) {
     return {point, Status::refused, error.what()};
   } catch (const ProgramError& error) {

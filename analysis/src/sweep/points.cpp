@@ -1,18 +1,15 @@
 // Lists a sweep's points, and tries out its values.
 #include "sweep/points.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <random>
 #include <set>
 
 #include "sweep/values.hpp"
-#include "vdc/analysis/sweep.hpp"
-#include "vdc/compiler/schedule_file.hpp"
-#include "vdc/isa/assembly.hpp"
 #include "vdc/support/error.hpp"
-#include "vdc/support/hash.hpp"
 #include "vdc/support/shipped.hpp"
 
 namespace vdc::sweep {
@@ -22,6 +19,9 @@ using Settings = std::vector<Setting>;
 
 /// Stands for no schedule file.
 constexpr std::string_view kDefaultSchedule = "default";
+
+/// Begins the message about a key that does not exist, whatever its value.
+constexpr std::string_view kUnknownKey = "--set: ";
 
 std::vector<Point> grid(const std::vector<Axis>& axes) {
   std::vector<Point> points(1);
@@ -105,8 +105,7 @@ std::optional<std::string> refusal(const Sweep& sweep, const std::vector<Setting
 /// Puts the setting's place in the file before a message that has none.
 [[noreturn]] void refuse(const Setting& setting, std::string_view message) {
   if (message.starts_with(setting.origin)) throw InputError(std::string(message));
-  constexpr std::string_view kCommandLine = "--set: ";
-  if (message.starts_with(kCommandLine)) message.remove_prefix(kCommandLine.size());
+  if (message.starts_with(kUnknownKey)) message.remove_prefix(kUnknownKey.size());
   throw InputError(fmt::format("{}: {}", setting.origin, message));
 }
 
@@ -120,9 +119,10 @@ void check_bases(const Sweep& sweep) {
     const auto fixed = std::ranges::find(sweep.fixed, key, &Setting::key);
     if (axis == sweep.axes.end() && fixed == sweep.fixed.end()) continue;
     const Axis files = axis != sweep.axes.end() ? *axis : Axis{key, {fixed->value}, fixed->origin};
+    const std::vector<Settings> earlier = bases(part);
     for (const std::string& value : files.values) {
       const Setting setting{key, value, files.where};
-      if (const auto message = refusal(sweep, bases(part), setting)) refuse(setting, *message);
+      if (const auto message = refusal(sweep, earlier, setting)) refuse(setting, *message);
     }
     part.axes.push_back(files);
   }
@@ -137,32 +137,32 @@ void check_bases(const Sweep& sweep) {
   }
 }
 
-void check_axis(const Sweep& sweep, const std::vector<Settings>& bases, const Axis& axis) {
+/// A value that is refused is left to its rows if it is a quantity like those that are accepted. So
+/// of many quantities a few are enough to try, unless they turn out to name files.
+void check_axis(const Sweep& sweep, const std::vector<Settings>& bases, const Axis& axis,
+                const FileSnapshot& snapshot) {
+  constexpr std::size_t kEnoughAccepted = 8;
+  const bool quantities = as_quantities(axis.values).has_value();
+  const std::size_t files = snapshot.taken().size();
   Names accepted;
   std::vector<std::pair<Setting, std::string>> refused;
   for (const std::string& value : axis.values) {
     const Setting setting{axis.key, value, axis.where};
     if (auto message = refusal(sweep, bases, setting)) {
+      if (accepted.empty() && message->starts_with(kUnknownKey) && bases.size() == 1)
+        refuse(setting, *message);
       refused.emplace_back(setting, std::move(*message));
     } else {
       accepted.push_back(value);
     }
+    if (quantities && accepted.size() == kEnoughAccepted && snapshot.taken().size() == files)
+      return;
   }
+  if (quantities && !accepted.empty()) return;
   for (const auto& [setting, message] : refused) {
-    Names together = accepted;
-    together.push_back(setting.value);
-    if (accepted.empty() || !as_quantities(together)) refuse(setting, message);
+    if (accepted.empty() || !as_quantities({accepted.front(), setting.value}))
+      refuse(setting, message);
   }
-}
-
-/// Unlike `format_configuration`, this does not need the configuration to compile.
-std::string describe(Configuration configuration) {
-  std::string text = format_yaml(sim::parameters(configuration.machine).to_yaml());
-  text += format_schedule(configuration.schedule) + std::to_string(configuration.steps);
-  if (configuration.workload) text += format_yaml(configuration.workload->configuration);
-  if (configuration.composition) text += format_yaml(configuration.composition->configuration);
-  if (configuration.assembled) text += disassemble(*configuration.assembled);
-  return text;
 }
 
 }  // namespace
@@ -195,28 +195,32 @@ JobRequest request_at(const Sweep& sweep, const Point& point) {
   return request_with(sweep, settings);
 }
 
-void check_values(const Sweep& sweep) {
+void check_values(const Sweep& sweep, const FileSnapshot& snapshot) {
   check_bases(sweep);
   const std::vector<Settings> all = bases(sweep);
   for (const Axis& axis : sweep.axes) {
-    if (!names_a_file(axis.key)) check_axis(sweep, all, axis);
+    if (!names_a_file(axis.key)) check_axis(sweep, all, axis, snapshot);
   }
 }
 
-std::string fingerprint(const Sweep& sweep) {
-  std::string text = fmt::format("vdc {}\n{} {}\n", VDC_VERSION, sweep.sample, sweep.seed);
-  for (const Metric& metric : metrics()) text += metric.name + '\n';
+std::string describe_points(const Sweep& sweep) {
+  const auto line = [&](const std::string& key, const std::string& value) {
+    const bool whole_path = names_a_file(key) && value.starts_with('/');
+    const std::filesystem::path folder = sweep.folder.lexically_normal();
+    return fmt::format(
+        "{}={}\n", key,
+        whole_path
+            ? std::filesystem::path(value).lexically_normal().lexically_relative(folder).string()
+            : value);
+  };
+  std::set<std::string> fixed;
+  for (const Setting& setting : sweep.fixed) fixed.insert(line(setting.key, setting.value));
+  std::string text =
+      fmt::format("{}sample {} {}\n", fmt::join(fixed, ""), sweep.sample, sweep.seed);
   for (const Axis& axis : sweep.axes) {
-    for (const std::string& value : axis.values) text += fmt::format("{}={}\n", axis.key, value);
+    for (const std::string& value : axis.values) text += line(axis.key, value);
   }
-  for (const Settings& base : bases(sweep)) {
-    try {
-      text += describe(configure_with(sweep, base));
-    } catch (const InputError&) {
-      text += "refused\n";
-    }
-  }
-  return Hash().add(std::as_bytes(std::span(text))).hex();
+  return text;
 }
 
 }  // namespace vdc::sweep

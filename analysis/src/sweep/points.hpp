@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vdc/analysis/sweep_file.hpp"
+#include "vdc/support/input_files.hpp"
 
 namespace vdc::sweep {
 
@@ -17,9 +18,10 @@ namespace vdc::sweep {
 
 /// Throws InputError for what can only be a mistake: a missing file, an unknown key, a value of the
 /// wrong kind. A value that is merely out of range, or suits only some points, is left to its rows.
-void check_values(const Sweep& sweep);
+/// Afterwards the snapshot has every file that a point reads.
+void check_values(const Sweep& sweep, const FileSnapshot& snapshot);
 
-/// Changes with whatever could change a row, the contents of the files named included.
-[[nodiscard]] std::string fingerprint(const Sweep& sweep);
+/// The keys and values that decide the points, wherever the sweep's folder lies.
+[[nodiscard]] std::string describe_points(const Sweep& sweep);
 
 }  // namespace vdc::sweep

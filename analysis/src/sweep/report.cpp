@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "report/page.hpp"
@@ -55,6 +56,7 @@ void add_totals(Page& page, const Results& results) {
                       fmt::format("point {}", fastest->point)});
   }
   page.headlines(totals);
+  if (results.other_build) page.caution("Note: " + *results.other_build + ".");
   if (const std::size_t count = simulated_without(results, &Row::calibrated)) {
     page.caution(fmt::format("{} of {} points are on an uncalibrated machine.", count, simulated));
   }
@@ -69,7 +71,7 @@ void add_totals(Page& page, const Results& results) {
 std::vector<fs::path> add_figures(Page& page, const Sweep& sweep, const Results& results,
                                   const fs::path& folder) {
   std::vector<Figure> figures = sweep.figures;
-  if (figures.empty()) figures = default_figures(sweep);
+  if (figures.empty()) figures = default_figures(sweep, results);
   std::ranges::stable_sort(figures, {}, &Figure::kind);
   const bool uncalibrated = simulated_without(results, &Row::calibrated) > 0;
   std::map<Figure::Kind, int> drawn;
@@ -78,6 +80,11 @@ std::vector<fs::path> add_figures(Page& page, const Sweep& sweep, const Results&
     const KindNames& names = kKinds.at(static_cast<std::size_t>(figure.kind));
     const int number = ++drawn[figure.kind];
     if (number == 1) page.heading(names.heading);
+    if (std::ranges::none_of(results.rows,
+                             [&](const Row& row) { return appears_in(figure, row); })) {
+      page.caution(fmt::format("No row has both {} and {}.", figure.x, figure.value));
+      continue;
+    }
     figure.title = full_title(figure, sweep, uncalibrated);
     const Svg chart = draw_figure(figure, sweep, results);
     page.chart(chart);
@@ -88,7 +95,7 @@ std::vector<fs::path> add_figures(Page& page, const Sweep& sweep, const Results&
 }
 
 void add_fastest(Page& page, const Sweep& sweep, const Results& results) {
-  constexpr std::size_t kMetricsListed = 3;
+  const Names listed = leading_metrics(results);
   std::vector<const Row*> rows;
   for (const Row& row : results.rows) {
     if (row.status == Status::ok) rows.push_back(&row);
@@ -98,16 +105,16 @@ void add_fastest(Page& page, const Sweep& sweep, const Results& results) {
 
   PageTable table{.columns = {"Point"}, .text_columns = 1 + static_cast<int>(sweep.axes.size())};
   for (const Axis& axis : sweep.axes) table.columns.push_back(axis.key);
-  for (std::size_t metric = 0; metric < kMetricsListed; ++metric) {
-    table.columns.push_back(metrics()[metric].label);
-  }
+  for (const std::string& name : listed)
+    table.columns.push_back(metrics()[metric_index(name)].label);
   for (const Row* row : rows) {
     Names& cells = table.rows.emplace_back(Names{std::to_string(row->point)});
     for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
       cells.push_back(sweep.axes[axis].values[results.points[row->point][axis]]);
     }
-    for (std::size_t metric = 0; metric < kMetricsListed; ++metric) {
-      cells.push_back(fmt::format("{:.2f}", row->numbers[metric]));
+    for (const std::string& name : listed) {
+      const double number = row->numbers[metric_index(name)];
+      cells.push_back(std::isnan(number) ? "" : fmt::format("{:.2f}", number));
     }
   }
   page.heading("The fastest points");

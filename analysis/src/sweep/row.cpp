@@ -17,17 +17,53 @@ std::string csv_line(const Names& cells) {
   return line;
 }
 
+/// A journal's row names its numbers under "values". One with "numbers" has these, in this order.
+constexpr std::array kUnnamedNumbers{"time_us",
+                                     "floor_us",
+                                     "efficiency",
+                                     "compute_busy_us",
+                                     "wait_dependency_us",
+                                     "wait_ring_full_us",
+                                     "wait_in_flight_cap_us",
+                                     "wait_queue_full_us",
+                                     "wait_operand_us",
+                                     "wait_command_us",
+                                     "wait_store_order_us",
+                                     "wait_barrier_us",
+                                     "peak_shared_memory_bytes",
+                                     "peak_queue_entries",
+                                     "peak_command_entries",
+                                     "hbm_bytes",
+                                     "fragmentation",
+                                     "fragmentation_delay_us"};
+
+std::vector<double> read_numbers(const nlohmann::json& row) {
+  std::vector<double> numbers(metrics().size(), std::nan(""));
+  const auto assign = [&](std::string_view name, const nlohmann::json& value) {
+    if (const std::size_t metric = metric_index(name); metric < numbers.size())
+      value.get_to(numbers[metric]);
+  };
+  if (row.contains("values")) {
+    for (const auto& value : row.at("values").items()) assign(value.key(), value.value());
+  } else {
+    for (std::size_t index = 0; const char* name : kUnnamedNumbers)
+      assign(name, row.at("numbers").at(index++));
+  }
+  return numbers;
+}
+
 std::string number_cell(double number) {
+  if (std::isnan(number)) return "";
   return number == std::floor(number) ? fmt::format("{:.0f}", number)
                                       : fmt::format("{:.4f}", number);
 }
 
-Names result_cells(const Row& row) {
+Names result_cells(const Row& row, const std::vector<std::size_t>& columns) {
   const bool ok = row.status == Status::ok;
   const auto truth = [&](bool value) { return ok ? fmt::format("{}", value) : ""; };
   Names cells;
-  for (const double number : row.numbers) cells.push_back(number_cell(number));
-  cells.resize(metrics().size());
+  for (const std::size_t metric : columns)
+    cells.push_back(ok ? number_cell(row.numbers[metric]) : "");
   std::string reason = row.reason;
   std::ranges::replace(reason, '\n', ' ');
   cells.insert(cells.end(), {truth(row.calibrated), truth(row.validated), row.program_hash,
@@ -43,8 +79,12 @@ const std::string& status_name(Status status) {
 }
 
 std::string encode_row(const Row& row) {
+  nlohmann::json values = nlohmann::json::object();
+  for (std::size_t metric = 0; metric < row.numbers.size(); ++metric) {
+    if (std::isfinite(row.numbers[metric])) values[metrics()[metric].name] = row.numbers[metric];
+  }
   const nlohmann::json object{{"point", row.point},        {"status", row.status},
-                              {"reason", row.reason},      {"numbers", row.numbers},
+                              {"reason", row.reason},      {"values", values},
                               {"hash", row.program_hash},  {"calibrated", row.calibrated},
                               {"validated", row.validated}};
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -57,12 +97,12 @@ std::optional<Row> decode_row(std::string_view line) {
     object.at("point").get_to(row.point);
     object.at("status").get_to(row.status);
     object.at("reason").get_to(row.reason);
-    object.at("numbers").get_to(row.numbers);
     object.at("hash").get_to(row.program_hash);
     object.at("calibrated").get_to(row.calibrated);
     object.at("validated").get_to(row.validated);
-    const std::size_t numbers = row.status == Status::ok ? metrics().size() : 0;
-    if (row.status > Status::crashed || row.numbers.size() != numbers) return std::nullopt;
+    if (row.status == Status::ok) row.numbers = read_numbers(object);
+    if (row.status > Status::crashed || (row.status == Status::ok && std::isnan(row.time_us())))
+      return std::nullopt;
     return row;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
@@ -82,7 +122,8 @@ std::string csv_cell(std::string_view text) {
 std::string format_csv(const Sweep& sweep, const Results& results) {
   Names header{"point"};
   for (const Axis& axis : sweep.axes) header.push_back(axis.key);
-  for (const Metric& metric : metrics()) header.push_back(metric.name);
+  const std::vector<std::size_t> columns = results.columns();
+  for (const std::size_t metric : columns) header.push_back(metrics()[metric].name);
   header.insert(header.end(), {"calibrated", "validated", "program_hash", "status", "reason"});
   std::string text = csv_line(header);
   for (const Row& row : results.rows) {
@@ -90,7 +131,7 @@ std::string format_csv(const Sweep& sweep, const Results& results) {
     for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
       cells.push_back(sweep.axes[axis].values[results.points[row.point][axis]]);
     }
-    std::ranges::move(result_cells(row), std::back_inserter(cells));
+    std::ranges::move(result_cells(row, columns), std::back_inserter(cells));
     text += csv_line(cells);
   }
   return text;
@@ -103,7 +144,7 @@ Json json_of(const Sweep& sweep, const Results& results, const Row& row) {
   }
   if (row.status == Status::ok) {
     for (std::size_t metric = 0; metric < metrics().size(); ++metric) {
-      object.set(metrics()[metric].name, row.numbers[metric]);
+      if (!std::isnan(row.numbers[metric])) object.set(metrics()[metric].name, row.numbers[metric]);
     }
     object.update({{"calibrated", row.calibrated},
                    {"validated", row.validated},
@@ -117,6 +158,7 @@ Json json_of(const Sweep& sweep, const Results& results) {
   Json object = result_json();
   object.update(
       {{"sweep", sweep.name}, {"points", results.rows.size()}, {"resumed", results.resumed}});
+  object.set("build", results.build.empty() ? Json() : Json(results.build));
   for (const Status status : kStatuses) object.set(status_name(status), results.count(status));
   const Row* fastest = results.fastest();
   object.set("fastest", fastest != nullptr ? json_of(sweep, results, *fastest) : Json());

@@ -12,6 +12,9 @@ namespace vdc::sweep {
 /// What is wrong with the request or its program becomes the row's reason.
 [[nodiscard]] Row evaluate(std::size_t point, const JobRequest& request);
 
+/// The indices of the metrics that a single step has.
+[[nodiscard]] std::vector<std::size_t> step_columns();
+
 /// One line of JSON, without the newline, that keeps every bit of every number.
 [[nodiscard]] std::string encode_row(const Row& row);
 

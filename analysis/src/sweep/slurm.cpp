@@ -2,18 +2,22 @@
 //
 // The journals alone say what is done, so a shard that was cancelled, preempted or out of time is
 // like any other that lacks rows. Jobs are named after the folder: a sweep that is started again
-// finds those of its last run, and waits for them instead of submitting them twice.
+// finds those of its last run, and waits for them instead of submitting them twice. The folder
+// also remembers the cluster that took them, if that is not the local one.
 #include "sweep/slurm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <sstream>
 #include <thread>
 
 #include "vdc/support/error.hpp"
 #include "vdc/support/hash.hpp"
+#include "vdc/support/input_files.hpp"
 #include "vdc/support/progress_timer.hpp"
 #include "workers/subprocess.hpp"
 
@@ -43,6 +47,16 @@ std::string log_pattern(const fs::path& folder) {
   return pattern + "/slurm-%A_%a.log";
 }
 
+/// With `--clusters`, squeue may also print each cluster's name.
+int count_tasks(const std::string& queue) {
+  std::istringstream lines(queue);
+  int tasks = 0;
+  for (std::string line; std::getline(lines, line);) {
+    if (!trim(line).empty() && !line.starts_with("CLUSTER:")) ++tasks;
+  }
+  return tasks;
+}
+
 class JobArray {
  public:
   JobArray(State& state, const Slurm& slurm, const Workers& workers, const Notify& notify)
@@ -54,10 +68,12 @@ class JobArray {
         static_cast<int>(slurm.shards > 0 ? std::min<std::size_t>(slurm.shards, points) : chosen);
     const std::string folder = fs::canonical(state.path()).string();
     name_ = "vdc-" + Hash().add(std::as_bytes(std::span(folder))).hex();
+    if (is_file(cluster_file())) cluster_ = trim(read_text_file(cluster_file()).text);
+    FileGuard::allow_replacing(cluster_file());
   }
 
   /// Submits the shards that lack rows.
-  void submit() const {
+  void submit() {
     const fs::path script = state_->path() / "shard.sh";
     write_file(script, script_text());
     const std::vector<int> shards = unfinished();
@@ -68,35 +84,54 @@ class JobArray {
                                    script.string()});
     const Finished sbatch = run_program(command);
     if (!sbatch.succeeded) throw InputError(fmt::format("sbatch failed: {}", trim(sbatch.errors)));
-    (*notify_)(fmt::format("submitted {} of {} shards as job {}; `scancel --name={}` stops them",
-                           shards.size(), shards_, trim(sbatch.output), name_));
+    // It prints JOB, or JOB;CLUSTER. A site's wrapper may have its say before that.
+    std::string_view job = trim(sbatch.output);
+    job.remove_prefix(job.rfind('\n') + 1);
+    const std::size_t semicolon = job.find(';');
+    cluster_ = semicolon == std::string_view::npos ? "" : job.substr(semicolon + 1);
+    write_file(cluster_file(), cluster_ + '\n');
+    (*notify_)(fmt::format("submitted {} of {} shards as job {}; `scancel {}` stops them",
+                           shards.size(), shards_, job.substr(0, semicolon),
+                           fmt::join(selection(), " ")));
   }
 
   /// Returns when Slurm has no job of this folder left, or every row is there.
   void wait() const {
+    Names squeue{
+        "squeue",     "--noheader", "--array", "--all", fmt::format("--user={}", ::getuid()),
+        "--format=%T"};
+    std::ranges::move(selection(), std::back_inserter(squeue));
     ProgressTimer interval;
     for (int failures = 0;;) {
       // Asked before the journals are read, so that an empty queue means that they are final.
-      const Finished queue =
-          run_program({"squeue", "--noheader", "--array", "--all", "--name=" + name_,
-                       fmt::format("--user={}", ::getuid()), "--format=%T"});
+      // A user's own defaults, such as SQUEUE_PARTITION or SQUEUE_STATES, could hide the jobs.
+      const Finished queue = run_program(squeue, "SQUEUE_");
+      const int tasks = count_tasks(queue.output);
       state_->refresh();
       failures = queue.succeeded ? 0 : failures + 1;
       if (failures == kFailedQueries) {
         throw InputError(fmt::format("squeue failed: {}", trim(queue.errors)));
       }
       const std::size_t missing = state_->missing().size();
-      if (missing == 0 || (queue.succeeded && trim(queue.output).empty())) return;
+      if (missing == 0 || (queue.succeeded && tasks == 0)) return;
       if (interval.due()) {
         (*notify_)(fmt::format("{} of {} points are done; {} shards are queued or running",
-                               state_->rows().size() - missing, state_->rows().size(),
-                               std::ranges::count(queue.output, '\n')));
+                               state_->rows().size() - missing, state_->rows().size(), tasks));
       }
       pause(interval.seconds());
     }
   }
 
  private:
+  [[nodiscard]] fs::path cluster_file() const { return state_->path() / "slurm-cluster"; }
+
+  /// The options with which squeue and scancel find this folder's jobs.
+  [[nodiscard]] Names selection() const {
+    Names options{"--name=" + name_};
+    if (!cluster_.empty()) options.push_back("--clusters=" + cluster_);
+    return options;
+  }
+
   [[nodiscard]] std::vector<int> unfinished() const {
     std::vector<int> shards;
     for (int index = 0; index < shards_; ++index) {
@@ -142,13 +177,14 @@ class JobArray {
   const Notify* notify_;
   int shards_ = 1;
   std::string name_;
+  std::string cluster_;
 };
 
 }  // namespace
 
 void run_on_slurm(State& state, const Slurm& slurm, const Workers& workers, const Notify& notify) {
   if (state.missing().empty()) return;
-  const JobArray array(state, slurm, workers, notify);
+  JobArray array(state, slurm, workers, notify);
   array.wait();
   for (int fruitless = 0; !state.missing().empty();) {
     const std::size_t before = state.missing().size();

@@ -9,11 +9,14 @@
 #include <chrono>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 #include <thread>
 
 #include "sweep/points.hpp"
 #include "sweep/row.hpp"
+#include "vdc/analysis/identity.hpp"
 #include "vdc/support/error.hpp"
+#include "vdc/support/hash.hpp"
 
 namespace vdc::sweep {
 namespace {
@@ -21,6 +24,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kJournalExtension = ".jsonl";
+constexpr std::string_view kStateFolder = "state";
+constexpr std::string_view kMarker = "identity.yaml";
 
 [[noreturn]] void cannot_write(const fs::path& path, int error_number) {
   throw InputError(
@@ -40,16 +45,18 @@ bool lock(int file) {
 
 /// Of two sweeps that claim a folder at once, only one can link its draft to the marker's name.
 void write_marker(const fs::path& marker, const std::string& fingerprint) {
-  const fs::path draft = marker.string() + '.' + fingerprint;
-  write_file(draft, fmt::format("format: 1\nfingerprint: \"{}\"\n", fingerprint));
+  const fs::path draft = fmt::format("{}.{}-{}", marker.string(), fingerprint, build_hash());
+  write_file(draft, fmt::format("format: 1\nfingerprint: \"{}\"\nbuild: \"{}\"\n", fingerprint,
+                                build_hash()));
   std::error_code error;
   fs::create_hard_link(draft, marker, error);
   if (error && !exists(marker, error)) fs::rename(draft, marker, error);  // it has no links
   fs::remove(draft, error);
 }
 
-void claim(const fs::path& folder, const fs::path& state, const std::string& fingerprint) {
-  const fs::path marker = state / "identity.yaml";
+/// Returns the marker: this sweep's, unless there was one already.
+YamlNode claim(const fs::path& folder, const fs::path& state, const std::string& fingerprint) {
+  const fs::path marker = state / kMarker;
   std::error_code error;
   // Results are looked for first: a sweep that writes some has made its marker long before.
   const bool has_results =
@@ -64,14 +71,9 @@ void claim(const fs::path& folder, const fs::path& state, const std::string& fin
     if (error) cannot_write(folder, error.value());
     write_marker(marker, fingerprint);
   }
-  const YamlNode identity = parse_yaml(read_text_file(marker));
+  YamlNode identity = parse_yaml(read_text_file(marker));
   identity.check_format();
-  if (identity.at("fingerprint").text() != fingerprint) {
-    throw InputError(fmt::format(
-        "{} holds a different sweep: its keys or values, a file that it names, or the version of "
-        "vdc are not the same. Choose another folder, or delete this one to start again",
-        quote(folder.string())));
-  }
+  return identity;
 }
 
 }  // namespace
@@ -101,10 +103,43 @@ void Journal::write(std::string_view bytes) const {
   }
 }
 
-State::State(const Sweep& sweep, std::size_t points, const fs::path& folder) : rows_(points) {
+State::State(const Sweep& sweep, const std::string& files, std::size_t points,
+             const fs::path& folder)
+    : rows_(points) {
   if (folder.empty()) throw InputError("the folder for the results has no name");
-  path_ = fs::absolute(folder / "state");
-  claim(folder, path_, fingerprint(sweep));
+  path_ = fs::absolute(folder / kStateFolder);
+  const std::string described = describe_points(sweep);
+  const std::string text = described + files;
+  const std::string fingerprint = Hash().add(std::as_bytes(std::span(text))).hex();
+  const YamlNode identity = claim(folder, path_, fingerprint);
+  if (const YamlNode* build = identity.find("build")) {
+    build_ = build->text();
+    if (identity.at("fingerprint").text() == fingerprint) return;
+  } else if (!is_file(sweep_file())) {
+    throw InputError(
+        fmt::format("{} holds shards of an earlier build of vdc. Merge them with that build, or "
+                    "choose another folder",
+                    quote(folder.string())));
+  } else if (describe_points(read_sweep(read_text_file(sweep_file()))) == described) {
+    return;  // a marker without a build has a fingerprint that only its writer can compute
+  }
+  throw InputError(fmt::format(
+      "{} holds a different sweep: its keys or values, or a file that its points read, are not the "
+      "same. Choose another folder, or delete this one to start again",
+      quote(folder.string())));
+}
+
+bool State::is_claimed(const fs::path& folder) {
+  std::error_code ignored;
+  return exists(folder / kStateFolder / kMarker, ignored);
+}
+
+/// It may be the very file that this run was given, and is then the same.
+void State::write_sweep_file(const Sweep& sweep) const {
+  const std::string text = format_sweep(sweep);
+  std::ostringstream present;
+  present << std::ifstream(sweep_file()).rdbuf();
+  if (present.str() != text) write_file(sweep_file(), text);
 }
 
 Journal State::journal(std::optional<Shard> shard) const {

@@ -32,13 +32,22 @@ class Journal {
 
 class State {
  public:
-  /// Makes `folder` this sweep's, or throws InputError if it is another's.
-  State(const Sweep& sweep, std::size_t points, const std::filesystem::path& folder);
+  /// Makes `folder` this sweep's, or throws InputError if it is another's. `files` is the digest
+  /// of those that the points read.
+  State(const Sweep& sweep, const std::string& files, std::size_t points,
+        const std::filesystem::path& folder);
+
+  /// Whether some sweep has made the folder its own.
+  [[nodiscard]] static bool is_claimed(const std::filesystem::path& folder);
+
+  /// The hash of the build that did so, and that alone may add rows. Empty if it left none.
+  [[nodiscard]] const std::string& build() const { return build_; }
 
   /// Absolute.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// The sweep as shards read it.
   [[nodiscard]] std::filesystem::path sweep_file() const { return path_ / "sweep.yaml"; }
+  void write_sweep_file(const Sweep& sweep) const;
   /// That of a shard, or else that of the process that writes the results.
   [[nodiscard]] Journal journal(std::optional<Shard> shard = {}) const;
 
@@ -55,6 +64,7 @@ class State {
   void read_journal(const std::filesystem::path& journal);
 
   std::filesystem::path path_;
+  std::string build_;
   std::vector<std::optional<Row>> rows_;
   std::map<std::filesystem::path, std::streamoff> bytes_read_;
 };

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "report/page.hpp"
+#include "vdc/analysis/identity.hpp"
 #include "vdc/analysis/validation.hpp"
 
 namespace vdc::validation {
@@ -81,6 +82,8 @@ Json json_of(const Result& result) {
                {"machine", result.machine.name},
                {"calibrated", result.machine.calibrated},
                {"device", result.measured_on ? Json(result.measured_on->device) : Json()},
+               {"kernel", kernel_hash()},
+               {"other_kernel", result.other_kernel.has_value()},
                {"cases", result.outcomes.size()},
                {"stale", result.stale},
                {"mean_error", if_any(errors, errors.mean)},
@@ -103,6 +106,7 @@ std::string report_page(const Result& result) {
   }
   Page page("Validation: " + result.suite, subtitle);
   for (const std::string& failure : result.failures) page.caution("Failed: " + failure);
+  if (result.other_kernel) page.caution("Note: " + *result.other_kernel + ".");
   if (result.errors.cases > 0) {
     page.headlines(
         {{"mean error", percent(result.errors.mean)},

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "jobs/back_ends.hpp"
+#include "vdc/analysis/identity.hpp"
 #include "vdc/analysis/ranking.hpp"
 #include "vdc/analysis/validation.hpp"
 #include "vdc/support/error.hpp"
@@ -98,6 +99,7 @@ double Outcome::roofline_error() const { return floor_us / measured_us - 1; }
 Measurements measure(const Suite& suite, const sim::Machine& machine, Bench& bench,
                      const Notify& notify) {
   Measurements measurements{bench.facts(), {}};
+  measurements.facts.kernel = kernel_hash();
   for (const Case& one : suite.cases) {
     tell_progress("measuring", measurements.by_case.size(), suite, notify);
     const Job job = compiled(one, machine);
@@ -111,7 +113,10 @@ Result validate(const Suite& suite, const sim::Machine& machine, const Notify& n
   Result result;
   result.suite = suite.name;
   result.machine = machine;
-  if (suite.measurements) result.measured_on = suite.measurements->facts;
+  if (suite.measurements) {
+    result.measured_on = suite.measurements->facts;
+    result.other_kernel = other_kernel(suite.measurements->facts, "measurements");
+  }
   for (const Case& one : suite.cases) {
     tell_progress("simulating", result.outcomes.size(), suite, notify);
     const Outcome& outcome = result.outcomes.emplace_back(simulate(one, suite, machine));

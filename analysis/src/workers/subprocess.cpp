@@ -25,10 +25,16 @@ std::string contents(const Descriptor& file) {
 
 }  // namespace
 
-Finished run_program(Names words) {
+Finished run_program(Names words, std::string_view hidden) {
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (hidden.empty() || !std::string_view(*variable).starts_with(hidden))
+      variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
 
   const Descriptor output(::memfd_create("output", MFD_CLOEXEC));
   const Descriptor errors(::memfd_create("errors", MFD_CLOEXEC));
@@ -38,7 +44,8 @@ Finished run_program(Names words) {
   if (error == 0) error = ::posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
   pid_t process = 0;
   if (error == 0) {
-    error = ::posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
+    error = ::posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(),
+                           variables.data());
   }
   ::posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {

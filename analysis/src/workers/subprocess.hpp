@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "vdc/support/names.hpp"
 
@@ -14,7 +15,8 @@ struct Finished {
 };
 
 /// The first word is looked for on PATH. No shell is involved, so the others may be any text.
-/// Throws InputError if the program cannot be started.
-[[nodiscard]] Finished run_program(Names words);
+/// It does not inherit the variables whose names start with `hidden`, if that is given. Throws
+/// InputError if the program cannot be started.
+[[nodiscard]] Finished run_program(Names words, std::string_view hidden = {});
 
 }  // namespace vdc

@@ -3,6 +3,7 @@ format: 1
 device: "NVIDIA H100 80GB HBM3"
 driver: "580.178.04, CUDA 13.0"
 date: "2027-01-01"
+kernel: "cc8704482050"
 sms: 132
 shared_memory: 227KiB
 memory: 79GiB

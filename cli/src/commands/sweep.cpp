@@ -2,6 +2,7 @@
 #include "vdc/analysis/sweep.hpp"
 
 #include <fmt/core.h>
+#include <cmath>
 
 #include "command.hpp"
 #include "job_options.hpp"
@@ -39,6 +40,8 @@ void print_summary(const sweep::Sweep& plan, const sweep::Results& results) {
   if (const sweep::Row* row = results.fastest()) {
     facts.add({"fastest", fmt::format("{} us, simulated{}", us(row->time_us()),
                                       row->calibrated ? "" : " (uncalibrated)")});
+    const double rate = row->numbers[sweep::metric_index("tokens_per_second")];
+    if (!std::isnan(rate)) facts.add({"", fmt::format("{:.1f} tokens a second", rate)});
     for (std::size_t axis = 0; axis < plan.axes.size(); ++axis) {
       const std::string& value = plan.axes[axis].values[results.points[row->point][axis]];
       facts.add({"", printable(plan.axes[axis].key + "=" + value)});
@@ -94,9 +97,9 @@ class SweepCommand : public Command {
     const sweep::Results results = sweep::run(plan, *folder_, options, note);
     format == Format::json ? print(json_of(plan, results)) : print_summary(plan, results);
     if (const std::size_t crashed = results.count(sweep::Status::crashed)) {
-      throw ProgramError(
-          fmt::format("{} crashed, as results.csv says; the same command tries again",
-                      counted(static_cast<std::int64_t>(crashed), "point")));
+      throw ProgramError(fmt::format("{} crashed, as results.csv says{}",
+                                     counted(static_cast<std::int64_t>(crashed), "point"),
+                                     results.other_build ? "" : "; the same command tries again"));
     }
   }
 

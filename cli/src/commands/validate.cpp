@@ -54,6 +54,8 @@ void print_summary(const Result& result) {
             : "not measured yet");
   print_cases(result);
   if (facts) print_errors(result);
+  if (result.other_kernel)
+    fmt::print("Note: {}; --measure takes them again.\n", *result.other_kernel);
 }
 
 class ValidateCommand : public Command {
@@ -65,6 +67,7 @@ class ValidateCommand : public Command {
     options.text("--machine", "M", "In place of the suite's machine", machine_);
     options.flag("--measure", "Measure all cases anew, and keep that in DIR or with -o", measure_);
     options.flag("--quick", "Only every fourth case", quick_).excludes("--measure");
+    options.flag("--allow-stale", "Report stale cases, but do not fail for them", allow_stale_);
     options.count("--draw", "So many random cases, in place of a suite", draw_).excludes("DIR");
     options.count("--seed", "Of the cases that are drawn", seed_, 0).needs("--draw");
     options.text("-o,--output", "FOLDER", "Write the suite there, with its measurements", output_);
@@ -89,6 +92,7 @@ class ValidateCommand : public Command {
       if (const std::optional<std::string> folder = output_ ? output_ : suite.folder)
         save_suite(suite, *folder);
     }
+    if (allow_stale_) suite.limits.stale = 1;
     const Result result = validate(quick_ ? quick_part(suite) : suite, machine, note);
     if (report) {
       report->stream() << report_page(result);
@@ -107,6 +111,7 @@ class ValidateCommand : public Command {
   std::optional<std::string> report_;
   bool measure_ = false;
   bool quick_ = false;
+  bool allow_stale_ = false;
   int draw_ = 0;
   int seed_ = 0;
 };

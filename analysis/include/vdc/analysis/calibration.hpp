@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "vdc/analysis/job.hpp"
@@ -23,7 +25,12 @@ struct DeviceFacts {
   std::int64_t l2_bytes = 0;
   double read_bandwidth = 0;  ///< Bytes a second.
   double sm_peak_flops = 0;
+  std::string kernel{};  ///< The `kernel_hash` of the build that ran on it. Empty if not recorded.
 };
+
+/// Unless they were taken with this build's kernel, a sentence that says so of the `what`.
+[[nodiscard]] std::optional<std::string> other_kernel(const DeviceFacts& facts,
+                                                      std::string_view what);
 
 /// Something that can time a program: a GPU or, standing in for one, the simulator.
 class Bench {

@@ -27,21 +27,25 @@ constexpr std::array<Status, 4> kStatuses{Status::ok, Status::refused, Status::f
 
 [[nodiscard]] const std::string& status_name(Status status);
 
-/// A number that every simulated point has.
+/// A number that a simulated step has, or a workload's served requests.
 struct Metric {
   std::string name;   ///< Of its column.
   std::string label;  ///< For people, with the unit.
+  bool more_is_better = false;
 };
 
 /// The first is `time_us`.
 [[nodiscard]] const std::vector<Metric>& metrics();
+
+/// Its place among them, or their count if there is none of this name.
+[[nodiscard]] std::size_t metric_index(std::string_view name);
 
 /// All but the first three members are set only if the status is ok.
 struct Row {
   std::size_t point = 0;
   Status status = Status::ok;
   std::string reason{};
-  std::vector<double> numbers{};  ///< One for each of `metrics()`.
+  std::vector<double> numbers{};  ///< One for each of `metrics()`; NaN if this row lacks it.
   std::string program_hash{};
   bool calibrated = false;
   bool validated = false;  ///< If not, `reason` says what lies outside the validated range.
@@ -54,10 +58,14 @@ struct Results {
   std::vector<Row> rows;                     ///< One for each point, in their order.
   std::size_t resumed = 0;                   ///< Those of them that the folder already held.
   std::vector<std::filesystem::path> files;  ///< The CSV, the report, then its figures.
+  std::string build;  ///< The hash of the one that simulated the rows. Empty if it left none.
+  std::optional<std::string> other_build;  ///< If that is not this one, a sentence that says so.
 
   /// Null if no point could be simulated.
   [[nodiscard]] const Row* fastest() const;
   [[nodiscard]] std::size_t count(Status status) const;
+  /// The indices of the metrics that some row has. Without any row, those of a step.
+  [[nodiscard]] std::vector<std::size_t> columns() const;
 };
 
 struct Slurm {
@@ -72,7 +80,8 @@ struct Options {
 };
 
 /// Simulates the points that `folder` does not hold yet, then writes results.csv and the report.
-/// Throws InputError if the folder holds a different sweep, or one that is running.
+/// Throws InputError if the folder holds a different sweep, one that is running, or one that
+/// another build left unfinished. It works under a FileSnapshot, and so do the callbacks.
 [[nodiscard]] Results run(const Sweep& sweep, const std::filesystem::path& folder,
                           const Options& options, const Notify& notify);
 

@@ -101,6 +101,7 @@ struct Result {
   std::string suite;
   sim::Machine machine;
   std::optional<DeviceFacts> measured_on;
+  std::optional<std::string> other_kernel;  ///< As that function gives it. It is no failure.
   std::vector<Outcome> outcomes;
   int stale = 0;
   Errors errors;  ///< Of the cases that are not stale.
