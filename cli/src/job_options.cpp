@@ -99,7 +99,9 @@ Job JobOptions::load() const { return make_job(configure(request, note)); }
 Job JobOptions::load_to_launch(Configuration configuration) const {
   Job job = make_job(std::move(configuration));
   if (job.assembled() && !no_verify_) {
-    for (const std::string& warning : verify(job.program()).warnings) note("warning: " + warning);
+    const Verification result = verify(job.program());
+    for (const std::string& warning : result.warnings) note("warning: " + warning);
+    for (const std::string& what : result.assumptions) note("the verifier assumes that " + what);
   }
   return job;
 }

@@ -31,6 +31,26 @@ TEST_CASE_FIXTURE(Terminal, "a race exits 1 before anything runs, unless --no-ve
   CHECK(vdc({"run", "race.vdc", "--backend", "cpu", "--no-verify"}).exit_code == 0);
 }
 
+TEST_CASE_FIXTURE(Terminal, "check says 'verified' only of what it has proved") {
+  const auto reading = [&](const std::string& role) {
+    write("p.vdc", ".tensor id, i32[1, 1]" + role +
+                       "\n.tensor x, f32[4, 8]\n.compute\n add l0.f32, p0\n"
+                       ".memory\n read r0, id, 0, 0\n load p0, x, r0, 1, 0, 8\n");
+    return std::pair(output({"check", "p.vdc"}), json({"check", "p.vdc"}));
+  };
+  const auto [proof, proved] = reading(", role=index(4)");
+  CHECK(contains(proof, "verified: no fault, deadlock or race"));
+  CHECK(proved.at("proved") == true);
+  CHECK(proved.at("sampled").empty());
+
+  const auto [samples, sampled] = reading("");
+  CHECK_FALSE(contains(samples, "verified"));
+  CHECK(contains(samples, "not proved: no fault, deadlock or race in the cases below"));
+  CHECK(contains(samples, "the values of 'id', which no role bounds"));
+  CHECK(sampled.at("proved") == false);
+  CHECK(sampled.at("sampled").size() == 1);
+}
+
 TEST_CASE_FIXTURE(Terminal, "unordered adding stores pass with a warning") {
   write("adds.vdc", two_writers("accumulate"));
   CHECK(json({"check", "adds.vdc"}).at("warnings").size() == 1);

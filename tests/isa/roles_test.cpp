@@ -40,6 +40,7 @@ std::string verdict(const Program& program) {
   return message_of<ProgramError>([&] { (void)verify(program); });
 }
 
+// In each of 2 steps, 8 by 8 lengths, less the 4 by 4 at which both sequences need two of 3 pages.
 TEST_CASE("the result says at which lengths, indices and pages it was checked") {
   const Verification result = verify(assemble(kAppend, "append.vdc"));
   CHECK(result.cases == std::vector<std::string>{
@@ -48,7 +49,9 @@ TEST_CASE("the result says at which lengths, indices and pages it was checked") 
                             "lengths 3, in step 0",
                             "lengths up to 4, in step 0",
                             "lengths up to 7, highest indices, pages mirrored, in step 0",
+                            "all that the roles allow, in every step: 96 runs",
                         });
+  CHECK(result.proved());
   CHECK(result.warnings.empty());
   CHECK(result.tiles == 4);
 }
@@ -97,7 +100,7 @@ TEST_CASE("a page table goes with the lengths that are declared last before it")
                        "]\n"
                        ".tensor more_pages, i32[1, 3], role=pages\n.tensor table,");
   };
-  CHECK(verify(with_more("50")).cases.back() ==
+  CHECK(verify(with_more("50")).cases.at(4) ==
         "lengths up to 99, highest indices, pages mirrored, in step 0");
   check_mentions(message_of<InputError>([&] { check_inputs(with_more("99"), 0, 2); }),
                  "tensor 'more': sequence 0 would go from 99 to 101");

@@ -195,8 +195,8 @@ TEST_CASE("the barrier orders steps, and each step is checked at its own address
   check_mentions(
       verdict(".program p, steps=1000\n.memory\nidiv r0, step, 999\n" + copy("x, r0+3", "h, 0")),
       "in step 999.");
-  CHECK(verify(program_of(".program p, steps=1000\n.memory\nset r0, step")).cases ==
-        std::vector<std::string>{"the program's own values, in steps 0 to 62 and 999"});
+  CHECK(verify(program_of(".program p, steps=1000000\n.memory\nset r0, step")).cases ==
+        std::vector<std::string>{"the program's own values, in steps 0 to 62 and 999999"});
 }
 
 TEST_CASE("an index that is read from memory counts as its whole range") {

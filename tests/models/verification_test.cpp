@@ -23,6 +23,11 @@ TEST_CASE("every compiled model verifies without a warning") {
   }
 }
 
+TEST_CASE("a small compiled model is checked at every length, token and page, in every step") {
+  const Verification result = verify(compiled({"", ragged_qwen(), {{3}, 2}, {2}}));
+  CHECK(result.sampled.empty());
+}
+
 TEST_CASE("a compiled model races if any one SM stops waiting for its tiles") {
   const Program program = compiled({"", wide_qwen(), {{65, 3}}, {7}});
   for (std::size_t group = 0; group < program.groups.size(); ++group) {

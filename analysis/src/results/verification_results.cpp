@@ -5,7 +5,12 @@ namespace vdc {
 
 Json json_of(const Job& job, const Verification& result) {
   Json object = json_of(job);
-  object.update({{"tiles", result.tiles}, {"cases", result.cases}, {"warnings", result.warnings}});
+  object.update({{"proved", result.proved()},
+                 {"tiles", result.tiles},
+                 {"cases", result.cases},
+                 {"sampled", result.sampled},
+                 {"assumptions", result.assumptions},
+                 {"warnings", result.warnings}});
   return object;
 }
 

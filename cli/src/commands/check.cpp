@@ -14,10 +14,19 @@ constexpr std::string_view kExamples = R"(  vdc check mine.vdc
   vdc check qwen3-8b --batch 8 --json
 )";
 
+std::string headline(const Verification& result) {
+  if (result.proved()) return "verified: no fault, deadlock or race";
+  return fmt::format("not proved: no fault, deadlock or race{}{}",
+                     result.sampled.empty() ? "" : " in the cases below",
+                     result.assumptions.empty() ? "" : ", if the assumptions hold");
+}
+
 void print_summary(const Job& job, const Verification& result) {
-  Table facts = begin_summary(job, "verified: no fault, deadlock or race");
+  Table facts = begin_summary(job, headline(result));
   facts.add({"tiles", fmt::format("{} loaded or stored in the first step", result.tiles)});
   for (const std::string& inputs : result.cases) facts.add({"checked at", inputs});
+  for (const std::string& what : result.sampled) facts.add({"only sampled", printable(what)});
+  for (const std::string& what : result.assumptions) facts.add({"assumes", printable(what)});
   print(facts);
   for (const std::string& warning : result.warnings) fmt::print("\nWarning: {}\n", warning);
 }

@@ -86,12 +86,14 @@ class Sm {
 
   void check_drained() const {
     const auto check = [&](Unit unit, std::int64_t left) {
-      if (left > 0) throw ProgramError(describe_leftover(sm_, unit, left));
+      if (left > 0) throw BarrierError(describe_leftover(sm_, unit, left));
     };
     check(Unit::control, std::ssize(scalars_));
     for (int p = 0; p < std::ssize(loads_); ++p) check(load_unit(p), loads_[p].buffers.size());
     for (int p = 0; p < std::ssize(stores_); ++p) check(store_unit(p), stores_[p].buffers.size());
   }
+
+  [[nodiscard]] std::int64_t instructions() const { return number_.executed() + computed_; }
 
  private:
   Stop run_control() {
@@ -202,7 +204,10 @@ class Sm {
 
   Stop run_compute() {
     for (;; request_ = nullptr, ++shared_.moves) {
-      if (request_ == nullptr) request_ = &compute_.next();
+      if (request_ == nullptr) {
+        request_ = &compute_.next();
+        computed_ += request_->register_instructions;
+      }
       if (request_->kind == ComputeRequest::Kind::end) return std::nullopt;
       if (const Stop stop = serve(*request_)) return stop;
     }
@@ -318,6 +323,7 @@ class Sm {
   std::unique_ptr<BufferPool> pool_;
   ComputeProcess compute_;
   const ComputeRequest* request_ = nullptr;  ///< That the compute core is at.
+  std::int64_t computed_ = 0;                ///< Its register instructions.
   std::vector<LoadPort> loads_;
   std::vector<StorePort> stores_;
   std::deque<std::int32_t> scalars_;
@@ -328,14 +334,14 @@ void check_signal_counts(const Shared& shared) {
   for (const CounterShape& array : shared.tables.counters) {
     for (int slot = array.first_slot; slot < array.first_slot + array.count; ++slot) {
       if (shared.arrived[slot] == array.signals) continue;
-      throw ProgramError(describe_signal_count(shared.program, slot, shared.arrived[slot]));
+      throw BarrierError(describe_signal_count(shared.program, slot, shared.arrived[slot]));
     }
   }
 }
 
 }  // namespace
 
-void run_step(const Program& program, int step, bool carry_values, Observer& observer) {
+std::int64_t run_step(const Program& program, int step, bool carry_values, Observer& observer) {
   Shared shared{program, ProgramTables(program), observer, {}};
   shared.arrived.resize(shared.tables.counter_slots);
   std::deque<Sm> sms;
@@ -353,7 +359,14 @@ void run_step(const Program& program, int step, bool carry_values, Observer& obs
   }
   if (!blocked.empty()) throw ProgramError(describe_deadlock(program, blocked));
   check_signal_counts(shared);
-  for (const Sm& sm : sms) sm.check_drained();
+  constexpr std::int64_t kWorkToSetUpAnSm = 256;
+  std::int64_t work = shared.moves + std::ssize(shared.arrived) + std::ssize(program.tensors) +
+                      kWorkToSetUpAnSm * program.sms;
+  for (const Sm& sm : sms) {
+    sm.check_drained();
+    work += sm.instructions();
+  }
+  return work;
 }
 
 }  // namespace vdc::untimed

@@ -8,6 +8,7 @@
 #include "vdc/isa/program.hpp"
 #include "vdc/isa/tile_run.hpp"
 #include "vdc/isa/unit.hpp"
+#include "vdc/support/error.hpp"
 
 namespace vdc::untimed {
 
@@ -62,8 +63,15 @@ class Observer {
   virtual void served(int /*sm*/, const ComputeRequest& /*request*/) {}
 };
 
+/// A wrong count of signals, or a queue that is not left empty. The kernel notices neither.
+class BarrierError : public ProgramError {
+ public:
+  using ProgramError::ProgramError;
+};
+
 /// Runs one step of a well-formed program. Buffers have bytes only if `carry_values`. Throws
-/// ProgramError on a fault, a deadlock, a wrong count of signals or a queue that is not left empty.
-void run_step(const Program& program, int step, bool carry_values, Observer& observer);
+/// ProgramError on a fault, a deadlock or a failed barrier. Returns a measure of what the run cost
+/// the host: about one for each instruction and each move of a unit.
+std::int64_t run_step(const Program& program, int step, bool carry_values, Observer& observer);
 
 }  // namespace vdc::untimed

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "vdc/isa/random.hpp"
 #include "vdc/isa/validate.hpp"
@@ -13,11 +12,6 @@
 
 namespace vdc::verifier {
 namespace {
-
-bool maps_pages(const Program& program, const Usage& usage, int tensor) {
-  return std::holds_alternative<PagesRole>(program.tensors[tensor].role) &&
-         usage.tensors[tensor].page_rows > 0;
-}
 
 /// For each sequence, the most positions with which it can start a step, given the pages that the
 /// program's own table has for it.
@@ -69,66 +63,64 @@ void append(std::string& name, std::string_view part) {
 
 }  // namespace
 
-std::vector<Case> boundary_cases(const Program& program, const Usage& usage) {
-  bool has_indices = false;
-  std::set<int> page_sizes;
-  std::map<int, std::vector<std::int32_t>> longest;
-  int most = 0;
+CaseMaker::CaseMaker(const Program& program, const Usage& usage) : program_(&program) {
   for (int tensor = 0; tensor < std::ssize(program.tensors); ++tensor) {
-    if (std::holds_alternative<IndexRole>(program.tensors[tensor].role)) has_indices = true;
-    if (maps_pages(program, usage, tensor)) page_sizes.insert(usage.tensors[tensor].page_rows);
+    if (std::holds_alternative<IndexRole>(program.tensors[tensor].role)) has_indices_ = true;
+    if (maps_pages(program, usage, tensor)) page_sizes_.insert(usage.tensors[tensor].page_rows);
     if (!std::holds_alternative<LengthsRole>(program.tensors[tensor].role)) continue;
-    longest[tensor] = longest_lengths(program, usage, tensor);
-    most = std::max(most, std::ranges::max(longest[tensor]));
+    longest_[tensor] = longest_lengths(program, usage, tensor);
+    most_ = std::max(most_, std::ranges::max(longest_[tensor]));
   }
-  const auto at_length = [&](int length, Case::Indices indices) {
-    Case result{.name = "", .indices = indices, .lengths = longest};
-    bool capped = false;
-    for (auto& [tensor, lengths] : result.lengths) {
-      capped = capped || std::ranges::min(lengths) < length;
-      for (std::int32_t& each : lengths) each = std::min(each, length);
-    }
-    if (!longest.empty()) result.name = fmt::format("lengths {}{}", capped ? "up to " : "", length);
-    if (has_indices && indices != Case::Indices::own) {
-      append(result.name, indices == Case::Indices::lowest ? "lowest indices" : "highest indices");
-    }
-    return result;
-  };
+}
 
+Case CaseMaker::at_length(int length, Case::Indices indices) const {
+  Case result{.name = "", .indices = indices, .lengths = longest_};
+  bool capped = false;
+  for (auto& [tensor, lengths] : result.lengths) {
+    capped = capped || std::ranges::min(lengths) < length;
+    for (std::int32_t& each : lengths) each = std::min(each, length);
+  }
+  if (!longest_.empty()) result.name = fmt::format("lengths {}{}", capped ? "up to " : "", length);
+  if (has_indices_ && indices != Case::Indices::own) {
+    append(result.name, indices == Case::Indices::lowest ? "lowest indices" : "highest indices");
+  }
+  return result;
+}
+
+std::vector<Case> CaseMaker::boundaries() const {
   std::vector<Case> cases{at_length(0, Case::Indices::lowest)};
   // The step's first new position is the last of a page, and then the first of the next.
-  for (const int page_rows : page_sizes) {
+  for (const int page_rows : page_sizes_) {
     for (const int length : {page_rows - 1, page_rows}) {
-      if (length > 0 && length < most) cases.push_back(at_length(length, Case::Indices::own));
+      if (length > 0 && length < most_) cases.push_back(at_length(length, Case::Indices::own));
     }
   }
-  cases.push_back(at_length(most, Case::Indices::highest));
-  if (!page_sizes.empty()) {
+  cases.push_back(at_length(most_, Case::Indices::highest));
+  if (!page_sizes_.empty()) {
     cases.back().mirrored_pages = true;
     append(cases.back().name, "pages mirrored");
   }
   // Where lengths choose branches, what one sequence does may depend on all the others.
   constexpr int kMixes = 8;
-  if (lengths_steer(program)) {
-    for (int mix = 1; mix <= kMixes; ++mix) cases.push_back(mixed_lengths(longest, mix));
+  if (lengths_steer(*program_)) {
+    for (int mix = 1; mix <= kMixes; ++mix) cases.push_back(mixed_lengths(longest_, mix));
   }
   std::erase_if(cases, [](const Case& each) { return each.name.empty(); });
   return cases;
 }
 
-Scalars::Scalars(const Program& program, const Usage& usage, const Case& values)
-    : program_(&program), usage_(&usage), case_(&values) {
-  for (const Tensor& tensor : program.tensors)
-    fills_.emplace_back(tensor.fill, tensor.shape, "", 0);
+std::int32_t fill_of(const Program& program, const untimed::Element& at) {
+  const Tensor& tensor = program.tensors[at.tensor];
+  return FillSource(tensor.fill, tensor.shape, "", 0).integer(at.plane, at.row, at.column);
 }
 
-std::int32_t Scalars::operator()(const untimed::Element& at) const {
+std::int32_t Scalars::operator()(const untimed::Element& at, int /*version*/) const {
   const auto* index = std::get_if<IndexRole>(&program_->tensors[at.tensor].role);
   if (index != nullptr && case_->indices != Case::Indices::own) {
     return case_->indices == Case::Indices::lowest ? 0 : index->bound - 1;
   }
   if (case_->lengths.contains(at.tensor)) return case_->lengths.at(at.tensor)[at.row];
-  const std::int32_t own = fills_[at.tensor].integer(at.plane, at.row, at.column);
+  const std::int32_t own = fill_of(*program_, at);
   const bool mirrored = case_->mirrored_pages && maps_pages(*program_, *usage_, at.tensor);
   return mirrored && own >= 0 ? usage_->tensors[at.tensor].pages - 1 - own : own;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,22 +22,42 @@ struct Case {
   bool mirrored_pages = false;  ///< The first page becomes the last, and so on.
 };
 
-/// The edges of what the roles allow, all for step 0. The program's fills pass `check_inputs`.
-std::vector<Case> boundary_cases(const Program& program, const Usage& usage);
+/// Samples of what the roles allow, all for step 0.
+class CaseMaker {
+ public:
+  /// `program` must outlive this, and its fills must pass `check_inputs`.
+  CaseMaker(const Program& program, const Usage& usage);
+
+  /// The edges.
+  [[nodiscard]] std::vector<Case> boundaries() const;
+  /// Every sequence has this length, or as much as its own pages hold.
+  [[nodiscard]] Case at_length(int length, Case::Indices indices) const;
+  [[nodiscard]] int longest() const { return most_; }
+
+ private:
+  const Program* program_;
+  bool has_indices_ = false;
+  std::set<int> page_sizes_;
+  std::map<int, std::vector<std::int32_t>> longest_;  ///< By tensor, for each sequence.
+  int most_ = 0;
+};
+
+/// What an element of an i32 tensor holds unless the user writes something else.
+std::int32_t fill_of(const Program& program, const untimed::Element& at);
 
 /// The i32 tensors in one case.
 class Scalars {
  public:
   /// All three must outlive this.
-  Scalars(const Program& program, const Usage& usage, const Case& values);
+  Scalars(const Program& program, const Usage& usage, const Case& values)
+      : program_(&program), usage_(&usage), case_(&values) {}
 
-  std::int32_t operator()(const untimed::Element& at) const;
+  std::int32_t operator()(const untimed::Element& at, int version) const;
 
  private:
   const Program* program_;
   const Usage* usage_;
   const Case* case_;
-  std::vector<FillSource> fills_;
 };
 
 }  // namespace vdc::verifier

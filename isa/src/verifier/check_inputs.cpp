@@ -3,11 +3,13 @@
 
 #include <functional>
 #include <map>
-#include <utility>
+#include <optional>
 
 #include "vdc/isa/validate.hpp"
 #include "vdc/isa/verify.hpp"
 #include "vdc/support/error.hpp"
+#include "verifier/cases.hpp"
+#include "verifier/launch.hpp"
 #include "verifier/usage.hpp"
 
 namespace vdc {
@@ -15,8 +17,20 @@ namespace {
 
 using Integers = std::vector<std::int32_t>;
 
-/// Gives a plane of an i32 tensor, in row-major order.
-using PlaneReader = std::function<Integers(int tensor, int plane)>;
+using verifier::Contents;
+
+/// Copies each tensor once, since a copy from a GPU takes as long for one element as for all.
+Contents contents_of(const Executor& executor) {
+  return [&executor, copies = std::map<int, Integers>()](const untimed::Element& at) mutable {
+    const TensorShape& shape = executor.program().tensors[at.tensor].shape;
+    Integers& stored = copies[at.tensor];
+    if (stored.empty()) {
+      stored.resize(shape.bytes() / sizeof(std::int32_t));
+      executor.read_bytes(at.tensor, 0, std::as_writable_bytes(std::span(stored)));
+    }
+    return stored[shape.offset(at.plane, at.row, at.column) / sizeof(std::int32_t)];
+  };
+}
 
 void check_indices(const Tensor& tensor, int bound, int plane, const Integers& indices) {
   for (std::size_t at = 0; at < indices.size(); ++at) {
@@ -28,15 +42,18 @@ void check_indices(const Tensor& tensor, int bound, int plane, const Integers& i
 }
 
 /// The positions of each sequence after the last step.
-Integers check_lengths(const Tensor& tensor, Integers lengths, int first_step, int steps) {
+Integers check_lengths(const Tensor& tensor, Integers lengths, int first_step, int steps,
+                       bool steps_differ) {
   const auto& role = std::get<LengthsRole>(tensor.role);
   for (std::size_t sequence = 0; sequence < lengths.size(); ++sequence) {
     const std::int64_t before = lengths[sequence] + std::int64_t{first_step} * role.per_step;
     const std::int64_t after = before + std::int64_t{steps} * role.per_step;
-    if (before < 0 || after > role.limit) {
+    // A program that never reads `step` cannot make up for a length below 0.
+    const std::int64_t seen = steps_differ ? before : lengths[sequence];
+    if (seen < 0 || after > role.limit) {
       throw InputError(fmt::format(
           "tensor '{}': sequence {} would go from {} to {} positions; there is room for 0 to {}",
-          tensor.name, sequence, before, after, role.limit));
+          tensor.name, sequence, seen, after, role.limit));
     }
     lengths[sequence] = static_cast<std::int32_t>(after);
   }
@@ -67,12 +84,23 @@ void check_pages(const Tensor& tensor, const verifier::TensorUsage& table, const
 }
 
 void check_roles(const Program& program, const verifier::Usage& usage, int first_step, int steps,
-                 const PlaneReader& read) {
+                 const Contents& contents) {
+  const auto read = [&](int id, int plane) {  // in row-major order
+    const TensorShape& shape = program.tensors[id].shape;
+    Integers values;
+    for (int row = 0; row < shape.rows; ++row) {
+      for (int column = 0; column < shape.columns; ++column) {
+        values.push_back(contents({id, plane, row, column}));
+      }
+    }
+    return values;
+  };
   check_steps(program, first_step, steps);
   std::map<int, Integers> positions;  // by the tensor of lengths
   for (int id = 0; id < std::ssize(program.tensors); ++id) {
     if (!std::holds_alternative<LengthsRole>(program.tensors[id].role)) continue;
-    positions[id] = check_lengths(program.tensors[id], read(id, 0), first_step, steps);
+    positions[id] =
+        check_lengths(program.tensors[id], read(id, 0), first_step, steps, usage.steps_differ);
   }
   for (int id = 0; id < std::ssize(program.tensors); ++id) {
     const Tensor& tensor = program.tensors[id];
@@ -86,28 +114,25 @@ void check_roles(const Program& program, const verifier::Usage& usage, int first
   }
 }
 
+std::function<void(int, int)> make_checker(const Executor& executor, bool verifies) {
+  std::optional<verifier::LaunchVerifier> launches;
+  if (verifies) launches.emplace(executor.program());
+  return [&executor, usage = verifier::Usage(executor.program()), launches](int first_step,
+                                                                            int steps) mutable {
+    const Contents contents = contents_of(executor);
+    check_roles(executor.program(), usage, first_step, steps, contents);
+    if (launches) launches->verify(first_step, steps, contents);
+  };
+}
+
 }  // namespace
 
 std::function<void(int, int)> make_input_checker(const Executor& executor) {
-  return [&executor, usage = verifier::Usage(executor.program())](int first_step, int steps) {
-    // A copy from a GPU takes as long for one plane as for all.
-    int copied = kNone;
-    std::vector<std::int32_t> stored;
-    check_roles(executor.program(), usage, first_step, steps, [&](int tensor, int plane) {
-      const TensorShape& shape = executor.program().tensors[tensor].shape;
-      if (std::exchange(copied, tensor) != tensor) {
-        stored.resize(shape.bytes() / sizeof(std::int32_t));
-        executor.read_bytes(tensor, 0, std::as_writable_bytes(std::span(stored)));
-      }
-      Integers values;
-      for (int row = 0; row < shape.rows; ++row) {
-        for (int column = 0; column < shape.columns; ++column) {
-          values.push_back(stored[shape.offset(plane, row, column) / sizeof(std::int32_t)]);
-        }
-      }
-      return values;
-    });
-  };
+  return make_checker(executor, false);
+}
+
+void verify_launch(const Executor& executor, int first_step, int steps) {
+  make_checker(executor, true)(first_step, steps);
 }
 
 void check_inputs(const Executor& executor, int first_step, int steps) {
@@ -115,17 +140,8 @@ void check_inputs(const Executor& executor, int first_step, int steps) {
 }
 
 void check_inputs(const Program& program, int first_step, int steps) {
-  check_roles(program, verifier::Usage(program), first_step, steps, [&](int id, int plane) {
-    const Tensor& tensor = program.tensors[id];
-    const FillSource fill(tensor.fill, tensor.shape, tensor.name, 0);
-    Integers values;
-    for (int row = 0; row < tensor.shape.rows; ++row) {
-      for (int column = 0; column < tensor.shape.columns; ++column) {
-        values.push_back(fill.integer(plane, row, column));
-      }
-    }
-    return values;
-  });
+  check_roles(program, verifier::Usage(program), first_step, steps,
+              [&](const untimed::Element& at) { return verifier::fill_of(program, at); });
 }
 
 }  // namespace vdc

@@ -89,8 +89,11 @@ class Partition {
     for (const Access& access : history.accesses) {
       if (!access.widened) continue;
       const TensorShape& shape = program.tensors[access.tensor].shape;
-      if (access.box.planes == Span{0, shape.planes}) sizes_[access.tensor].planes = shape.planes;
-      if (access.box.rows == Span{0, shape.rows}) sizes_[access.tensor].rows = shape.rows;
+      const auto crosses = [](const Span& span, int size) {
+        return span.begin / size != (span.end - 1) / size;
+      };
+      if (crosses(access.box.planes, 1)) sizes_[access.tensor].planes = shape.planes;
+      if (crosses(access.box.rows, shape.panel_rows)) sizes_[access.tensor].rows = shape.rows;
     }
   }
 

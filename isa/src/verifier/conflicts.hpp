@@ -13,6 +13,9 @@ namespace vdc::verifier {
 struct Conflict {
   Access first;
   Access second;
+
+  /// Otherwise just the ranges of indices meet, and no values of them need to.
+  [[nodiscard]] bool certain() const { return !first.widened && !second.widened; }
 };
 
 struct Conflicts {

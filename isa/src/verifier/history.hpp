@@ -8,6 +8,7 @@
 #include <deque>
 #include <vector>
 
+#include "reference/untimed_machine.hpp"
 #include "vdc/isa/command.hpp"
 #include "vdc/isa/unit.hpp"
 
@@ -38,6 +39,10 @@ struct Box {
     return {columns & other.columns, rows & other.rows, planes & other.planes};
   }
 };
+
+inline Box box_of(const untimed::Element& at) {
+  return {{at.column, at.column + 1}, {at.row, at.row + 1}, {at.plane, at.plane + 1}};
+}
 
 /// A vector clock: for each SM, how many of its store-port commands have retired.
 using Clock = std::vector<std::int32_t>;

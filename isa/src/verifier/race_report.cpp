@@ -19,7 +19,7 @@ std::string access_line(const Program& program, const Access& access) {
                      describe_place(program, access.sm, access.unit, access.pc),
                      access.widened
                          ? "\n    Its place is read from memory, so it counts as anywhere "
-                           "in range (unless that tensor's role is lengths or pages)."
+                           "in range. A role on the tensor that is read bounds that range."
                          : "");
 }
 

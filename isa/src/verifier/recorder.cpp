@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <utility>
 
 namespace vdc::verifier {
@@ -32,32 +33,31 @@ struct UnitState {
   std::int32_t serial = 0;  ///< Of its next read or tile, or of its current store-port command.
   std::deque<Issued> commands;
   std::deque<Knowledge> buffers;  ///< Tiles, results or scalars that nothing has taken yet.
+  std::vector<Reach> reaches;     ///< Of all its commands so far, if its SM has `ranges`.
+  std::size_t started = 0;        ///< Commands so far.
   std::int64_t taken = 0;         ///< Tiles that the compute core has seen, ...
   std::int32_t taken_clock = 0;   ///< ... and the clock of the last, which it need not join again.
 };
 
 struct SmState {
   std::array<UnitState, kUnits> units;
-  Knowledge retired;  ///< What the store-port commands that have retired knew.
-  const Group* group = nullptr;
-  const Taint* indices = nullptr;
+  Knowledge retired;               ///< What the store-port commands that have retired knew.
+  std::unique_ptr<Ranges> ranges;  ///< Null if it reads no index.
 
   UnitState& operator[](Unit unit) { return units[static_cast<int>(unit)]; }
 };
 
-/// The operands that place a command's region. Those that its opcode lacks are left out.
-struct Place {
-  Operand plane, row, column, pages;
-};
+/// All of `size` that `count` elements may cover if they start within `first`.
+Span covered(const Range& first, int count, int size) {
+  return {static_cast<std::int32_t>(std::max<std::int64_t>(first.low, 0)),
+          static_cast<std::int32_t>(std::min<std::int64_t>(first.high + count, size))};
+}
 
-Place place_of(const Instruction& instruction) {
-  if (instruction.opcode == Opcode::read) {
-    const auto& read = instruction.as<op::Read>();
-    return {read.tensor, read.row, read.column, {}};
-  }
-  const auto from = [](const auto& op) { return Place{op.tensor, op.row, op.column, op.pages}; };
-  return instruction.opcode == Opcode::load ? from(instruction.as<op::Load>())
-                                            : from(instruction.as<op::Store>());
+Box widened(Box box, const Reach& reach, const Region& region, const TensorShape& shape) {
+  if (reach.plane) box.planes = covered(*reach.plane, 1, shape.planes);
+  if (reach.row) box.rows = covered(*reach.row, region.rows, shape.rows);
+  if (reach.column) box.columns = covered(*reach.column, region.columns, shape.columns);
+  return box;
 }
 
 template <class Entry>
@@ -74,35 +74,56 @@ void raise(Clock& clock, const Clock& other) {
 
 class Recorder final : public untimed::Observer {
  public:
-  Recorder(const Analysis& analysis, const Case& values, Recording& recording)
-      : program_(analysis.program),
+  Recorder(const Analysis& analysis, const Values& values, int step, Recording& recording)
+      : analysis_(analysis),
+        program_(analysis.program),
         usage_(analysis.usage),
-        scalars_(program_, usage_, values),
+        values_(values),
+        recording_(recording),
         history_(recording.history),
-        tiles_(recording.tiles),
+        written_(analysis),
         sms_(program_.sms),
         slot_clocks_(ProgramTables(program_).counter_slots) {
     history_.clocks.emplace_back(program_.sms);
     history_.store_commands.resize(program_.sms);
     for (int sm = 0; sm < program_.sms; ++sm) {
-      const Group* group = sms_[sm].group = program_.group_of(sm);
-      if (group != nullptr) sms_[sm].indices = &analysis.indices[group - program_.groups.data()];
+      if (program_.group_of(sm) == nullptr || !analysis.indices_of(sm).any()) continue;
+      sms_[sm].ranges = std::make_unique<Ranges>(analysis, sm, step);
+    }
+  }
+
+  /// Once the step has ended.
+  void finish() {
+    recording_.index_stores = written_.stores();
+    for (const SmState& sm : sms_) {
+      if (!sm.ranges) continue;
+      sm.ranges->ended();
+      if (!sm.ranges->stand_for_all()) recording_.stands_for_all_indices = false;
     }
   }
 
   std::int32_t read(int sm, const Command& command, const Element& at) override {
-    if (usage_.tensors[at.tensor].written) {
-      const Place place = place_of(instruction(sm, command));
-      const Box box{{at.column, at.column + 1}, {at.row, at.row + 1}, {at.plane, at.plane + 1}};
-      const bool entry = command.opcode != Opcode::read;  // of a page table
-      log(sm, command, at.tensor, Access::Kind::read, box,
-          entry ? Place{{}, place.pages, place.row, {}} : place);
+    const bool written = usage_.tensors[at.tensor].written;
+    const std::int32_t value = values_(at, written ? written_.version(at) : 0);
+    const bool scalar = command.opcode == Opcode::read;
+    Reach reach;
+    if (!scalar) {  // an entry of a page table
+      if (analysis_.sources[at.tensor]) recording_.stands_for_all_indices = false;
+      const Reach& region = reach_of(sm, command);
+      reach.row = region.pages_row;
+      if (region.row) reach.column = Range{};
+    } else if (sms_[sm].ranges) {
+      reach = sms_[sm].ranges->read(command, value);
     }
-    if (command.opcode == Opcode::read) {
+    if (written) {
+      log(sm, command, at.tensor, Access::Kind::read, box_of(at),
+          widened(box_of(at), reach, {.rows = 1, .columns = 1}, program_.tensors[at.tensor].shape));
+    }
+    if (scalar) {
       UnitState& control = sms_[sm][Unit::control];
       control.knowledge.own[static_cast<int>(Unit::control)] = ++control.serial;
     }
-    return scalars_(at);
+    return value;
   }
 
   void load(int sm, const Command& command, const Tile& tile, const Buffer& /*buffer*/) override {
@@ -113,9 +134,10 @@ class Recorder final : public untimed::Observer {
   }
 
   void store(int sm, const Command& command, const Tile& tile, const Buffer& /*result*/,
-             int /*first_row*/) override {
+             int first_row) override {
     const bool adds = command.opcode == Opcode::accumulate;
     log_tile(sm, command, tile, adds ? Access::Kind::add : Access::Kind::write);
+    written_.stored(sm, command, tile_box(command, tile), first_row == 0);
   }
 
   void issued(int sm, const Command& command) override {
@@ -123,11 +145,15 @@ class Recorder final : public untimed::Observer {
     sms_[sm][unit_of(command)].commands.push_back(
         {sms_[sm][Unit::control].knowledge, static_cast<std::int32_t>(commands.size())});
     if (command.opcode != Opcode::load) commands.emplace_back();
+    if (const auto& ranges = sms_[sm].ranges) {
+      sms_[sm][unit_of(command)].reaches.push_back(ranges->issued(command));
+    }
   }
 
   void started(int sm, const Command& command) override {
     UnitState& port = sms_[sm][unit_of(command)];
     const Issued issued = pop(port.commands);
+    ++port.started;
     learn(port.knowledge, issued.knowledge);
     if (command.opcode == Opcode::load) return;
     if (command.opcode != Opcode::signal) learn(port.knowledge, pop(port.buffers));
@@ -159,6 +185,7 @@ class Recorder final : public untimed::Observer {
   void sent(int sm) override {
     UnitState& control = sms_[sm][Unit::control];
     control.buffers.push_back(control.knowledge);
+    if (sms_[sm].ranges) sms_[sm].ranges->sent();
   }
 
   void served(int sm, const ComputeRequest& request) override {
@@ -168,6 +195,9 @@ class Recorder final : public untimed::Observer {
       learn(compute, pop(state[Unit::control].buffers));
     } else if (request.kind == ComputeRequest::Kind::publish) {
       state[store_unit(request.port)].buffers.push_back(compute);
+      written_.published(sm, request.port);
+    } else if (request.kind == ComputeRequest::Kind::work) {
+      if (request.work.phase == Work::Phase::finish) written_.worked(sm, request);
     } else if (request.kind == ComputeRequest::Kind::take) {
       UnitState& port = state[load_unit(request.port)];
       if (request.ticket < port.taken) return;  // kept earlier
@@ -179,8 +209,11 @@ class Recorder final : public untimed::Observer {
   }
 
  private:
-  [[nodiscard]] const Instruction& instruction(int sm, const Command& command) const {
-    return sms_[sm].group->memory.instructions[command.pc];
+  /// Of the command that a port is working on.
+  const Reach& reach_of(int sm, const Command& command) {
+    static const Reach exact;
+    const UnitState& port = sms_[sm][unit_of(command)];
+    return sms_[sm].ranges ? port.reaches[port.started - 1] : exact;
   }
 
   std::int32_t copy_clock(std::int32_t clock) {
@@ -203,49 +236,58 @@ class Recorder final : public untimed::Observer {
     }
   }
 
-  void log_tile(int sm, const Command& command, const Tile& tile, Access::Kind kind) {
-    ++tiles_;
-    if (!usage_.tensors[command.tensor].written) return;
+  [[nodiscard]] Box tile_box(const Command& command, const Tile& tile) const {
     const BufferShape shape = tile.run.shape();
     const int row = tile.stored_panel * program_.tensors[command.tensor].shape.panel_rows +
                     tile.run.row_in_panel();
-    const Box box{{tile.run.column(), tile.run.column() + shape.columns},
-                  {row, row + shape.rows},
-                  {command.region.plane, command.region.plane + 1}};
-    log(sm, command, command.tensor, kind, box, place_of(instruction(sm, command)));
+    return {{tile.run.column(), tile.run.column() + shape.columns},
+            {row, row + shape.rows},
+            {command.region.plane, command.region.plane + 1}};
+  }
+
+  void log_tile(int sm, const Command& command, const Tile& tile, Access::Kind kind) {
+    ++recording_.tiles;
+    if (!usage_.tensors[command.tensor].written) return;
+    const TensorShape& shape = program_.tensors[command.tensor].shape;
+    const Box box = tile_box(command, tile);
+    const Reach& reach = reach_of(sm, command);
+    Box all = widened(box, reach, command.region, shape);
+    if (command.pages != kNone) {
+      const bool any_entry =
+          analysis_.sources[command.pages] && usage_.tensors[command.pages].written;
+      const Range pages = range_of(program_.tensors[command.pages]);
+      if (any_entry || reach.row || reach.pages_row) {
+        all.rows = covered({0, pages.high * shape.panel_rows}, shape.panel_rows, shape.rows);
+      }
+    }
+    log(sm, command, command.tensor, kind, box, all);
   }
 
   void log(int sm, const Command& command, int tensor, Access::Kind kind, const Box& box,
-           const Place& place) {
-    const TensorShape& shape = program_.tensors[tensor].shape;
-    const auto indexed = [&](const Operand& operand) {
-      return sms_[sm].indices->reaches(command.pc, operand);
-    };
-    const bool any_page = place.pages.given() && usage_.tensors[place.pages.id].written;
-    Box reach = box;
-    if (indexed(place.plane)) reach.planes = {0, shape.planes};
-    if (indexed(place.row) || indexed(place.pages) || any_page) reach.rows = {0, shape.rows};
-    if (indexed(place.column)) reach.columns = {0, shape.columns};
+           const Box& reach) {
     const UnitState& unit = sms_[sm][unit_of(command)];
     history_.accesses.push_back({reach, tensor, sm, command.pc, unit.serial, unit.knowledge.clock,
                                  unit_of(command), kind, reach != box});
   }
 
+  const Analysis& analysis_;
   const Program& program_;
   const Usage& usage_;
-  Scalars scalars_;
+  const Values& values_;
+  Recording& recording_;
   History& history_;
-  std::int64_t& tiles_;
+  WrittenIndices written_;
   std::vector<SmState> sms_;
   std::vector<std::int32_t> slot_clocks_;
 };
 
 }  // namespace
 
-Recording record(const Analysis& analysis, const Case& values, int step) {
+Recording record(const Analysis& analysis, const Values& values, int step) {
   Recording recording;
-  Recorder recorder(analysis, values, recording);
-  untimed::run_step(analysis.program, step, false, recorder);
+  Recorder recorder(analysis, values, step, recording);
+  recording.work = untimed::run_step(analysis.program, step, false, recorder);
+  recorder.finish();
   return recording;
 }
 

@@ -2,29 +2,28 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
-#include "verifier/cases.hpp"
+#include "verifier/analysis.hpp"
 #include "verifier/history.hpp"
-#include "verifier/taint.hpp"
-#include "verifier/usage.hpp"
+#include "verifier/written_indices.hpp"
 
 namespace vdc::verifier {
 
-/// What the verifier knows of a program before it runs it.
-struct Analysis {
-  const Program& program;
-  Usage usage;
-  /// For each group, where indices reach: values that are read, and are neither lengths nor pages.
-  std::vector<Taint> indices;
-};
+/// An element of an i32 tensor, after the step has stored to it `version` times.
+using Values = std::function<std::int32_t(const untimed::Element& at, int version)>;
 
 struct Recording {
   History history;
+  std::vector<IndexStore> index_stores;
   std::int64_t tiles = 0;
+  std::int64_t work = 0;  ///< As `untimed::run_step` counts it.
+  /// Other indices would change nothing but places, within the boxes that `history` has.
+  bool stands_for_all_indices = true;
 };
 
 /// Throws as `untimed::run_step` does.
-Recording record(const Analysis& analysis, const Case& values, int step);
+Recording record(const Analysis& analysis, const Values& values, int step);
 
 }  // namespace vdc::verifier

@@ -44,8 +44,10 @@ bool Taint::propagate(const Stream& stream, const std::vector<bool>& sources) {
     Registers after = before_[pc];
     if (writes) {
       // Whether a governed instruction has run is itself data.
-      after.set(static_cast<std::size_t>(instruction.operands[0].reg),
-                tainted || governors_[pc] != kNone);
+      const auto target = static_cast<std::size_t>(instruction.operands[0].reg);
+      if (governors_[pc] != kNone) governed_writes_.set(target);
+      after.set(target, tainted || governors_[pc] != kNone);
+      any_ = any_ || tainted;
     }
     flow(pc + 1, after);
     if (jump_target(instruction) == kNone) continue;

@@ -11,6 +11,8 @@ namespace vdc::verifier {
 /// Holds for every run of the stream. It may say that something depends on data which does not.
 class Taint {
  public:
+  using Registers = std::bitset<kRegisters>;
+
   /// `sources` says for each tensor whether a `read` of it counts as data.
   Taint(const Stream& stream, const std::vector<bool>& sources);
 
@@ -22,15 +24,21 @@ class Taint {
   /// A branch or loop through which data decides whether or how often `pc` runs, or kNone.
   [[nodiscard]] int governor(int pc) const { return governors_[pc]; }
 
- private:
-  using Registers = std::bitset<kRegisters>;
+  /// What the instructions that have a governor write.
+  [[nodiscard]] const Registers& governed_writes() const { return governed_writes_; }
 
+  /// Whether data reaches any register at all.
+  [[nodiscard]] bool any() const { return any_; }
+
+ private:
   bool propagate(const Stream& stream, const std::vector<bool>& sources);
   void govern(const Stream& stream, int branch);
 
   std::vector<Registers> before_;  ///< For each instruction, the registers that data has reached.
   std::vector<int> governors_;
   std::vector<bool> governs_;
+  Registers governed_writes_;
+  bool any_ = false;
 };
 
 }  // namespace vdc::verifier

@@ -1,142 +1,100 @@
-// The verifier's passes, in order: the text of each stream, then one untimed run for each case.
+// The verifier's passes, in order: the text of each stream, untimed runs at samples of the inputs,
+// and then at all of them, if that is cheap.
 #include "vdc/isa/verify.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "places.hpp"
 #include "vdc/isa/diagnosis.hpp"
-#include "vdc/isa/opcode_info.hpp"
 #include "vdc/isa/validate.hpp"
 #include "vdc/support/error.hpp"
+#include "verifier/all_inputs.hpp"
+#include "verifier/cases.hpp"
 #include "verifier/race_report.hpp"
 #include "verifier/recorder.hpp"
+#include "verifier/text_checks.hpp"
 
 namespace vdc {
 namespace verifier {
 namespace {
 
-// Between the first step and the last, as many are checked as these two allow.
+/// What a pass over all steps, all lengths or all inputs may cost, as `untimed::run_step` counts.
+constexpr std::int64_t kWorkBudget = 1 << 22;
+
+// Where not all steps fit that, as many are checked as these two allow.
 constexpr std::int64_t kMostSteps = 64;
 constexpr std::int64_t kTileBudget = 1 << 20;
 
-/// For each tensor, whether what is read from it may be anything in range.
-std::vector<bool> index_sources(const Program& program, const Usage& usage) {
-  std::vector<bool> sources;
-  for (std::size_t tensor = 0; tensor < program.tensors.size(); ++tensor) {
-    const TensorRole& role = program.tensors[tensor].role;
-    sources.push_back(
-        usage.tensors[tensor].written ||
-        !(std::holds_alternative<LengthsRole>(role) || std::holds_alternative<PagesRole>(role)));
-  }
-  return sources;
-}
+/// A race of the ranges that indices may reach. No values need bring it about.
+class PossibleRace : public ProgramError {
+ public:
+  using ProgramError::ProgramError;
+};
 
-/// Whether data reaches an operand of `pc` for which `chosen` holds.
-template <class Chosen>
-bool reaches_any(const Taint& taint, const Stream& stream, int pc, Chosen chosen) {
-  const Instruction& instruction = stream.instructions[pc];
-  const std::vector<OperandInfo>& operands = opcode_info(instruction.opcode).operands;
-  for (std::size_t index = 0; index < operands.size(); ++index) {
-    if (chosen(operands[index]) && taint.reaches(pc, instruction.operands[index])) return true;
-  }
-  return false;
-}
-
-bool synchronises(const OperandInfo& operand) {
-  return operand.type == OperandType::counter || operand.name == "amount" ||
-         operand.name == "wait_step";
-}
-
-bool shapes_traffic(const OperandInfo& operand) {
-  return operand.type == OperandType::number && operand.name != "row" && operand.name != "column";
-}
-
-/// A run is cut where panels end, so the first of several rows decides the shapes of its tiles.
-bool cuts_tiles(const Taint& indices, const Stream& stream, int pc) {
-  const Instruction& instruction = stream.instructions[pc];
-  if (instruction.opcode != Opcode::load) return false;
-  const auto& load = instruction.as<op::Load>();
-  const bool one_row = load.rows.reg == Register::zero && load.rows.value <= 1;
-  return !one_row && indices.reaches(pc, load.row);
-}
+enum class Coverage : std::uint8_t {
+  all,          ///< But for the elements that no role bounds.
+  partial,      ///< The runs would cost too much, or need pages that no role covers.
+  needs_values  ///< The indices' ranges do not settle it.
+};
 
 class Verifier {
  public:
-  explicit Verifier(const Program& program) : analysis_{program, Usage(program), {}} {}
+  explicit Verifier(const Program& program)
+      : program_(program), ranged_(program, Indices::all), cases_(program, ranged_.usage) {}
 
   Verification run() {
-    const Program& program = analysis_.program;
-    const std::vector<bool> all_data(program.tensors.size(), true);
-    const std::vector<bool> indices = index_sources(program, analysis_.usage);
-    for (const Group& group : program.groups) {
-      analysis_.indices.emplace_back(group.memory, indices);
-      check_text(group, Taint(group.memory, all_data), analysis_.indices.back());
+    const std::optional<std::string> steering = check_text(ranged_);
+    try {
+      check_own_values();
+      for (const Case& values : cases_.boundaries()) {
+        check(values, 0);
+        result_.cases.push_back(values.name + ", in step 0");
+      }
+      cover_the_rest();
+    } catch (const PossibleRace&) {
+      additions_.clear();
+      if (check_all(Indices::none) != Coverage::all || !unbounded_.empty()) throw;
     }
-    check_own_values();
-    for (const Case& values : boundary_cases(program, analysis_.usage)) {
-      check(values, 0);
-      result_.cases.push_back(values.name + ", in step 0");
+    for (const int tensor : unbounded_) note_unbounded(tensor);
+    if (steering && (!result_.sampled.empty() || !unbounded_.empty())) {
+      result_.warnings.push_back(*steering);
     }
-    if (unproven_) result_.warnings.push_back(*unproven_);
-    if (allocates(program, Allocation::first_fit)) {
+    for (const int tensor : trusted_) {
+      const Tensor& written = program_.tensors[tensor];
+      result_.assumptions.push_back(fmt::format("what the program writes to '{}' is from 0 to {}",
+                                                written.name, range_of(written).high));
+    }
+    if (allocates(program_, Allocation::first_fit)) {
       result_.warnings.emplace_back(
           "under first fit, which is for the simulator only, another timing may deadlock");
+      result_.assumptions.emplace_back("first fit finds room under every timing");
     }
     for (const auto& [tensor, additions] : additions_) {
-      result_.warnings.push_back(describe_additions(program, additions));
+      result_.warnings.push_back(describe_additions(program_, additions));
     }
     return std::move(result_);
   }
 
  private:
-  void check_text(const Group& group, const Taint& data, const Taint& indices) {
-    const Stream& stream = group.memory;
-    const auto place = [&](int pc) {
-      return describe_place(analysis_.program, group.first_sm, Unit::control, pc);
-    };
-    for (int pc = 0; pc < std::ssize(stream.instructions); ++pc) {
-      const Instruction& instruction = stream.instructions[pc];
-      const bool counts = std::any_of(
-          instruction.operands.begin(), instruction.operands.end(),
-          [](const Operand& operand) { return operand.kind == Operand::Kind::counter; });
-      if (counts && data.governor(pc) != kNone) {
-        throw ProgramError(
-            fmt::format("a signal or a wait is under a data-dependent branch\n  at {}\n  under {}",
-                        place(pc), place(data.governor(pc))));
-      }
-      if (reaches_any(indices, stream, pc, synchronises)) {
-        throw ProgramError(
-            fmt::format("an index that is read from memory chooses a counter or an amount\n  at {}",
-                        place(pc)));
-      }
-      const bool queues = opcode_info(instruction.opcode).effects != Effects::none;
-      const bool decided = indices.governor(pc) != kNone ||
-                           reaches_any(indices, stream, pc, shapes_traffic) ||
-                           cuts_tiles(indices, stream, pc);
-      if (queues && decided && !unproven_) {
-        unproven_ = fmt::format(
-            "an index that is read from memory decides a size, a scalar or a branch, which is "
-            "checked only in the listed cases\n  at {}",
-            place(pc));
-      }
-    }
-  }
-
   void check_own_values() {
     const Case own{"the program's own values"};
-    const int steps = analysis_.program.steps;
-    result_.tiles = check(own, 0);
+    const int steps = program_.steps;
+    result_.tiles = check(own, 0).tiles;
     std::string which = steps == 1 ? "step 0" : "every step";
-    if (analysis_.usage.steps_differ && steps > 1) {
+    if (ranged_.usage.steps_differ && steps > 1) {
       const std::int64_t affordable =
-          std::clamp<std::int64_t>(kTileBudget / (result_.tiles + 1), 2, kMostSteps);
+          steps <= kWorkBudget / most_work_
+              ? steps
+              : std::clamp<std::int64_t>(kTileBudget / (result_.tiles + 1), 2, kMostSteps);
       const int leading = static_cast<int>(std::min<std::int64_t>(affordable, steps)) - 1;
       for (int step = 1; step < leading; ++step) check(own, step);
       check(own, steps - 1);
-      if (affordable < steps) {
+      steps_skipped_ = affordable < steps;
+      if (steps_skipped_) {
         which = fmt::format("steps 0{} and {}",
                             leading > 1 ? fmt::format(" to {}", leading - 1) : "", steps - 1);
       }
@@ -144,25 +102,128 @@ class Verifier {
     result_.cases.push_back(fmt::format("{}, in {}", own.name, which));
   }
 
-  /// Returns the number of tiles.
-  std::int64_t check(const Case& values, int step) {
-    try {
-      const Recording recording = record(analysis_, values, step);
-      Conflicts conflicts = find_conflicts(analysis_.program, recording.history);
-      if (conflicts.race) {
-        throw ProgramError(describe_race(analysis_.program, recording.history, *conflicts.race));
+  void cover_the_rest() {
+    const std::vector<TensorUsage>& tensors = ranged_.usage.tensors;
+    if (std::ranges::none_of(tensors, &TensorUsage::steers)) {
+      if (steps_skipped_) result_.sampled.emplace_back("the steps");
+      return;
+    }
+    Coverage coverage = ranges_suffice_ ? check_all(Indices::all) : Coverage::needs_values;
+    if (coverage == Coverage::needs_values) coverage = check_all(Indices::none);
+    if (coverage == Coverage::all) return;
+
+    if (cases_.longest() > 0 && cases_.longest() < kWorkBudget / most_work_) {
+      for (int length = 1; length < cases_.longest(); ++length) {
+        check(cases_.at_length(length, Case::Indices::own), 0);
       }
-      additions_.merge(conflicts.additions);
-      return recording.tiles;
-    } catch (const ProgramError& error) {
-      throw ProgramError(
-          fmt::format("{}\n  Found with {}, in step {}.", error.what(), values.name, step));
+      result_.cases.push_back(fmt::format(
+          "each length up to {} for all sequences at once, in step 0", cases_.longest()));
+    }
+    if (ranged_.usage.steps_differ && program_.steps > 1) result_.sampled.emplace_back("the steps");
+    for (int id = 0; id < std::ssize(tensors); ++id) {
+      if (!tensors[id].steers()) continue;
+      const TensorRole& role = program_.tensors[id].role;
+      const bool bounded = tensors[id].written ? std::holds_alternative<IndexRole>(role)
+                                               : !std::holds_alternative<std::monostate>(role);
+      if (bounded) {
+        result_.sampled.push_back(fmt::format("the values of '{}'", program_.tensors[id].name));
+      } else {
+        unbounded_.insert(id);
+      }
     }
   }
 
-  Analysis analysis_;
+  /// Runs every input that the roles allow: the `indices` by their ranges, and the others by value.
+  Coverage check_all(Indices indices) {
+    const bool by_value = indices == Indices::none;
+    std::optional<Analysis> exact;
+    const Analysis& analysis = by_value ? exact.emplace(program_, indices) : ranged_;
+    AllInputs inputs(program_, analysis.usage, by_value);
+    const Values values = [&](const auto& at, int version) { return inputs.value(at, version); };
+    for (std::int64_t spent = 0, runs = 1;; ++runs) {
+      Recording run;
+      try {
+        run = check(analysis, values, inputs.step(), [&] { return inputs.describe(); });
+      } catch (const UnusedEntry&) {
+        return Coverage::partial;
+      }
+      if (!run.stands_for_all_indices) return Coverage::needs_values;
+      spent += run.work;
+      const double estimate = inputs.estimated_runs() * static_cast<double>(run.work);
+      if (!inputs.next()) {
+        unbounded_ = inputs.unbounded();
+        result_.cases.push_back(fmt::format("all that the roles allow, in every step: {} run{}",
+                                            runs, runs == 1 ? "" : "s"));
+        return Coverage::all;
+      }
+      if (spent > kWorkBudget || estimate > kWorkBudget) return Coverage::partial;
+    }
+  }
+
+  void note_unbounded(int id) {
+    const Tensor& tensor = program_.tensors[id];
+    if (ranged_.usage.tensors[id].written) {
+      result_.assumptions.push_back(fmt::format(
+          "what the program writes to '{}', which has no role 'index', is as safe as its fill",
+          tensor.name));
+    } else {
+      result_.sampled.push_back(
+          fmt::format("the values of '{}', which no role bounds", tensor.name));
+    }
+  }
+
+  Recording check(const Case& values, int step) {
+    return check(ranged_, Scalars(program_, ranged_.usage, values), step,
+                 [&] { return values.name; });
+  }
+
+  Recording check(const Analysis& analysis, const Values& values, int step,
+                  const std::function<std::string()>& name) {
+    bool certain = true;
+    try {
+      Recording recording = record(analysis, values, step);
+      most_work_ = std::max(most_work_, recording.work);
+      ranges_suffice_ = ranges_suffice_ && recording.stands_for_all_indices;
+      for (const IndexStore& store : recording.index_stores) check_role(store);
+      Conflicts conflicts = find_conflicts(program_, recording.history);
+      if (const std::optional<Conflict>& race = conflicts.race) {
+        certain = race->certain();
+        throw ProgramError(describe_race(program_, recording.history, *race));
+      }
+      additions_.merge(conflicts.additions);
+      recording.history = {};
+      return recording;
+    } catch (const ProgramError& error) {
+      const std::string text =
+          fmt::format("{}\n  Found with {}, in step {}.", error.what(), name(), step);
+      if (!certain) throw PossibleRace(text);
+      throw ProgramError(text);
+    }
+  }
+
+  void check_role(const IndexStore& store) {
+    const Tensor& tensor = program_.tensors[store.tensor];
+    const auto* role = std::get_if<IndexRole>(&tensor.role);
+    if (role == nullptr) return;
+    if (!store.values) {
+      trusted_.insert(store.tensor);
+    } else if (!store.values->within(role->bound)) {
+      throw ProgramError(fmt::format(
+          "a store may break the role index({}) of '{}': its result is from {} to {}\n  at {}",
+          role->bound, tensor.name, store.values->low, store.values->high,
+          describe_place(program_, store.sm, store.unit, store.pc)));
+    }
+  }
+
+  const Program& program_;
+  Analysis ranged_;
+  CaseMaker cases_;
   Verification result_;
-  std::optional<std::string> unproven_;
+  std::int64_t most_work_ = 1;  ///< Of any run so far.
+  bool ranges_suffice_ = true;  ///< In every run so far.
+  bool steps_skipped_ = false;
+  std::set<int> unbounded_;  ///< The tensors that were run at their fills, for want of a role.
+  std::set<int> trusted_;    ///< Those whose role the program's own stores are assumed to keep.
   std::map<int, Conflict> additions_;
 };
 

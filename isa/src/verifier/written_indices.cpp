@@ -1,0 +1,69 @@
+// Bounds each i32 result by its instruction, and follows it to the store that takes it.
+#include "verifier/written_indices.hpp"
+
+#include <algorithm>
+
+namespace vdc::verifier {
+namespace {
+
+bool constant(const Operand& operand) { return operand.reg == Register::zero; }
+
+/// `columns` are those of its first operand.
+std::optional<Range> result_range(const Instruction& instruction, std::int64_t columns) {
+  if (instruction.opcode == Opcode::argmax) {
+    // A rival's index is data, and may be anything.
+    const auto& op = instruction.as<op::Argmax>();
+    if (op.rivals.given() || !constant(op.first)) return std::nullopt;
+    return Range{op.first.value, op.first.value + columns - 1};
+  }
+  if (instruction.opcode == Opcode::sample) {
+    const auto& op = instruction.as<op::Sample>();
+    if (constant(op.columns)) return Range{0, op.columns.value - 1};
+  }
+  if (instruction.opcode == Opcode::route) {
+    const auto& op = instruction.as<op::Route>();
+    if (!constant(op.first) || !constant(op.spacing)) return std::nullopt;
+    return Range{std::min(op.first.value, 0),
+                 op.first.value + (columns - 1) * std::max(op.spacing.value, 1)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void WrittenIndices::worked(int sm, const ComputeRequest& request) {
+  Result& result = last_[sm];
+  result.integers = request.work.result.type == DType::i32;
+  if (!result.integers) return;
+  result.values = result_range(analysis_->program.group_of(sm)->compute.instructions[request.pc],
+                               request.work.input.columns);
+}
+
+void WrittenIndices::published(int sm, int port) {
+  if (last_[sm].integers) pending_[{sm, port}].push_back(last_[sm]);
+}
+
+void WrittenIndices::stored(int sm, const Command& command, const Box& box, bool first_tile) {
+  if (analysis_->program.tensors[command.tensor].shape.type != DType::i32) return;
+  const bool steers = analysis_->usage.tensors[command.tensor].steers();
+  for (int row = box.rows.begin; steers && row < box.rows.end; ++row) {
+    columns_[{command.tensor, box.planes.begin, row}].push_back(box.columns);
+  }
+  if (!first_tile) return;
+  std::deque<Result>& results = pending_[{sm, command.port}];
+  if (steers) {
+    stores_.push_back(
+        {sm, untimed::unit_of(command), command.pc, command.tensor, results.front().values});
+  }
+  results.pop_front();
+}
+
+int WrittenIndices::version(const untimed::Element& at) const {
+  const auto row = columns_.find({at.tensor, at.plane, at.row});
+  if (row == columns_.end()) return 0;
+  return static_cast<int>(std::ranges::count_if(row->second, [&](const Span& columns) {
+    return columns.begin <= at.column && at.column < columns.end;
+  }));
+}
+
+}  // namespace vdc::verifier
