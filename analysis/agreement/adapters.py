@@ -1,5 +1,6 @@
 """Small models whose sequences each have another of the adapters that PEFT saved."""
 
+import json
 import warnings
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,15 @@ MODELS: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {
                 "layers_to_transform": [1],
                 "rank_pattern": {"up_proj": 20},
             },
+            {
+                "r": 4,
+                "target_modules": ALL,
+                "edited": {
+                    "target_modules": ["q_proj", "mlp.up_proj", "down_proj"],
+                    "exclude_modules": r".*\.q_proj",
+                    "layers_to_transform": 0,
+                },
+            },
         ],
     ),
     "gpt2": (GPT2, [{"r": 4, "target_modules": ["c_attn", "c_proj"], "fan_in_fan_out": True}]),
@@ -45,6 +55,18 @@ def adapt(model: Any, settings: dict[str, Any], seed: int) -> Any:
     return adapted
 
 
+def saved(settings: dict[str, Any], adapter: dict[str, Any], seed: int, folder: Path) -> Any:
+    """Saves an adapter, changes its config by the keys under "edited", and has PEFT load that."""
+    from peft import PeftModel
+
+    trained = {key: value for key, value in adapter.items() if key != "edited"}
+    adapted = adapt(build(settings, torch.bfloat16), trained, seed)
+    adapted.save_pretrained(folder, save_embedding_layers=False)
+    config = folder / "adapter_config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | adapter.get("edited", {})))
+    return PeftModel.from_pretrained(build(settings, torch.bfloat16), folder).eval()
+
+
 def check(vdc: Vdc, scratch: Path, report: Report) -> None:
     warnings.filterwarnings("ignore", module="peft")
     for family, (dimensions, adapters) in MODELS.items():
@@ -54,8 +76,7 @@ def check(vdc: Vdc, scratch: Path, report: Report) -> None:
 
         references, options = [], []
         for number, adapter in enumerate(adapters):
-            adapted = adapt(build(settings, torch.bfloat16), adapter, number)
-            adapted.save_pretrained(scratch / f"{family}, {number}", save_embedding_layers=False)
+            adapted = saved(settings, adapter, number, scratch / f"{family}, {number}")
             references.append((f"adapter {number}", as_reference(adapted)))
             options += ["--adapter", str(scratch / f"{family}, {number}")]
         references.append(("no adapter", as_reference(base)))

@@ -1,6 +1,7 @@
 // PEFT's folders: where each matrix goes, and what is refused.
 #include "vdc/workloads/adapters.hpp"
 
+#include <cmath>
 #include <fstream>
 
 #include "support/helpers.hpp"
@@ -90,6 +91,64 @@ TEST_CASE("an adapter that is not plain LoRA for this model is refused by name")
   refused("", {good.front()}, "its other half is missing");
   refused("", factors("mlp.up_proj", 2, 1, 1), "this model calls for [24, 2]");
   refused("", factors("self_attn.rotary", 2, 1, 1), "adapts no projection");
+}
+
+TEST_CASE("an adapter's weights must be finite, also when scaled and rounded") {
+  const auto refused = [](float a, float b, const char* words) {
+    Adapted adapted;
+    adapted.add("", factors("self_attn.o_proj", 2, 1, 1));
+    adapted.add("", factors("self_attn.o_proj", 2, a, b));
+    testing::check_refused([&] { return adapted.load(); }, words);
+  };
+  refused(NAN, 1, "o_proj.lora_A.weight' is F32 [2, 16], and its element [0, 0] is NaN");
+  refused(1, -INFINITY, "o_proj.lora_B.weight' is F32 [16, 2], and its element [0, 0] is infinite");
+  refused(3.4e38F, 1, "3.4e+38, which overflows");
+  refused(1, 1e38F, "1e+38, which overflows");  // times 8 / 2
+}
+
+TEST_CASE("an adapter changes only the modules that its config selects") {
+  // Which of q0, o0, q1 and o1 are adapted, as in PEFT.
+  const auto adapted_by = [](const std::string& keys) {
+    std::vector<Array> arrays;
+    for (const char* layer : {"0", "1"}) {
+      for (const char* module : {"self_attn.q_proj", "self_attn.o_proj"}) {
+        for (Array& array : factors(module, 1, 1, 1)) {
+          array.name.replace(kLayer.size() - 2, 1, layer);
+          arrays.push_back(array);
+        }
+      }
+    }
+    Adapted adapted;
+    adapted.add("," + keys, arrays);
+    const std::unique_ptr<Executor> executor = adapted.load();
+    std::string found;
+    for (const int layer : {0, 1}) {
+      for (const std::string& target : adapted.model.adapters.targets) {
+        const int tensor = find_tensor(executor->program(), target + ".lora_b.weight");
+        if (read_reals(*executor, tensor, {layer}).front() != 0)
+          found += target + std::to_string(layer);
+      }
+    }
+    return found;
+  };
+  const std::string both = R"("target_modules":["q_proj","self_attn.o_proj"],)";
+  CHECK(adapted_by(both + R"("layers_to_transform":null)") == "q0o0q1o1");
+  CHECK(adapted_by(both + R"("layers_to_transform":[])") == "q0o0q1o1");
+  CHECK(adapted_by(both + R"("layers_to_transform":0)") == "q0o0");
+  CHECK(adapted_by(both + R"("layers_to_transform":[1],"layers_pattern":"layers")") == "q1o1");
+  CHECK(adapted_by(both + R"("exclude_modules":["0.self_attn.q_proj"])") == "o0q1o1");
+  CHECK(adapted_by(both + R"("exclude_modules":".*1.*")") == "q0o0");
+  CHECK(adapted_by(R"("target_modules":["o_proj","_proj"])") == "o0o1");
+  CHECK(adapted_by(R"("target_modules":"all-linear")") == "q0o0q1o1");
+  CHECK(adapted_by(R"("target_modules":"model\\.layers\\.1\\..*(q|v)_proj")") == "q1");
+  CHECK(adapted_by(R"("target_modules":["model.layers.0.self_attn.q_proj","o_proj"],)"
+                   R"("layers_to_transform":[1])") == "q0o1");
+  testing::check_refused([&] { return adapted_by(R"("target_modules":"q_proj")"); }, "select none");
+  testing::check_refused(
+      [&] { return adapted_by(both + R"("layers_to_transform":[1],"layers_pattern":"h")"); },
+      "select none");
+  testing::check_refused([&] { return adapted_by(R"("target_modules":".*(?<!k)_proj")"); },
+                         "target_modules: this regular expression is not supported");
 }
 
 }  // namespace

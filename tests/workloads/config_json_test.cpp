@@ -84,6 +84,62 @@ TEST_CASE("what would change the arithmetic is refused by name") {
   refused("llama", R"("rope_interleaved":true)", "rope_interleaved: not supported");
   refused("llama", R"("rope_scaling":{"type":"dynamic","factor":2})", "'dynamic' is not supported");
   refused("llama", R"("rope_scaling":{"factor":2})", "'rope_type' is missing");
+  refused("qwen2", R"("is_causal":false)", "is_causal: not supported");
+  refused("gpt2", R"("is_causal":false)", "is_causal: not supported");
+  refused("llama", R"("use_bidirectional_attention":true)", "use_bidirectional_attention: not");
+  refused("llama", R"("attention_chunk_size":8)", "attention_chunk_size: not supported");
+  refused("llama", R"("num_kv_shared_layers":1)", "num_kv_shared_layers: not supported");
+  refused("llama", R"("per_layer_config":{"1":{"intermediate_size":8}})", "per_layer_config: ");
+  refused("qwen3", R"("layer_types":["linear_attention"])", "'linear_attention' is not supported");
+  refused("qwen3_moe", R"("shared_expert_intermediate_size":8)", "shared_expert_intermediate_size");
+  refused("llama", R"("quantization":{"bits":4})", "quantization: not supported");
+  refused("llama", R"("compression_config":{"format":"int"})", "compression_config: not supported");
+  CHECK(read("llama", R"("is_causal":true,"per_layer_config":{},"dtype":"float64")").layers == 2);
+}
+
+TEST_CASE("RoPE keys by type of layer count where all layers are of one type") {
+  const std::string by_type =
+      R"("rope_parameters":{"full_attention":{"rope_type":"linear","factor":2,"rope_theta":5e5},)"
+      R"("sliding_attention":{"rope_theta":70}})";
+  const Rope full = read("qwen3", by_type).rope;
+  CHECK(full.theta == 5e5);
+  CHECK(full.scaling == "linear");
+  CHECK(full.factor == 2);
+  CHECK(read("mistral", by_type).rope.theta == 70);
+  const auto refused = [](const std::string& more, std::string_view part) {
+    testing::check_refused([&] { return read("qwen3", more); }, part);
+  };
+  refused(by_type + R"(,"layer_types":["full_attention","sliding_attention"])",
+          "rope_parameters: RoPE that differs between layers");
+  refused(R"("rope_parameters":{"full_attention":null})", "without RoPE");
+  refused(R"("rope_parameters":{"main":{"rope_theta":70}})", "'full_attention' is missing");
+}
+
+TEST_CASE("GPT-2's dimensions may have the names that other families use") {
+  const Model model = read("gpt2", R"("n_layer":9,"max_position_embeddings":77)");
+  CHECK(model.layers == 2);
+  CHECK(model.hidden == 512);
+  CHECK(model.heads == 64);
+  CHECK(model.positions == 77);
+}
+
+TEST_CASE("a folder is refused if another of its files says that it is quantised") {
+  const auto load_with = [](const char* name, const char* text) {
+    const testing::ScratchFolder folder;
+    write_file(folder.path() / "config.json", config("llama"));
+    write_file(folder.path() / name, text);
+    return load_workload(find_workload(folder.path())).model.value().layers;
+  };
+  const auto refused = [&](const char* name, const char* text) {
+    testing::check_refused([&] { return load_with(name, text); }, name);
+    testing::check_refused([&] { return load_with(name, text); }, "quantisation is not supported");
+  };
+  refused("hf_quant_config.json", R"({"quantization":{"quant_algo":"NVFP4"}})");
+  refused("hf_quant_config.json", R"({"quant_algo":null,"kv_cache_quant_algo":"FP8"})");
+  refused("quantize_config.json", R"({"bits":4})");
+  refused("quant_config.json", R"({"w_bit":4})");
+  CHECK(load_with("hf_quant_config.json",
+                  R"({"producer":{},"quantization":{"quant_algo":null}})") == 2);
 }
 
 TEST_CASE("the families with experts have their own keys and defaults") {

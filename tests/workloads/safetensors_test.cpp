@@ -131,6 +131,35 @@ TEST_CASE("shards are those that the index lists, beside the link that names it"
   check_refused([&] { return index(R"("a":"2.safetensors")"); }, "'a' is not in '2.safetensors'");
   check_refused([&] { return index(R"("a":"3.safetensors")"); }, "3.safetensors': No such file");
   check_refused([&] { return index(R"("a":"../blob-1.safetensors")"); }, "in this folder");
+
+  put("model.safetensors", file_of("{" + entry("c", "[1]", "[0,1]") + "}", "C"));
+  CHECK(text_of(index(R"("a":"gone.safetensors")").at(0)) == "C");  // a stale index does not count
+  put("config.json", R"({"transformers_weights":"2.safetensors"})");
+  CHECK(text_of(read_weights(folder).at(0)) == "B");
+}
+
+TEST_CASE("a weight that is not finite in its tensor is refused, wherever it lies") {
+  constexpr int kRows = 5;
+  constexpr int kColumns = 11;
+  const auto load = [&]<class Number>(const char* from, const std::string& to, int at,
+                                      Number value) {
+    std::vector<Number> numbers(std::size_t{kRows} * kColumns);
+    numbers[at] = value;
+    Upload weight{.array = array_of(from, numbers), .row_stride = kColumns, .is_weight = true};
+    weight.array.shape = {kRows, kColumns};
+    upload(*holding(to + "[5, 11], panel_rows=2"), std::array{weight});
+  };
+  for (int at = 0; at < kRows * kColumns; ++at) {
+    const std::string place = "element [" + std::to_string(at / kColumns) + ", " +
+                              std::to_string(at % kColumns) + "] is ";
+    check_refused([&] { load("BF16", "bf16", at, std::uint16_t{0xFFC1}); }, place + "NaN");
+    check_refused([&] { load("F32", "f32", at, INFINITY); }, place + "infinite");
+  }
+  check_refused([&] { load("F16", "bf16", 3, std::uint16_t{0xFC00}); }, "infinite");
+  check_refused([&] { load("F32", "bf16", 3, -3.4e38F); }, "-3.4e+38, which overflows");
+  check_refused([&] { load("F64", "f32", 3, 1e39); }, "1e+39, which overflows");
+  CHECK_NOTHROW(load("BF16", "bf16", 3, std::uint16_t{0xFF7F}));  // the most negative
+  CHECK_NOTHROW(load("F32", "f32", 3, 3.4e38F));
 }
 
 TEST_CASE("each type of array converts by its definition") {

@@ -133,15 +133,17 @@ fs::path named_config(const YamlNode& named, const fs::path& folder) {
   return fs::is_directory(path, error) ? path / "config.json" : path;
 }
 
-/// Weights belong to the config.json beside them, and to no config of another name.
+/// Weights and their quantisation belong to the config.json beside them, and to no config of
+/// another name.
 std::string weights_beside(const fs::path& config) {
   if (config.filename() != "config.json") return "";
+  refuse_quantised(config.parent_path());
   return find_weights(config.parent_path()).value_or("").string();
 }
 
 Model read_named_config(const YamlNode& named, const fs::path& path) {
   try {
-    return read_model_config(parse_yaml(read_text_file(path, kMaxYamlBytes)));
+    return read_model_config(parse_yaml(read_text_file(path)));
   } catch (const InputError& failure) {
     named.fail(failure.what());
   }

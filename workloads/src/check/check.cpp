@@ -50,7 +50,7 @@ CheckResult check(const Graph& graph, const std::vector<std::optional<Home>>& ho
 
 std::string describe(const CheckResult& result) {
   const Deviation& worst = result.worst();
-  if (result.elements == 0) return "passed, but the program stores nothing to compare";
+  if (result.elements == 0) return "nothing was compared: " + result.why_none;
   return fmt::format(
       "{}: the worst of {} elements is off by {:.3g} of its tolerance, in {} at step {}, layer {}, "
       "row {}, column {} ({:.6g}, expected {:.6g})",

@@ -8,7 +8,9 @@
 #include <cstring>
 #include <set>
 
+#include "model/adapter_targets.hpp"
 #include "model/modules.hpp"
+#include "tensors/finite.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/workloads/safetensors.hpp"
 
@@ -65,17 +67,28 @@ struct Factors {
 class Folder {
  public:
   explicit Folder(const std::filesystem::path& path) {
-    const YamlNode config = parse_yaml(read_text_file(path / "adapter_config.json", kMaxYamlBytes));
+    const YamlNode config = parse_yaml(read_text_file(path / "adapter_config.json"));
     refuse_variants(config);
     alpha_ = config.at("lora_alpha").number({0, 1e9});
     const YamlNode* stabilised = config.find("use_rslora");
     stabilised_ = stabilised != nullptr && is_set(*stabilised) && stabilised->boolean();
-    constexpr std::string_view kPrefix = "base_model.model.";
-    for (Array& array : read_safetensors(path / "adapter_model.safetensors")) {
-      const std::size_t start = array.name.starts_with(kPrefix) ? kPrefix.size() : 0;
-      arrays_.emplace(without_prefix(array.name.substr(start)), std::move(array));
+    std::vector<Array> arrays = read_safetensors(path / "adapter_model.safetensors");
+    if (arrays.empty()) throw InputError(quote(path.string()) + " holds no weights");
+    const ModuleFilter is_target = adapter_targets(config);
+    for (const Array& array : arrays) {
+      // PEFT adapts what the config selects, and passes over the file's other factors.
+      const std::string name = unwrapped(array.name);
+      const std::size_t factor = name.rfind(".lora_");
+      if (factor != std::string::npos && !is_target(name.substr(0, factor))) continue;
+      if (arrays_.emplace(without_prefix(name), array).second) continue;
+      throw InputError(describe(array) + ", and the same tensor is there under another prefix");
     }
-    if (arrays_.empty()) throw InputError(quote(path.string()) + " holds no weights");
+    if (arrays_.empty()) {
+      config.fail(
+          "its target_modules and layers_to_transform select none of the adapter's tensors, such "
+          "as " +
+          quote(arrays.front().name));
+    }
   }
 
   std::optional<Factors> find(const Module& module, int layer) {
@@ -138,12 +151,16 @@ Array side_by_side(std::vector<Folder>& folders, const Module& module, int layer
     check_shape(array, is_a ? own->rank : value.rows * module.parts,
                 is_a ? value.columns : own->rank);
     const std::vector<float> reals = reals_of(array);
-    const float* from = &reals[is_a ? 0 : module.part * rows * columns];
+    const std::size_t first = is_a ? 0 : module.part * rows * columns;
     std::uint16_t* to = &all[std::size_t{1} * index * stride * (is_a ? value.columns : 1)];
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t column = 0; column < columns; ++column) {
-        to[row * value.columns + column] =
-            to_bf16(from[row * columns + column] * (is_a ? 1 : own->scale));
+        const std::size_t element = first + row * columns + column;
+        const std::uint16_t weight = to_bf16(reals[element] * (is_a ? 1 : own->scale));
+        if (!std::isfinite(from_bf16(weight))) {
+          refuse_weight(array, static_cast<std::int64_t>(element), reals[element]);
+        }
+        to[row * value.columns + column] = weight;
       }
     }
   }

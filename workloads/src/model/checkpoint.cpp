@@ -9,16 +9,11 @@
 #include <set>
 
 #include "model/modules.hpp"
-#include "vdc/compiler/graph_builder.hpp"
 #include "vdc/support/error.hpp"
-#include "vdc/support/yaml.hpp"
 #include "vdc/workloads/adapters.hpp"
-#include "vdc/workloads/safetensors.hpp"
 
 namespace vdc {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Tables and masks that older versions of transformers saved, and that follow from the config.
 bool is_derived(const std::string& name) {
@@ -33,6 +28,10 @@ class Placer {
         compiled_(&compiled),
         modules_(has("positions.weight") ? &gpt2_modules() : &llama_modules()) {
     for (const Array& array : weights) {
+      if (array.name.find(".lora_A.") != std::string::npos) {
+        throw InputError(describe(array) +
+                         ", an adapter that was never merged; merge it, or save it on its own");
+      }
       if (arrays_.emplace(without_prefix(array.name), &array).second) continue;
       throw InputError(describe(array) + ", and the same tensor is there without its prefix");
     }
@@ -51,6 +50,7 @@ class Placer {
         for (int expert = 0; expert < graph_->values[id].stacked; ++expert) {
           placed.uploads.push_back(upload_of(graph_->values[id], tensor, plane, expert));
           placed.uploads.back().shares = compiled_->homes[id].value().shares;
+          placed.uploads.back().is_weight = true;
         }
       }
     }
@@ -85,18 +85,29 @@ class Placer {
   [[nodiscard]] std::string as_saved(const std::string& name) const {
     if (name.starts_with("lm_head.")) return name;
     for (const auto& [bare, array] : arrays_) {
-      if (bare != array->name && array->name.ends_with(bare))
+      if (!bare.starts_with("lm_head.") && bare != array->name && array->name.ends_with(bare))
         return array->name.substr(0, array->name.size() - bare.size()) + name;
     }
     return name;
   }
 
+  /// What the checkpoint has instead: the same name with more in front, or else its first names.
+  [[nodiscard]] std::string instead_of(const std::string& name) const {
+    Names longer;
+    Names all;
+    for (const auto& [bare, array] : arrays_) {
+      all.push_back(array->name);
+      if (bare.ends_with('.' + name)) longer.push_back(array->name);
+    }
+    return all.empty() ? "no tensors" : quote_some(longer.empty() ? all : longer);
+  }
+
   const Array& take(const std::string& name) {
     const auto found = arrays_.find(name);
     if (found == arrays_.end()) {
-      throw InputError(
-          fmt::format("{}: its checkpoint lacks the tensor {}, which its config calls for",
-                      graph_->name, quote(as_saved(name))));
+      throw InputError(fmt::format(
+          "{}: its checkpoint lacks the tensor {}, which its config calls for; it holds {}",
+          graph_->name, quote(as_saved(name)), instead_of(name)));
     }
     used_.insert(name);
     return *found->second;
@@ -148,25 +159,6 @@ class Placer {
 
 }  // namespace
 
-std::optional<fs::path> find_weights(const fs::path& folder) {
-  for (const char* name : {"model.safetensors", "model.safetensors.index.json"}) {
-    std::error_code error;
-    // A link that leads nowhere is a damaged checkpoint, not an absent one.
-    if (exists(fs::symlink_status(folder / name, error))) return folder / name;
-  }
-  return std::nullopt;
-}
-
-std::vector<Array> read_weights(const fs::path& path) {
-  std::error_code error;
-  const std::optional<fs::path> file = is_directory(path, error) ? find_weights(path) : path;
-  if (!file) {
-    throw InputError(fmt::format(
-        "{} has neither model.safetensors nor model.safetensors.index.json", quote(path.string())));
-  }
-  return file->extension() == ".json" ? read_safetensors_shards(*file) : read_safetensors(*file);
-}
-
 bool is_parameter(const Value& value) {
   return value.name.ends_with(".weight") || value.name.ends_with(".bias");
 }
@@ -174,23 +166,6 @@ bool is_parameter(const Value& value) {
 WeightUploads weight_uploads(const std::vector<Array>& weights, const Graph& graph,
                              const Compiled& compiled) {
   return Placer(weights, graph, compiled).place();
-}
-
-std::vector<int> read_stop_tokens(const fs::path& folder) {
-  std::set<int> tokens;
-  for (const char* name : {"config.json", "generation_config.json"}) {
-    std::error_code error;
-    if (!fs::exists(folder / name, error)) continue;
-    const YamlNode config = parse_yaml(read_text_file(folder / name, kMaxYamlBytes));
-    const YamlNode* given = config.find("eos_token_id");
-    if (given == nullptr || given->is_null()) continue;
-    const bool is_list = given->kind() == YamlNode::Kind::list;
-    for (const YamlNode& id : is_list ? given->items() : std::vector{*given}) {
-      tokens.insert(static_cast<int>(id.integer({-1, kMaxValueSide})));  // some say -1 for none
-    }
-  }
-  tokens.erase(-1);
-  return {tokens.begin(), tokens.end()};
 }
 
 }  // namespace vdc

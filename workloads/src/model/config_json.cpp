@@ -1,19 +1,17 @@
-// Reads a Hugging Face config.json. JSON is YAML, so errors have lines as everywhere else.
+// Reads a Hugging Face config.json.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "model/json_keys.hpp"
 #include "vdc/workloads/model.hpp"
 
 namespace vdc {
 namespace {
 
-/// Null if the key is absent or null.
-const YamlNode* given(const YamlNode& mapping, std::string_view key) {
-  const YamlNode* node = mapping.find(key);
-  return node != nullptr && !node->is_null() ? node : nullptr;
-}
+constexpr const char* kFullAttention = "full_attention";
+constexpr const char* kSlidingAttention = "sliding_attention";
 
 bool enabled(const YamlNode& mapping, std::string_view key) {
   const YamlNode* node = given(mapping, key);
@@ -29,20 +27,37 @@ void expect_supported(const YamlNode* node, const Names& supported) {
 
 /// Keys that change the arithmetic. They stand at the top or among the RoPE keys.
 void refuse_unsupported(const YamlNode& mapping) {
-  for (const char* key : {"quantization_config", "dual_chunk_attention_config", "mrope_section"}) {
+  for (const char* key : {"quantization_config", "quantization", "compression_config",
+                          "dual_chunk_attention_config", "attention_chunk_size", "mrope_section"}) {
     if (const YamlNode* node = given(mapping, key)) {
       node->fail("not supported: vdc runs plain BF16 text models");
     }
   }
-  for (const char* key : {"rope_interleaved", "use_mrope"}) {
+  for (const char* key : {"rope_interleaved", "use_mrope", "use_bidirectional_attention"}) {
     if (enabled(mapping, key)) mapping.at(key).fail("not supported; expected false");
+  }
+  for (const char* key : {"is_causal", "scale_attn_weights"}) {
+    const YamlNode* node = given(mapping, key);
+    if (node != nullptr && !node->boolean()) node->fail("not supported; expected true");
+  }
+  for (const char* key : {"num_kv_shared_layers", "shared_expert_intermediate_size"}) {
+    const YamlNode* node = given(mapping, key);
+    if (node != nullptr && node->integer({0, 1e9}) != 0) node->fail("not supported; expected 0");
+  }
+  const YamlNode* overrides = given(mapping, "per_layer_config");
+  if (overrides != nullptr && !overrides->entries().empty()) {
+    overrides->fail("layers that differ from one another are not supported");
+  }
+  for (const YamlNode& type : given_items(mapping, "layer_types")) {
+    expect_supported(&type, {kFullAttention, kSlidingAttention});
   }
   const YamlNode* rotated = given(mapping, "partial_rotary_factor");
   if (rotated != nullptr && rotated->number({0, 1}) != 1)
     rotated->fail("not supported; expected 1");
   expect_supported(given(mapping, "hidden_act"), {"silu", "swish"});
   for (const char* key : {"dtype", "torch_dtype"}) {
-    expect_supported(given(mapping, key), {"bfloat16", "float16", "float32", "auto"});
+    expect_supported(given(mapping, key), {"bfloat16", "float16", "float32", "float64", "half",
+                                           "float", "double", "auto"});
   }
 }
 
@@ -124,14 +139,18 @@ class ConfigReader {
     for (const char* key : {"scale_attn_by_inverse_layer_idx", "add_cross_attention"}) {
       if (enabled(*config_, key)) config_->at(key).fail("not supported; expected false");
     }
-    const YamlNode* scaled = given(*config_, "scale_attn_weights");
-    if (scaled != nullptr && !scaled->boolean()) scaled->fail("not supported; expected true");
 
-    assign("layers", &config_->at("n_layer"));
-    assign("hidden", &config_->at("n_embd"));
-    assign("heads", &config_->at("n_head"));
+    // The names that other families use count too, and win.
+    const auto either = [&](const char* common, const char* own) {
+      const YamlNode* node = given(*config_, common);
+      return node != nullptr ? node : &config_->at(own);
+    };
+    assign("layers", either("num_hidden_layers", "n_layer"));
+    assign("hidden", either("hidden_size", "n_embd"));
+    assign("heads", either("num_attention_heads", "n_head"));
     assign("vocabulary", &config_->at("vocab_size"));
     assign("positions", given(*config_, "n_positions"));
+    assign("positions", given(*config_, "max_position_embeddings"));
     model_.intermediate = 4 * model_.hidden;
     assign("intermediate", given(*config_, "n_inner"));
     model_.norm_eps = 1e-5;
@@ -150,8 +169,7 @@ class ConfigReader {
     const YamlNode* source = given(*config_, "layer_types");
     if (source != nullptr) {
       for (const YamlNode& type : source->items()) {
-        expect_supported(&type, {"full_attention", "sliding_attention"});
-        if (type.text() == "full_attention") ++full_layers;
+        if (type.text() == kFullAttention) ++full_layers;
       }
     } else if (is("qwen")) {
       source = given(*config_, "max_window_layers");
@@ -172,10 +190,28 @@ class ConfigReader {
     for (const char* key : {"rope_parameters", "rope_scaling"}) {
       const YamlNode* block = given(*config_, key);
       if (block == nullptr || block->entries().empty()) continue;
-      refuse_unsupported(*block);
-      assign("rope.theta", given(*block, "rope_theta"));
-      read_scaling(*block);
+      const YamlNode& keys = of_all_layers(*block);
+      refuse_unsupported(keys);
+      assign("rope.theta", given(keys, "rope_theta"));
+      read_scaling(keys);
     }
+  }
+
+  /// A block of RoPE keys may instead hold such a block for each type of layer.
+  [[nodiscard]] const YamlNode& of_all_layers(const YamlNode& block) const {
+    const bool by_type = std::ranges::any_of(block.entries(), [](const YamlNode& entry) {
+      return entry.kind() == YamlNode::Kind::mapping || entry.key() == kFullAttention ||
+             entry.key() == kSlidingAttention;
+    });
+    if (!by_type) return block;
+    const std::vector<YamlNode> types = given_items(*config_, "layer_types");
+    std::string type = model_.window > 0 ? kSlidingAttention : kFullAttention;
+    if (!types.empty()) type = types.front().text();
+    if (std::ranges::count(types, type, &YamlNode::text) != std::ssize(types)) {
+      block.fail("RoPE that differs between layers is not supported");
+    }
+    if (block.at(type).is_null()) block.at(type).fail("layers without RoPE are not supported");
+    return block.at(type);
   }
 
   void read_scaling(const YamlNode& block) {

@@ -67,11 +67,24 @@ const Modules& gpt2_modules() {
   return modules;
 }
 
-std::string without_prefix(const std::string& name) {
-  for (const std::string_view prefix : {"model.", "transformer."}) {
-    if (name.starts_with(prefix)) return name.substr(prefix.size());
+std::string unwrapped(const std::string& given) {
+  std::string name = fmt::format(".{}", given);
+  for (const std::string_view wrapper : {"._orig_mod.", ".module.", "._fsdp_wrapped_module.",
+                                         "._checkpoint_wrapped_module.", ".base_model.model."}) {
+    for (std::size_t at = name.find(wrapper); at != std::string::npos;
+         at = name.find(wrapper, at)) {
+      name.erase(at, wrapper.size() - 1);
+    }
   }
-  return name;
+  return name.substr(1);
+}
+
+std::string without_prefix(const std::string& name) {
+  std::string own = unwrapped(name);
+  for (const std::string_view prefix : {"model.", "transformer."}) {
+    if (own.starts_with(prefix)) return own.substr(prefix.size());
+  }
+  return own;
 }
 
 }  // namespace vdc

@@ -29,7 +29,10 @@ const Modules& llama_modules();
 const Modules& mixtral_modules();
 const Modules& gpt2_modules();
 
-/// A checkpoint of the model without its head has no such prefix.
+/// Without what torch.compile, DDP, FSDP, activation checkpointing and PEFT add to a tensor's name.
+std::string unwrapped(const std::string& given);
+
+/// Also without the prefix that a checkpoint of the model without its head lacks.
 std::string without_prefix(const std::string& name);
 
 }  // namespace vdc

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "vdc/support/error.hpp"
@@ -37,6 +38,16 @@ Array make_array(std::string name, std::string type, std::vector<std::int64_t> s
 
 std::string describe(const Array& array) {
   return fmt::format("{} is {} [{}]", name_of(array), array.type, fmt::join(array.shape, ", "));
+}
+
+std::string quote_some(const Names& names) {
+  constexpr std::size_t kMostShown = 6;
+  std::string text;
+  for (std::size_t index = 0; index < std::min(names.size(), kMostShown); ++index) {
+    text += (index > 0 ? ", " : "") + quote(names[index]);
+  }
+  return names.size() > kMostShown ? fmt::format("{} and {} more", text, names.size() - kMostShown)
+                                   : text;
 }
 
 void check_size(const Array& array) {

@@ -12,6 +12,7 @@
 #include <thread>
 #include <utility>
 
+#include "tensors/finite.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/interruption.hpp"
 #include "vdc/workloads/upload.hpp"
@@ -41,6 +42,12 @@ struct Piece {
   TensorShape shape;
   int first_row = 0;
   int rows = 0;
+
+  /// The index in the array of the element at this row of the piece.
+  [[nodiscard]] std::int64_t element(int row, int column) const {
+    return upload->first + (first_row - upload->first_row + row) * upload->row_stride +
+           column * upload->column_stride;
+  }
 };
 
 template <class To, class From>
@@ -76,6 +83,22 @@ void repack_group(const Upload& upload, const std::byte* from, int columns, std:
   }
 }
 
+/// The slow way, which can say where the element is.
+template <class To, class From>
+void refuse_unless_finite(const Piece& piece) {
+  using Wide = std::conditional_t<std::is_same_v<From, double>, double, float>;
+  const Array& array = piece.upload->array;
+  for (int row = 0; row < piece.rows; ++row) {
+    for (int column = 0; column < piece.shape.columns; ++column) {
+      const std::int64_t element = piece.element(row, column);
+      From value{};
+      std::memcpy(&value, &array.bytes[element * sizeof value], sizeof value);
+      if (std::isfinite(static_cast<float>(convert<To>(value, array)))) continue;
+      refuse_weight(array, element, static_cast<Wide>(value));
+    }
+  }
+}
+
 /// Eight rows at a time, so that both sides move in whole cache lines.
 template <class To, class From>
 void repack(const Piece& piece, std::byte* out) {
@@ -88,13 +111,16 @@ void repack(const Piece& piece, std::byte* out) {
     for (int band = 0; band < panel.rows; band += kBand) {
       for (int column = 0; column < shape.columns; column += kGroupColumns) {
         for (int row = band; row < std::min(band + kBand, panel.rows); ++row) {
-          const std::int64_t element =
-              upload.first + (piece.first_row - upload.first_row + top + row) * upload.row_stride +
-              column * upload.column_stride;
+          const std::int64_t element = piece.element(top + row, column);
           repack_group<To, From>(upload, &upload.array.bytes[element * sizeof(From)],
                                  shape.columns - column,
                                  out + panel.index(row, column) * sizeof(To));
         }
+      }
+    }
+    if constexpr (!std::is_integral_v<To>) {  // while the panel is still in the processor's cache
+      if (upload.is_weight && !all_finite(std::span(out, panel.bytes()), shape.type)) {
+        refuse_unless_finite<To, From>(piece);
       }
     }
     out += panel.bytes();
@@ -145,6 +171,7 @@ std::vector<Upload> share_out(std::span<const Upload> uploads) {
                                  share.first_column * whole.column_stride;
       all.push_back(
           {whole.array, share.tensor, whole.plane, first, whole.row_stride, whole.column_stride});
+      all.back().is_weight = whole.is_weight;
     }
   }
   return all;

@@ -18,6 +18,7 @@ void describe_adapters(Model& model);
 
 /// The weights of a compiled `model_graph` whose adapters these folders describe. Each adapter's
 /// scale goes into its B, and where it lacks a target, a layer or a rank, its weights are zero.
+/// Throws InputError for a weight that is not finite in BF16.
 [[nodiscard]] std::vector<Upload> adapter_uploads(const Names& folders, const Graph& graph,
                                                   const Compiled& compiled);
 

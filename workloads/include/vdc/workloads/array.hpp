@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "vdc/isa/layout.hpp"
+#include "vdc/support/names.hpp"
 
 namespace vdc {
 
@@ -27,6 +28,9 @@ struct Array {
 
 /// "FILE: tensor 'NAME' is BF16 [2, 3]"
 [[nodiscard]] std::string describe(const Array& array);
+
+/// "'a', 'b', 'c' and 9 more"
+[[nodiscard]] std::string quote_some(const Names& names);
 
 /// Throws InputError unless the type is known, and the bytes are as many as the shape needs.
 void check_size(const Array& array);

@@ -31,11 +31,13 @@ struct CheckResult {
   Deviation local;
   /// Of the outputs, against an evaluation that takes no intermediate from the executor.
   Deviation end_to_end;
-  std::int64_t elements = 0;  ///< How many were compared.
+  std::int64_t elements = 0;                            ///< How many were compared.
+  std::string why_none = "the program stores nothing";  ///< The reason, if there were none.
 
   [[nodiscard]] const Deviation& worst() const {
     return local.ratio > end_to_end.ratio ? local : end_to_end;
   }
+  /// Whether no element was too far off. That proves nothing if there were none.
   [[nodiscard]] bool passed() const { return worst().passed(); }
 };
 

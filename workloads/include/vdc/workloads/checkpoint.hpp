@@ -11,12 +11,17 @@
 
 namespace vdc {
 
-/// A folder's model.safetensors, or else its model.safetensors.index.json.
+/// A folder's model.safetensors, or else its model.safetensors.index.json, unless its config names
+/// another file. If it holds weights in some other form, this is the folder itself: it can be
+/// simulated, and `read_weights` says why it cannot be run.
 [[nodiscard]] std::optional<std::filesystem::path> find_weights(
     const std::filesystem::path& folder);
 
 /// Maps the tensors of a folder, an index of shards, or one safetensors file.
 [[nodiscard]] std::vector<Array> read_weights(const std::filesystem::path& path);
+
+/// Throws InputError if a file beside the folder's config.json says that the model is quantised.
+void refuse_quantised(const std::filesystem::path& folder);
 
 /// Whether this value of a `model_graph` is one that a checkpoint holds.
 [[nodiscard]] bool is_parameter(const Value& value);
@@ -27,7 +32,7 @@ struct WeightUploads {
 };
 
 /// Finds every parameter of a compiled `model_graph` among the weights. Throws InputError for one
-/// that is missing, or whose shape or type does not suit.
+/// that is missing, or whose shape or type does not suit. `upload` refuses one that is not finite.
 [[nodiscard]] WeightUploads weight_uploads(const std::vector<Array>& weights, const Graph& graph,
                                            const Compiled& compiled);
 

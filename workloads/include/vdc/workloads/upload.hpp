@@ -25,12 +25,14 @@ struct Upload {
   /// If `rows` is positive, it fills just these whole panels of `tensor`, and counts r from them.
   int first_row = 0;
   int rows = 0;
+  bool is_weight = false;  ///< Then each element must be finite, also in the tensor's type.
 };
 
 /// Hears how many bytes are done. It may throw, which ends the work.
 using OnProgress = std::function<void(std::int64_t done, std::int64_t all)>;
 
-/// Converts and repacks on all processors. `progress` is called on this thread only.
+/// Converts and repacks on all processors. `progress` is called on this thread only. Throws
+/// InputError for an element that does not suit.
 void upload(Executor& executor, std::span<const Upload> uploads, const OnProgress& progress = {});
 
 /// Some planes of a matrix, in its own type, as [planes, rows, columns].

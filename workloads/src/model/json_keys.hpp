@@ -1,0 +1,31 @@
+// Hugging Face's JSON files, in which a key that is null counts as absent.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "vdc/support/yaml.hpp"
+
+namespace vdc {
+
+/// Null if the key is absent or null.
+inline const YamlNode* given(const YamlNode& mapping, std::string_view key) {
+  const YamlNode* node = mapping.find(key);
+  return node != nullptr && !node->is_null() ? node : nullptr;
+}
+
+/// The items of a key that holds a list, a single value or nothing.
+inline std::vector<YamlNode> given_items(const YamlNode& mapping, std::string_view key) {
+  const YamlNode* node = given(mapping, key);
+  if (node == nullptr) return {};
+  return node->kind() == YamlNode::Kind::list ? node->items() : std::vector{*node};
+}
+
+/// Without keys if there is no such file.
+inline YamlNode read_if_there(const std::filesystem::path& path) {
+  std::error_code error;
+  return exists(path, error) ? parse_yaml(read_text_file(path)) : YamlNode();
+}
+
+}  // namespace vdc
