@@ -46,9 +46,10 @@ std::string simulate(const JobWithFiles& job, const TraceRequest& trace) {
 }
 
 /// The result, the outputs, and why the check failed, if it did.
-nb::tuple run(JobWithFiles job, std::vector<Array> inputs, bool on_gpu, bool check,
-              const TraceRequest& trace) {
+nb::tuple run(JobWithFiles job, std::optional<std::vector<Array>> inputs, bool random_rest,
+              bool on_gpu, bool check, const TraceRequest& trace) {
   job.inputs = std::move(inputs);
+  job.random_rest = random_rest;
   job.keeps_outputs = true;
   const RunResult result = [&] {
     const LongCall call;
@@ -75,7 +76,7 @@ void bind_job(nb::module_& module) {
           [](const JobWithFiles& job) { return json_of(job, verify(job.program())).compact(); },
           Long())
       .def("simulate", simulate, Long())
-      .def("run", run);
+      .def("run", run, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
   module.def(
       "make_job",
       [](const JobRequest& request) {

@@ -54,7 +54,13 @@ class Job:
     def verify(self) -> str: ...
     def simulate(self, trace: TraceRequest, /) -> str: ...
     def run(
-        self, inputs: Sequence[Array], on_gpu: bool, check: bool, trace: TraceRequest, /
+        self,
+        inputs: Sequence[Array] | None,
+        random_rest: bool,
+        on_gpu: bool,
+        check: bool,
+        trace: TraceRequest,
+        /,
     ) -> tuple[str, list[_Array], str | None]: ...
 
 class Slurm:

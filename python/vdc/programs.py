@@ -72,13 +72,15 @@ class Program(Document):
         self,
         inputs: Inputs | None = None,
         *,
+        random_rest: bool = False,
         backend: Backend | None = None,
         check: bool = False,
         trace: Trace | Path | None = None,
         verify: bool = True,
     ) -> RunResult:
-        """Executes the program on arrays or DLPack tensors. Those that are not given are random.
+        """Executes the program on arrays or DLPack tensors, or without `inputs` on random values.
 
+        Inputs that lack a declared tensor are refused, unless `random_rest` leaves it random.
         The backend is by default that of `compile`, or else the GPU.
         With `check`, raises ProgramError unless the values agree with a direct FP32 evaluation.
         """
@@ -91,7 +93,13 @@ class Program(Document):
             raise InputError("the backend 'cpu' keeps no time to trace; simulate needs no GPU")
         arrays = [_arrays.to_library(name, tensor) for name, tensor in _by_name(inputs).items()]
         self._check_assembly(verify)
-        text, outputs, failure = self._job.run(arrays, on_gpu, bool(check), _trace_request(trace))
+        text, outputs, failure = self._job.run(
+            None if inputs is None else arrays,
+            bool(random_rest),
+            on_gpu,
+            bool(check),
+            _trace_request(trace),
+        )
         if failure is not None:
             raise ProgramError(failure)
         result = RunResult(parse(text))
@@ -145,6 +153,7 @@ def run(
     workload: Source,
     inputs: Inputs | None = None,
     *,
+    random_rest: bool = False,
     backend: Backend = "gpu",
     check: bool = False,
     trace: Trace | Path | None = None,
@@ -158,7 +167,9 @@ def run(
         result.outputs = {}
         return result
     program = _compile(purpose_of(backend), workload, options)
-    return program.run(inputs, backend=backend, check=check, trace=trace, verify=verify)
+    return program.run(
+        inputs, random_rest=random_rest, backend=backend, check=check, trace=trace, verify=verify
+    )
 
 
 def _serve(

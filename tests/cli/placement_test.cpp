@@ -18,12 +18,13 @@ TEST_CASE_FIXTURE(Terminal,
   write("pair.yaml", "programs: {first: {workload: tiny}, second: {workload: small.yaml}}");
 
   const Words run{"run", "--backend", "cpu", "--check"};
-  const Words own{"small.yaml", "--inputs", "own.safetensors"};
+  const Words own{"small.yaml", "--inputs", "own.safetensors", "--random-rest"};
   const Words halved{"--set", "schedule.host_share=0.5"};
   const Json whole = json(run + own).at("output_hash");
   CHECK(json(run + Words{"small.yaml"}).at("output_hash") != whole);
   CHECK(json(run + own + halved).at("output_hash") == whole);
-  const Json pair = json(run + Words{"pair.yaml", "--inputs", "pair.safetensors"} + halved);
+  const Json pair =
+      json(run + Words{"pair.yaml", "--inputs", "pair.safetensors", "--random-rest"} + halved);
   CHECK(pair.at("programs").at(1).at("output_hash") == whole);
 }
 

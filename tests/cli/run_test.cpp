@@ -55,6 +55,16 @@ TEST_CASE_FIXTURE(Terminal, "the outputs depend on the seed, and are the same fr
   CHECK(outputs({"tiny.vdc", "--seed", "7", "--steps", "1"}) != expected);
 }
 
+TEST_CASE_FIXTURE(Terminal, "the CPU has nothing to check a .vdc program against, and says so") {
+  (void)output({"compile", "small.yaml", "-o", "small.vdc"});
+  const Words run = kOnCpu + Words{"small.vdc", "--check"};
+  CHECK(contains(output(run), "nothing was compared"));
+  CHECK(!contains(output(run), "passed"));
+  const Json check = json(run).at("check");
+  CHECK(check.at("passed").is_null());
+  CHECK(check.at("elements") == 0);
+}
+
 TEST_CASE_FIXTURE(Terminal, "a deadlock exits 1 and says who waits") {
   write("stuck.vdc", ".compute\n receive r0\n");
   expect_failure(kOnCpu + Words{"stuck.vdc", "--no-verify", "--json"}, 1,

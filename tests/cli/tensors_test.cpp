@@ -1,6 +1,7 @@
 // `--inputs`, `--outputs`, checkpoints and `vdc generate`, as a user meets them.
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -81,13 +82,23 @@ TEST_CASE_FIXTURE(Terminal, "run computes on the user's tensors, and hands back 
   (void)output({"compile", "g.yaml", "--batch", "2", "-o", "g.vdc"});
   for (const Words& command : {run, Words{"run", "g.vdc"} + tensors}) {
     write("out", "");
-    CHECK(json(command).at("check").at("passed") == true);
+    const Json result = json(command);
+    CHECK(result.at("check").at("passed") == (command == run ? Json(true) : Json()));
+    CHECK(result.at("weights") == "in");
     CHECK(numbers_in<float>(read("out"), "y", {2, 2}) == std::vector<float>{6, -4, 1, 5});
   }
 
   write("in", safetensors({x}));
-  CHECK(contains(vdc(run).err, "not given, and so random: 'w'"));
+  const Json rest = json(run + Words{"--random-rest"});
+  CHECK(rest.at("weights") == "random");
+  CHECK(rest.at("random_inputs") == Json{"w"});
   const std::string before = read("out");
+  expect_failure(run, 2, {"the inputs lack 'w'", "--random-rest"});
+  expect_failure(Words{"run", "g.vdc"} + tensors, 2, {"the inputs lack 'w'"});
+  write("in", safetensors({}));
+  expect_failure(run, 2, {"the inputs lack 'x', 'w'"});
+  write("in", safetensors({x, {"w", {2, 3}, {1, 1, 1, 4, NAN, -6}}}));
+  expect_failure(run, 2, {"in: tensor 'w'", "element [1, 1] is NaN"});
   write("in", safetensors({{"w", {3, 2}, {1, 1, 1, 4, 5, -6}}}));
   expect_failure(run, 2, {"in: tensor 'w' is F32 [3, 2]; expected [2, 3]"});
   write("in", safetensors({{"X", {1}, {1}}}));
@@ -152,6 +163,66 @@ TEST_CASE_FIXTURE(WithCheckpoint, "a run says whether a model's weights are rand
   const Words run{"run", "tiny", "--backend", "cpu", "--context", "4"};
   CHECK_FALSE(contains(output(run), "random"));
   CHECK(contains(output(run + Words{"--set", "workload.weights="}), "random"));
+  CHECK(json(run).at("weights").get<std::string>().ends_with("tiny/model.safetensors"));
+  CHECK(json(run + Words{"--set", "workload.weights="}).at("weights") == "random");
+}
+
+TEST_CASE_FIXTURE(WithCheckpoint, "weights that are not read do not pass for random ones") {
+  const Words cpu{"--backend", "cpu"};
+  const std::vector<std::pair<std::string, std::string>> causes{
+      {"pytorch_model.bin", "Convert"},
+      {"pytorch_model.bin.index.json", "Convert"},
+      {"tiny-q4.gguf", "Convert"},
+      {"original/consolidated.00.pth", "Convert"},
+      {"model-00001-of-00002.safetensors", "index"},
+      {"tuned.safetensors", "workload.weights"},
+      {"adapter_model.safetensors", "--adapter"}};
+  for (int number = 0; const auto& [file, remedy] : causes) {
+    const std::string folder = "m" + std::to_string(number++) + '/';
+    write(folder + "config.json", read("tiny/config.json"));
+    write(folder + file, read("tiny/model.safetensors"));
+    expect_failure(Words{"run", folder, "--check"} + cpu, 2, {file, remedy});
+  }
+  expect_failure(Words{"generate", "m0", "--tokens", "1"} + cpu, 2, {"pytorch_model.bin"});
+  expect_failure(Words{"run", "m0", "--set", "workload.requests.count=1"} + cpu, 2,
+                 {"pytorch_model.bin"});
+  CHECK(json(Words{"run", "m0", "--set", "workload.weights="} + cpu).at("weights") == "random");
+  CHECK(json({"compile", "m0"}).at("program_hash") == json({"compile", "tiny"}).at("program_hash"));
+
+  write("bare/config.json", read("tiny/config.json"));
+  write("bare/training_args.bin", "");
+  write("bare/tokenizer.model", "");
+  const Words bare = Words{"run", "bare", "--outputs", "bare/model_out.safetensors"} + cpu;
+  (void)output(bare);
+  CHECK(json(bare).at("weights") == "random");  // now beside its own outputs
+}
+
+TEST_CASE_FIXTURE(WithCheckpoint, "a checkpoint with a NaN is refused by tensor") {
+  std::vector<Reals> weights = counting_weights();
+  weights.back().values[19] = NAN;
+  write("tiny/model.safetensors", safetensors(weights));
+  const Words cause{"'model.layers.0.mlp.down_proj.weight'", "element [2, 3] is NaN"};
+  expect_failure(generate + Words{"--tokens", "1"}, 2, cause);
+  expect_failure({"run", "tiny", "--backend", "cpu"}, 2, cause);
+  expect_failure({"run", "tiny", "--backend", "cpu", "--machine", "h100x2"}, 2, cause);
+}
+
+TEST_CASE_FIXTURE(WithCheckpoint, "the prefixes that training adds to tensors' names are dropped") {
+  const auto save = [&](const std::string& prefix, const std::vector<Reals>& more = {}) {
+    std::vector<Reals> weights = counting_weights();
+    weights.insert(weights.end(), more.begin(), more.end());
+    for (Reals& weight : weights) weight.name.insert(0, prefix);
+    write("tiny/model.safetensors", safetensors(weights));
+  };
+  const Words from_four = generate + Words{"--tokens", "4"};
+  for (const char* prefix : {"_orig_mod.", "base_model.model.", "module._orig_mod."}) {
+    save(prefix);
+    CHECK(output(from_four) == "5,6\n");
+  }
+  save("student.");
+  expect_failure(from_four, 2, {"lacks the tensor", "holds 'student.model.embed_tokens.weight'"});
+  save("base_model.model.", {{"model.layers.0.mlp.up_proj.lora_A.default.weight", {1}, {1}}});
+  expect_failure(from_four, 2, {"never merged"});
 }
 
 TEST_CASE_FIXTURE(WithCheckpoint, "generate says what is wrong with a request or a checkpoint") {

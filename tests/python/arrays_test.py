@@ -97,6 +97,33 @@ def test_ids_are_integers():
     graph.output(graph.op("embedding", ids, table, name="rows"))
     result = vdc.run(graph, {"ids": [5, 0, 23], "table": W}, backend="cpu")
     np.testing.assert_array_equal(result.outputs["rows"], W[[5, 0, 23]])
+    with pytest.raises(vdc.InputError, match="lack 'ids'"):
+        vdc.run(graph, {"table": W}, backend="cpu")
+
+
+def test_what_the_inputs_lack_is_random_only_on_request(program):
+    result = vdc.run(program, {"x": X}, random_rest=True, backend="cpu")
+    assert (result.weights, result.random_inputs) == ("random", ["w"])
+    result = program.run({"w": W}, random_rest=True, backend="cpu")
+    assert (result.weights, result.random_inputs) == ("inputs", ["x"])
+    assert program.run(backend="cpu").random_inputs == ["x", "w"]
+
+
+def test_a_cache_that_is_read_and_not_given_is_reported(caplog):
+    graph = vdc.Graph()
+    x = graph.tensor("x", (1, 32))
+    graph.output(graph.op("attention", x, x, x, head_dim=32, name="y"))
+    assert vdc.run(graph, {x: X[:1]}, context=1, backend="cpu").random_inputs == []
+    assert not caplog.text
+    assert vdc.run(graph, {x: X[:1]}, context=2, backend="cpu").random_inputs == ["y.cache"]
+    assert "'y.cache'" in caplog.text
+
+
+def test_an_activation_may_be_infinite():
+    graph = vdc.Graph()
+    graph.output(graph.op("argmax", graph.tensor("masked", (1, 3)), name="best"))
+    result = vdc.run(graph, {"masked": [[-np.inf, -2.0, -np.inf]]}, backend="cpu")
+    assert result.outputs["best"].item() == 1
 
 
 @pytest.mark.parametrize(
@@ -104,6 +131,9 @@ def test_ids_are_integers():
     [
         ({"x": X.T}, r"expected \[3, 32\]"),
         ({"x": X[:0]}, r"expected \[3, 32\]"),
+        ({"x": X}, "lack 'w'.*random_rest=True"),
+        ({}, "lack 'x', 'w'"),
+        ({"x": X, "w": np.full(W.shape, np.nan)}, r"'w'.*\[0, 0\] is NaN"),
         ({"xx": X}, "'x'"),
         ({"x": X.astype(np.complex64)}, "real numbers"),
         (X, "a dictionary of arrays"),

@@ -1,7 +1,8 @@
 // Matches arrays with a job's tensors by name.
 #include "jobs/job_tensors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -14,6 +15,9 @@
 namespace vdc {
 namespace {
 
+/// What an input is to its graph. A `.vdc` program does not tell, so all its tensors are data.
+enum class Use : std::uint8_t { data, weight, ids, cache };
+
 /// Planes of a program's tensor, under the name by which the user knows them.
 struct Named {
   std::string name;
@@ -21,7 +25,43 @@ struct Named {
   int first_plane = 0;
   int planes = 1;
   bool stacked = false;  ///< Whether its arrays have a size for the planes, even if that is 1.
+  Use use = Use::data;
+  bool random = false;  ///< Unless it is given.
 };
+
+Use use_of(const Node& node, std::ptrdiff_t operand) {
+  switch (node.op) {
+    case Operator::embedding: return operand == 0 ? Use::ids : Use::weight;
+    case Operator::linear:
+    case Operator::rms_norm:
+    case Operator::layer_norm:
+    case Operator::add_positions: return operand == 0 ? Use::data : Use::weight;
+    case Operator::experts: return operand < 2 ? Use::data : Use::weight;
+    case Operator::attention: return operand < 3 ? Use::data : Use::cache;
+    default: return Use::data;
+  }
+}
+
+Use use_of(const Graph& graph, ValueId id) {
+  for (const Node& node : graph.nodes) {
+    const auto found = std::ranges::find(node.in, id);
+    if (found != node.in.end()) return use_of(node, found - node.in.begin());
+  }
+  return Use::data;
+}
+
+/// Whether the first step attends to positions that the run does not write itself.
+bool has_past(const Graph& graph) {
+  const auto* lengths = std::get_if<ListFill>(&graph.values[graph.sequences.value().lengths].fill);
+  return lengths == nullptr ||
+         std::ranges::any_of(lengths->values, [](auto length) { return length > 0; });
+}
+
+bool is_random(const Graph& graph, const Value& value, Use use) {
+  // A graph file's ids are drawn. A model's are a setting of its workload.
+  if (use == Use::ids) return graph.demand.parameters == 0;
+  return std::holds_alternative<RandomFill>(value.fill) && (use != Use::cache || has_past(graph));
+}
 
 /// All of a `.vdc` program's tensors may be inputs.
 std::vector<Named> tensors_of(const Program& program, bool only_outputs) {
@@ -29,7 +69,13 @@ std::vector<Named> tensors_of(const Program& program, bool only_outputs) {
   for (int id = 0; id < std::ssize(program.tensors); ++id) {
     const Tensor& tensor = program.tensors[id];
     if (only_outputs && !tensor.output) continue;
-    all.push_back({tensor.name, {Share{id}}, 0, tensor.shape.planes, tensor.shape.planes > 1});
+    all.push_back({tensor.name,
+                   {Share{id}},
+                   0,
+                   tensor.shape.planes,
+                   tensor.shape.planes > 1,
+                   Use::data,
+                   std::holds_alternative<RandomFill>(tensor.fill)});
   }
   return all;
 }
@@ -56,7 +102,9 @@ std::vector<Named> inputs_of(const Job& job) {
     if (std::ranges::count(graph.nodes, id, &Node::out) > 0) continue;
     const Value& value = graph.values[id];
     const int planes = value.scope == Scope::layer ? graph.repeat.value().count : 1;
-    all.push_back({value.name, job.compiled.homes[id].value().all_shares(), 0, planes, planes > 1});
+    const Use use = use_of(graph, id);
+    all.push_back({value.name, job.compiled.homes[id].value().all_shares(), 0, planes, planes > 1,
+                   use, is_random(graph, value, use)});
   }
   return all;
 }
@@ -109,64 +157,105 @@ void add_routing(const Job& job, const Executor& executor, const std::string& pr
   }
 }
 
-std::string some_of(const Names& names) {
-  constexpr std::size_t kMostShown = 6;
-  std::string text;
-  for (std::size_t index = 0; index < std::min(names.size(), kMostShown); ++index) {
-    text += (index > 0 ? ", " : "") + quote(names[index]);
+/// Of the checkpoints and the adapters.
+std::vector<Upload> model_uploads(const Job& job, const Notify& notify) {
+  std::vector<Upload> uploads;
+  if (!job.weights.empty()) {
+    WeightUploads weights =
+        weight_uploads(read_weights(job.weights), job.graph.value(), job.compiled);
+    note_unused_weights(weights.unused, notify);
+    uploads = std::move(weights.uploads);
   }
-  return names.size() > kMostShown ? fmt::format("{} and {} more", text, names.size() - kMostShown)
-                                   : text;
+  if (!job.adapters.empty()) {
+    std::ranges::move(adapter_uploads(job.adapters, job.graph.value(), job.compiled),
+                      std::back_inserter(uploads));
+  }
+  for (const MemberJob& member : job.members) {
+    for (Upload& upload : model_uploads(member.job, notify)) {
+      upload.tensor += member.offsets.tensor;
+      for (Share& share : upload.shares) share.tensor += member.offsets.tensor;
+      uploads.push_back(std::move(upload));
+    }
+  }
+  return uploads;
+}
+
+void place(const Array& array, const Named& input, const Program& program,
+           std::vector<Upload>& uploads) {
+  const int tensor = input.shares.front().tensor;
+  const TensorShape shape = whole_shape(program, input.shares);
+  check_size(array);
+  check_converts(array, shape.type);
+  check_shape(array, input, shape);
+  std::erase_if(uploads, [&](const Upload& other) { return other.tensor == tensor; });
+  for (int plane = 0; plane < input.planes; ++plane) {
+    uploads.push_back({.array = array,
+                       .tensor = tensor,
+                       .plane = plane,
+                       .first = std::int64_t{plane} * shape.rows * shape.columns,
+                       .row_stride = shape.columns,
+                       .shares = input.shares,
+                       .is_weight = input.use == Use::weight});
+  }
+}
+
+/// Nobody declares a cache, so it may be left out.
+void refuse_lacking(const std::vector<Named>& inputs, const Notify& notify) {
+  Names declared;
+  Names caches;
+  for (const Named& input : inputs) {
+    if (input.random) (input.use == Use::cache ? caches : declared).push_back(input.name);
+  }
+  if (!declared.empty()) {
+    throw InputError(fmt::format(
+        "the inputs lack {}; to leave what they lack random, add --random-rest, or in Python "
+        "random_rest=True",
+        quote_some(declared)));
+  }
+  if (!caches.empty()) {
+    notify("warning: the context's earlier positions are random, as the inputs lack " +
+           quote_some(caches));
+  }
+}
+
+/// Where no input is known to be a weight, all count.
+std::string origin_of_weights(const Job& job, std::vector<Named> inputs) {
+  if (std::ranges::count(inputs, Use::weight, &Named::use) > 0) {
+    std::erase_if(inputs, [](const Named& input) { return input.use != Use::weight; });
+  }
+  if (std::ranges::any_of(inputs, &Named::random)) return "random";
+  std::set<std::string> origins{job.weights};
+  for (const MemberJob& member : job.members) origins.insert(member.job.weights);
+  if (job.inputs) {
+    for (const Array& array : *job.inputs) {
+      if (std::ranges::count(inputs, array.name, &Named::name) == 0) continue;
+      origins.insert(array.source.empty() ? "inputs" : array.source);
+    }
+  }
+  origins.erase("");
+  return origins.empty() ? "program" : fmt::to_string(fmt::join(origins, ", "));
 }
 
 }  // namespace
 
 InputUploads input_uploads(const Job& job, const Notify& notify) {
   InputUploads placed;
-  if (!job.weights.empty()) {
-    WeightUploads weights =
-        weight_uploads(read_weights(job.weights), job.graph.value(), job.compiled);
-    note_unused_weights(weights.unused, notify);
-    placed.uploads = std::move(weights.uploads);
-  }
-  if (!job.adapters.empty()) {
-    std::ranges::move(adapter_uploads(job.adapters, job.graph.value(), job.compiled),
-                      std::back_inserter(placed.uploads));
-  }
-  for (const MemberJob& member : job.members) {
-    for (Upload& upload : input_uploads(member.job, notify).uploads) {
-      upload.tensor += member.offsets.tensor;
-      for (Share& share : upload.shares) share.tensor += member.offsets.tensor;
-      placed.uploads.push_back(std::move(upload));
+  placed.uploads = model_uploads(job, notify);
+  std::vector<Named> inputs = inputs_of(job);
+  if (job.inputs) {
+    for (const Array& array : *job.inputs) {
+      place(array, find_input(inputs, array), job.program(), placed.uploads);
     }
   }
-  const std::vector<Named> inputs = inputs_of(job);
-  for (const Array& array : job.inputs) {
-    const Named& input = find_input(inputs, array);
-    const int tensor = input.shares.front().tensor;
-    const TensorShape shape = whole_shape(job.program(), input.shares);
-    check_size(array);
-    check_converts(array, shape.type);
-    check_shape(array, input, shape);
-    std::erase_if(placed.uploads, [&](const Upload& other) { return other.tensor == tensor; });
-    for (int plane = 0; plane < input.planes; ++plane) {
-      placed.uploads.push_back({array, tensor, plane,
-                                std::int64_t{plane} * shape.rows * shape.columns, shape.columns, 1,
-                                input.shares});
-    }
-  }
-
-  Names random;
-  for (const Named& input : inputs) {
-    const int tensor = input.shares.front().tensor;
-    if (std::ranges::count(placed.uploads, tensor, &Upload::tensor) > 0) {
+  for (Named& input : inputs) {
+    if (std::ranges::count(placed.uploads, input.shares.front().tensor, &Upload::tensor) > 0) {
       placed.names.push_back(input.name);
-    } else if (std::holds_alternative<RandomFill>(job.program().tensors[tensor].fill)) {
-      random.push_back(input.name);
+      input.random = false;
     }
+    if (input.random) placed.random.push_back(input.name);
   }
-  if (!job.inputs.empty() && !random.empty())
-    notify("not given, and so random: " + some_of(random));
+  if (job.inputs && !job.random_rest) refuse_lacking(inputs, notify);
+  placed.weights = origin_of_weights(job, std::move(inputs));
   return placed;
 }
 
@@ -197,7 +286,7 @@ std::vector<std::optional<Home>> homes_in_launch(const MemberJob& member) {
 
 void note_unused_weights(const Names& unused, const Notify& notify) {
   if (!unused.empty())
-    notify("warning: the model has no use for its checkpoint's " + some_of(unused));
+    notify("warning: the model has no use for its checkpoint's " + quote_some(unused));
 }
 
 }  // namespace vdc

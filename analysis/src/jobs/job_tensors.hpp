@@ -10,11 +10,14 @@ namespace vdc {
 
 struct InputUploads {
   std::vector<Upload> uploads;
-  Names names;  ///< Of the tensors that they fill.
+  Names names;          ///< Of the tensors that they fill.
+  Names random;         ///< Of those that stay random.
+  std::string weights;  ///< As in RunResult.
 };
 
 /// Finds the places of the job's checkpoint and of its inputs, which win over that. Throws
-/// InputError for an unknown name, or a shape or a type that does not suit.
+/// InputError for an unknown name, a shape or a type that does not suit, or inputs that lack a
+/// tensor.
 [[nodiscard]] InputUploads input_uploads(const Job& job, const Notify& notify);
 
 /// The outputs after a launch, as [rows, columns]. One that has a plane for each step, or for a

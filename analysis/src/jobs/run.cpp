@@ -30,6 +30,8 @@ RunResult inspect_first_launch(const Job& job, const InputUploads& inputs, const
                                bool check, const Notify& notify) {
   RunResult result;
   result.output_hash = output_hash(executor);
+  result.weights = inputs.weights;
+  result.random_inputs = inputs.random;
   for (const MemberJob& member : job.members) {
     const auto tensors = static_cast<int>(member.job.program().tensors.size());
     result.member_hashes.push_back(output_hash(executor, member.offsets.tensor, tensors));
@@ -91,16 +93,20 @@ TracedRun trace_launch(const Job& job, gpu::GpuExecutor& executor, const RunResu
 }  // namespace
 
 RunResult run_on_cpu(const Job& job, bool check, const Notify& notify) {
-  if (check && job.assembled()) {
-    notify("a .vdc program has no graph, so on the CPU --check only compares two reference runs");
-  }
   const InputUploads inputs = input_uploads(job, notify);
   const std::unique_ptr<Executor> executor = make_reference_executor(job.program(), job.seed);
   upload(*executor, inputs.uploads);
   const ProgressTimer clock;
   executor->run(0, job.steps);
   const double seconds = clock.seconds();
-  RunResult result = inspect_first_launch(job, inputs, *executor, check, notify);
+  RunResult result =
+      inspect_first_launch(job, inputs, *executor, check && !job.assembled(), notify);
+  if (check && job.assembled()) {
+    result.check.emplace().why_none =
+        "a .vdc program has no graph, and the CPU is itself the reference; check its workload, or "
+        "run it on a GPU";
+    notify("warning: " + describe(*result.check));
+  }
   result.time_us = 1e6 * seconds / job.steps;
   return result;
 }

@@ -13,7 +13,7 @@ Json deviation_json(const Deviation& worst) {
 }
 
 Json check_json(const CheckResult& result) {
-  return {{"passed", result.passed()},
+  return {{"passed", result.elements > 0 ? Json(result.passed()) : Json()},
           {"elements", result.elements},
           {"local", deviation_json(result.local)},
           {"end_to_end", deviation_json(result.end_to_end)}};
@@ -25,6 +25,8 @@ Json json_of(const Job& job, const RunResult& result) {
   Json object = json_of(job);
   object.update({{"backend", result.gpu ? "gpu" : "cpu"},
                  {"seed", job.seed},
+                 {"weights", result.weights},
+                 {"random_inputs", result.random_inputs},
                  {"output_hash", result.output_hash},
                  {"time_us", result.time_us}});
   if (const auto& gpu = result.gpu) {

@@ -44,10 +44,9 @@ void print_summary(const Job& job, const RunResult& result) {
     facts.add({"host time", format_rounded(result.time_us / 1e6, Measure::seconds) + " a step"});
   }
   if (result.traced) add_traced(facts, *result.traced, result.time_us);
-  if (!job.weights.empty()) {
-    facts.add({"weights", job.weights});
-  } else if (job.graph && job.inputs.empty() && job.program().demand.parameters > 0) {
-    facts.add({"weights", "random"});
+  facts.add({"weights", printable(result.weights)});
+  if (job.inputs && !result.random_inputs.empty()) {
+    facts.add({"random", quote_some(result.random_inputs)});
   }
   facts.add({"outputs", fmt::format("{}, with seed {}", result.output_hash, job.seed)});
   if (result.check) facts.add({"check", describe(*result.check)});
@@ -69,6 +68,8 @@ class RunCommand : public Command {
     options
         .text("--inputs", "FILE", "Your tensors in place of random ones, as safetensors", inputs_)
         .excludes("--print-config");
+    options.flag("--random-rest", "Leave the tensors that --inputs lacks random", random_rest_)
+        .needs("--inputs");
     options.text("--outputs", "FILE", "Write the results, as safetensors", outputs_)
         .excludes("--print-config");
     declare_trace(options, trace_);
@@ -97,6 +98,7 @@ class RunCommand : public Command {
     if (outputs_) outputs.emplace(*outputs_);
     Job job = job_.load_to_launch(std::move(configuration));
     if (inputs_) job.inputs = read_safetensors(*inputs_);
+    job.random_rest = random_rest_;
     job.keeps_outputs = outputs.has_value();
     const RunResult result =
         on_gpu ? run_on_gpu(job, check_, trace_, note) : run_on_cpu(job, check_, note);
@@ -113,6 +115,7 @@ class RunCommand : public Command {
   TraceRequest trace_;
   std::optional<std::string> inputs_;
   std::optional<std::string> outputs_;
+  bool random_rest_ = false;
   bool check_ = false;
 };
 

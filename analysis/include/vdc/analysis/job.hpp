@@ -64,8 +64,11 @@ struct Job {
   std::uint64_t seed = 0;
 
   // Only a run uses these.
-  std::string weights;        ///< The path of a model's checkpoint, or empty.
-  std::vector<Array> inputs;  ///< Each takes the place of the tensor of its name.
+  std::string weights;  ///< The path of a model's checkpoint, or empty.
+  /// Each takes the place of the tensor of its name. With a list, even an empty one, a declared
+  /// tensor that would still be random is an error, ...
+  std::optional<std::vector<Array>> inputs;
+  bool random_rest = false;  ///< ... unless this asks for it.
   bool keeps_outputs = false;
   Names adapters;  ///< The folders of a model's adapters.
 

@@ -37,6 +37,10 @@ struct RunResult {
   double time_us = 0;  ///< Of a step: the GPU's median, or the host's time in the CPU's one launch.
   std::vector<Array> outputs;  ///< If the job keeps them.
   std::string output_hash;
+  /// Where they came from: a checkpoint's path, the inputs' file or "inputs". If any is made up,
+  /// "random".
+  std::string weights;
+  Names random_inputs;  ///< The tensors that were made up.
   std::optional<CheckResult> check;
   std::optional<GpuMeasurement> gpu;
   std::optional<TracedRun> traced;
@@ -44,7 +48,7 @@ struct RunResult {
   std::vector<MemberTime> members;  ///< Only from a GPU.
 };
 
-/// On the reference executor.
+/// On the reference executor, which leaves a `.vdc` program nothing to be checked against.
 [[nodiscard]] RunResult run_on_cpu(const Job& job, bool check, const Notify& notify);
 
 /// Throws DeviceError without a usable GPU, and ProgramError if launches that must agree do not.
