@@ -190,7 +190,7 @@ class ConfigReader {
     for (const char* key : {"rope_parameters", "rope_scaling"}) {
       const YamlNode* block = given(*config_, key);
       if (block == nullptr || block->entries().empty()) continue;
-      const YamlNode& keys = of_all_layers(*block);
+      const YamlNode keys = of_all_layers(*block);
       refuse_unsupported(keys);
       assign("rope.theta", given(keys, "rope_theta"));
       read_scaling(keys);
@@ -198,7 +198,7 @@ class ConfigReader {
   }
 
   /// A block of RoPE keys may instead hold such a block for each type of layer.
-  [[nodiscard]] const YamlNode& of_all_layers(const YamlNode& block) const {
+  [[nodiscard]] YamlNode of_all_layers(const YamlNode& block) const {
     const bool by_type = std::ranges::any_of(block.entries(), [](const YamlNode& entry) {
       return entry.kind() == YamlNode::Kind::mapping || entry.key() == kFullAttention ||
              entry.key() == kSlidingAttention;
