@@ -18,7 +18,7 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _FILE_ENDINGS = (".json", ".safetensors", ".vdc", ".yaml", ".yml")
 _SINGLE_FILE = "model.safetensors"
 _INDEX = "model.safetensors.index.json"
-_CONFIG_FILES = ["config.json", "hf_quant_config.json"]
+_CONFIG_FILES = ["config.json", "*quant*_config.json"]
 _TEXT_FILES = [
     "added_tokens.json",
     "additional_chat_templates/*.jinja",
@@ -73,17 +73,21 @@ def _download(name: str, revision: str | None, weights: bool, text: bool) -> pat
 
 
 def _download_weights(name: str, folder: pathlib.Path) -> None:
-    """The single file wins over an index, which may be left from an earlier upload."""
-    _snapshot(name, folder.name, [_SINGLE_FILE])
-    if (folder / _SINGLE_FILE).exists():
+    """A file that the config names comes first, and last an index, which may be stale."""
+    named = json.loads((folder / "config.json").read_bytes()).get("transformers_weights")
+    choices = [named] if named else [_SINGLE_FILE, _INDEX]
+    for choice in choices:
+        file = _snapshot(name, folder.name, [choice]) / choice
+        if file.exists():
+            break
+    else:
+        raise InputError(f"'{name}' has no {' or '.join(choices)}, which vdc would read")
+    if file.suffix != ".json":
         return
-    _snapshot(name, folder.name, [_INDEX])
-    if not (folder / _INDEX).exists():
-        raise InputError(f"'{name}' has neither {_SINGLE_FILE} nor {_INDEX}, which vdc reads")
     try:
-        shards = sorted(set(json.loads((folder / _INDEX).read_bytes())["weight_map"].values()))
+        shards = sorted(set(json.loads(file.read_bytes())["weight_map"].values()))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise InputError(f"{folder / _INDEX} is no index of shards: {error!r}") from error
+        raise InputError(f"{file} is no index of shards: {error!r}") from error
     _snapshot(name, folder.name, shards)
 
 

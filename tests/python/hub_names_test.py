@@ -77,8 +77,21 @@ def test_shards_are_those_of_the_index(hub):
 
 def test_a_repository_without_safetensors_does_not_run_on_random_weights(hub):
     (hub.repository / "model.safetensors").rename(hub.repository / "pytorch_model.bin")
-    with pytest.raises(vdc.InputError, match="neither model.safetensors nor"):
+    with pytest.raises(vdc.InputError, match="has no model.safetensors or"):
         vdc.run(NAME, backend="cpu", **SMALL)
+
+
+def test_the_weights_are_those_that_the_config_names(hub):
+    (hub.repository / "model.safetensors").rename(hub.repository / "own.safetensors")
+    tiny_model.update(hub.repository / "config.json", transformers_weights="own.safetensors")
+    assert vdc.generate(NAME, [ord("a")], steps=2, backend="cpu").text == "bc"
+
+
+@pytest.mark.parametrize("file", ["hf_quant_config.json", "quantize_config.json"])
+def test_a_quantised_model_is_not_timed_as_bf16(hub, file):
+    tiny_model.update(hub.repository / file, quant_algo="FP8")
+    with pytest.raises(vdc.InputError, match="quantisation"):
+        vdc.simulate(NAME, **SMALL)
 
 
 def test_additional_templates_are_fetched(hub):
