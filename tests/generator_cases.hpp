@@ -10,6 +10,7 @@
 
 #include "vdc/generation/serving.hpp"
 #include "vdc/isa/random.hpp"
+#include "vdc/isa/tensor_io.hpp"
 
 namespace vdc::test {
 
@@ -121,9 +122,8 @@ inline std::vector<float> first_logits(Generator& generator, const Tokens& token
   return logits;
 }
 
-/// A checkpoint, whose weights the second copy would lack if it were left to its random fill.
-/// Returns the logits without that copy.
-inline std::vector<float> check_prompt_weights(BackEnd back_end) {
+/// A model of one layer, with a checkpoint.
+inline ServedModel wide_model() {
   ServedModel served{"wide", {.hidden = 136, .intermediate = 200, .heads = 1, .vocabulary = 101}};
   const auto add = [&](const std::string& name, const std::vector<std::int64_t>& shape) {
     std::vector<float> values(shape.front() * (shape.size() > 1 ? shape.back() : 1));
@@ -141,7 +141,13 @@ inline std::vector<float> check_prompt_weights(BackEnd back_end) {
   add(layer + "mlp.down_proj", {136, 200});
   for (const char* name : {"input", "post_attention"}) add(layer + name + "_layernorm", {136});
   add("norm", {136});
+  return served;
+}
 
+/// A checkpoint, whose weights the second copy would lack if it were left to its random fill.
+/// Returns the logits without that copy.
+inline std::vector<float> check_prompt_weights(BackEnd back_end) {
+  const ServedModel served = wide_model();
   back_end.largest_chunk = 512;
   const auto logits = [&](bool second_copy) {
     Generator generator(served, {.positions = 800, .prompt_weights = second_copy}, back_end);
@@ -174,6 +180,110 @@ inline void check_launches_end_early(const BackEnd& back_end) {
 
   prompt.stop_tokens = {all[5]};
   CHECK(alone(generator, prompt) == Tokens(all.begin(), std::ranges::find(all, all[5]) + 1));
+}
+
+/// The embedding of one token is infinite, as if it had overflowed. A sequence meets it in its
+/// prompt, or among its own new tokens. Others decode beside it, and then take over its pages.
+inline void check_overflow_ends_one_sequence(const ServedModel& served, const BackEnd& back_end,
+                                             int chunk, const Sampling& sampling) {
+  const Room room{.sequences = 3, .positions = 64, .chunk = chunk};
+  Generator sound(served, room, back_end);
+  const Prompt victim{counting(3), 8, sampling};
+  const Tokens own = alone(sound, victim);
+  const auto is_new = [&](int step) {
+    return std::ranges::find(own, own[step]) - own.begin() == step &&
+           std::ranges::count(victim.tokens, own[step]) == 0;
+  };
+  int last = 4;
+  while (last > 0 && !is_new(last)) --last;
+  const int poison = own[last];
+
+  BackEnd poisoned = back_end;
+  poisoned.make_executor = [&](const Program& program) {
+    std::unique_ptr<Executor> executor = back_end.make_executor(program);
+    write_reals(*executor, find_tensor(program, "embedding.weight"), {0, poison, 1},
+                std::vector<float>(served.model.hidden, INFINITY));
+    return executor;
+  };
+  Generator generator(served, room, poisoned);
+  generator.submit(victim);
+  generator.submit({{1, poison, 2, 3}, 8, sampling});
+  std::map<int, Tokens> expected{{0, Tokens(own.begin(), own.begin() + last + 1)}, {1, {}}};
+  for (auto& [number, tokens] : expected) tokens.push_back(kNone);
+  for (int first = 1; expected.size() < 6; ++first) {
+    const Prompt other{counting(2 + first % 5, first), 9, sampling};
+    const Tokens tokens = alone(sound, other);
+    if (std::ranges::count(tokens, poison) + std::ranges::count(other.tokens, poison) > 0) continue;
+    expected[generator.submit(other)] = tokens;
+  }
+  std::map<int, Tokens> tokens;
+  while (!generator.idle()) {
+    generator.advance([&](const NewToken& next) {
+      CHECK((next.finish == Finish::error) == (next.token == kNone));
+      tokens[next.sequence].push_back(next.token);
+      return true;
+    });
+  }
+  CHECK(tokens == expected);
+  CHECK(generator.free_pages() == generator.room().pages);
+}
+
+inline void check_overflow_ends_one_sequence(const BackEnd& back_end) {
+  ServedModel routed = small_model("qwen3_moe");
+  routed.model.experts = {.count = 6};
+  for (const ServedModel& served : {small_model(), routed}) {
+    for (const int chunk : {0, 7}) {
+      for (const double temperature : {0, 1}) {
+        CAPTURE(served.model.architecture);
+        CAPTURE(chunk);
+        CAPTURE(temperature);
+        check_overflow_ends_one_sequence(served, back_end, chunk, {temperature});
+      }
+    }
+  }
+}
+
+/// One layer sees only the last 70 tokens, and GPT-2's positions here are all zeros. So a sequence
+/// must go on as a prompt of just those 70 does, which reuses no page.
+inline void check_window_reuses_pages(BackEnd back_end) {
+  constexpr int kWindow = 70;
+  ServedModel served = small_model("gpt2");
+  served.model.layers = 1;
+  served.model.positions = 700;
+  served.model.window = kWindow;
+  back_end.largest_chunk = 64;
+  back_end.free_chunk = 16;
+  back_end.make_executor = [make = back_end.make_executor](const Program& program) {
+    std::unique_ptr<Executor> executor = make(program);
+    write_reals(*executor, find_tensor(program, "positions.weight"), {.rows = 700},
+                std::vector<float>(std::size_t{700} * 40));
+    return executor;
+  };
+  for (const int chunk : {0, 13}) {
+    CAPTURE(chunk);
+    Generator generator(served, {.sequences = 2, .positions = 700, .chunk = chunk}, back_end);
+    CHECK(generator.room().pages == 2 * 4);
+    std::vector<Prompt> prompts{{counting(430), 271, {.temperature = 1}},
+                                {counting(5, 3), 300, {.temperature = 1}}};
+    for (const Prompt& prompt : prompts) generator.submit(prompt);
+    for (const auto& [number, tokens] : drain(generator)) {
+      Prompt prompt = prompts[number];
+      prompt.with_logits = true;
+      generator.submit(prompt);
+      std::vector<float> last;
+      while (!generator.idle()) {
+        generator.advance([&](const NewToken& next) {
+          prompt.tokens.push_back(next.token);
+          last.assign(next.logits.begin(), next.logits.end());
+          return true;
+        });
+      }
+      const auto end = prompt.tokens.end();
+      CHECK(Tokens(end - prompt.steps, end) == tokens);
+      const std::vector<float> expected = first_logits(generator, {end - 1 - kWindow, end - 1});
+      for (int id = 0; id < 101; ++id) CHECK(std::abs(last.at(id) - expected.at(id)) < 0.05);
+    }
+  }
 }
 
 }  // namespace vdc::test

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "print.hpp"
+#include "summaries.hpp"
 #include "vdc/analysis/serve.hpp"
 #include "vdc/support/error.hpp"
 
@@ -15,8 +16,7 @@ std::string seconds(double time) { return format_rounded(time, Measure::seconds)
 std::string how(const ServingResult& result) {
   if (result.purpose == Purpose::run_on_cpu) return "run on the reference executor";
   if (result.purpose == Purpose::run_on_gpu) return "measured on " + result.where;
-  return fmt::format("simulated on {}{}", printable(result.where),
-                     result.calibrated ? "" : " (uncalibrated)");
+  return simulated_on(result.where, result);
 }
 
 Table latency_table(const ServingLog& served) {
@@ -34,6 +34,7 @@ Table latency_table(const ServingLog& served) {
 void print_summary(const ServingResult& result) {
   const ServingLog& served = result.served;
   const Room& room = result.room;
+  print_excess(result);
   fmt::print("{}: {}, {}\n", printable(result.workload),
              counted(std::ssize(served.answers), "request"), how(result));
   Table facts({Align::left, Align::left});
@@ -57,6 +58,10 @@ void print_summary(const ServingResult& result) {
   }
   facts.add({"pages", fmt::format("at most {} of {} in use; {} at the end", result.costs.peak_pages,
                                   room.pages, result.pages_in_use)});
+  if (result.host_memory_bytes > 0) {
+    facts.add({"host memory", "holds " + bytes(result.host_memory_bytes)});
+  }
+  if (result.host_bytes > 0) facts.add({"host link", bytes(result.host_bytes) + " in all"});
   for (std::size_t request = 0; request < served.answers.size(); ++request) {
     if (served.answers[request].refusal.empty()) continue;
     facts.add({"refused", fmt::format("{}, first request {}: {}", result.refused(), request,
@@ -66,6 +71,7 @@ void print_summary(const ServingResult& result) {
   if (result.differing) {
     facts.add({"check", result.failure().value_or("passed: each gets the same tokens alone")});
   }
+  add_unvalidated(facts, result);
   print(facts);
   if (result.new_tokens() > 0) print_section("Latency", latency_table(served));
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "print.hpp"
 #include "vdc/analysis/results.hpp"
@@ -111,15 +112,26 @@ Table begin_summary(const Job& job, std::string_view how) {
                fmt::format("{} parameters; a step reads {} of weights and {} of cache",
                            demand.parameters, bytes(demand.weight_bytes), bytes(demand.kv_bytes))});
   }
-  std::int64_t in_host = 0;
-  for (const Tensor& tensor : program.tensors) {
-    if (tensor.space == MemorySpace::host) in_host += tensor.shape.bytes();
-  }
-  if (in_host > 0) {
+  if (const std::int64_t in_host = host_memory_bytes(program); in_host > 0) {
     facts.add({"host memory", fmt::format("holds {}, of which a step must read {}", bytes(in_host),
                                           bytes(program.demand.host_bytes))});
   }
   return facts;
+}
+
+void print_excess(const Caveats& caveats) {
+  if (caveats.excess) fmt::print("DOES NOT FIT: {}\n", *caveats.excess);
+}
+
+std::string simulated_on(const std::string& machine, const Caveats& caveats) {
+  const char* remark = caveats.validated() ? "" : " (outside the validated range)";
+  return "simulated on " + printable(machine) + (caveats.calibrated ? remark : " (uncalibrated)");
+}
+
+void add_unvalidated(Table& facts, const Caveats& caveats) {
+  for (const char* title = "not validated"; const std::string& reason : caveats.outside) {
+    facts.add({std::exchange(title, ""), printable(reason)});
+  }
 }
 
 void add_floor(Table& facts, double floor_us, double time_us) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "table.hpp"
+#include "vdc/analysis/caveats.hpp"
 #include "vdc/analysis/critical_path.hpp"
 #include "vdc/analysis/job.hpp"
 #include "vdc/analysis/members.hpp"
@@ -14,6 +15,15 @@ namespace vdc::cli {
 
 /// Prints the first line, and starts the table of facts that follows it.
 [[nodiscard]] Table begin_summary(const Job& job, std::string_view how);
+
+/// Goes before a simulated result's first line. Prints nothing if the tensors fit.
+void print_excess(const Caveats& caveats);
+
+/// "simulated on h100", and whether that is uncalibrated or outside the validated range.
+[[nodiscard]] std::string simulated_on(const std::string& machine, const Caveats& caveats);
+
+/// The ways in which a result lies outside the validated range.
+void add_unvalidated(Table& facts, const Caveats& caveats);
 
 /// Adds nothing for a hand-written program that declares no demand, which has no floor.
 void add_floor(Table& facts, double floor_us, double time_us);

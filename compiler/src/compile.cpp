@@ -16,6 +16,9 @@ namespace {
 
 using namespace compiler;
 
+/// Deriving dependencies takes memory for every pair of SMs.
+constexpr int kMostSmsInAll = 8192;
+
 Plan plan_one(const Inputs& inputs) {
   const Fusion fusion(inputs);
   const std::vector<Stage> stages = find_stages(inputs, fusion);
@@ -122,6 +125,14 @@ bool is_long_prompt(const Graph& graph) {
   return graph.sequences && graph.sequences->tokens > kManyTokens;
 }
 
+/// Each further block of tokens reads the weights again, which no larger ring makes up for.
+bool cuts_tokens(const Graph& graph, const Budget& budget) {
+  return budget.token_block() < kMaxMatmulTokens &&
+         std::ranges::any_of(graph.nodes, [&](const Node& node) {
+           return multiplies(node.op) && graph.values[node.out].rows > budget.token_block();
+         });
+}
+
 bool fixes_sizes(const Schedule& schedule) {
   return schedule.block_bytes > 0 || !schedule.ops.empty();
 }
@@ -144,12 +155,18 @@ std::string describe(const Capacities& capacities) {
 
 Compiled compile(const Graph& graph, const Schedule& requested, const MachineLimits& machine) {
   if (graph.nodes.empty()) throw InputError(fmt::format("'{}' computes nothing", graph.name));
+  if (machine.gpus * machine.sms > kMostSmsInAll) {
+    throw InputError(fmt::format(
+        "machine.gpus ({}) times machine.sms ({}) is {}; the compiler's limit is {} SMs in all",
+        machine.gpus, machine.sms, machine.gpus * machine.sms, kMostSmsInAll));
+  }
   const Schedule schedule = settled(requested, graph, machine);
   const std::vector<Rank> ranks = split_among_ranks(graph, machine.gpus);
   const Rank& first = ranks.front();
   const Choices given(first.graph, schedule, machine);
 
-  // Smaller blocks leave more for the weights' ring, and cost more instructions and hops.
+  // Smaller blocks leave more for the weights' ring, and cost more instructions and hops. They are
+  // tried only where whole ones do not fit.
   const int most_halvings = schedule.block_bytes > 0 ? 0 : 5;
   const std::int64_t good_ring = machine.shared_memory / 3;
   Budget budget{.tile_bytes = std::min(schedule.tile_bytes, good_ring)};
@@ -168,7 +185,8 @@ Compiled compile(const Graph& graph, const Schedule& requested, const MachineLim
       if (halvings > 1) budget.tile_bytes /= 2;
       continue;
     }
-    if (is_long_prompt(graph)) return complete(graph, inputs, storage, lowered);
+    if (halvings == 0 || is_long_prompt(graph)) return complete(graph, inputs, storage, lowered);
+    if (first_fitting && cuts_tokens(graph, budget)) break;
     const auto ring_is_good = [&, &needs = lowered.needs](const Capacities& capacities) {
       return streaming_bytes(schedule, needs, capacities) >= good_ring;
     };

@@ -5,11 +5,6 @@
 
 namespace vdc::compiler {
 
-/// The bytes of a GPU's HBM that tensors may take. The driver, the code and the counters need some.
-inline std::int64_t usable_memory(const MachineLimits& machine) {
-  return machine.hbm_bytes - machine.hbm_bytes / 32;
-}
-
 /// Changes declarations and the operands of loads, and nothing else. Returns the schedule's
 /// `placement`, with a rule for each weight if any has gone to the host without one.
 std::vector<PlacementRule> place_tensors(const Graph& graph, const Schedule& schedule,

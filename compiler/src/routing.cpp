@@ -102,9 +102,11 @@ void assume_routing(Graph& graph, const Routing& routing) {
     if (route == graph.nodes.end()) throw InputError(unknown_name("route", name, names));
     check_choices(graph, *route, choices);
   }
-  graph.demand.read_bytes -= chosen_expert_bytes(graph);
+  const std::int64_t before = chosen_expert_bytes(graph);
   for (const auto& [name, choices] : routing) graph.routing[name] = choices;
-  graph.demand.read_bytes += chosen_expert_bytes(graph);
+  const std::int64_t more = chosen_expert_bytes(graph) - before;
+  graph.demand.read_bytes += more;
+  if (graph.demand.parameters > 0) graph.demand.weight_bytes += more;
 }
 
 std::int64_t chosen_expert_bytes(const Graph& graph) {

@@ -260,7 +260,7 @@ void assign_roles(const Graph& graph, Storage& storage) {
   const Sequences& sequences = *graph.sequences;
   positions = std::min(positions, graph.values[sequences.pages].columns * kPageRows);
   role(sequences.lengths) = LengthsRole{positions, sequences.tokens};
-  role(sequences.pages) = PagesRole{};
+  role(sequences.pages) = PagesRole{sequences.window};
 }
 
 }  // namespace

@@ -28,9 +28,6 @@ struct Sequence {
   [[nodiscard]] std::int64_t final_length() const {
     return std::ssize(prompt.tokens) + prompt.steps - 1;
   }
-  [[nodiscard]] int pages_needed() const {
-    return static_cast<int>(ceil_div<std::int64_t>(final_length(), kPageRows));
-  }
   /// All tokens but the last must be in the cache first.
   [[nodiscard]] bool can_decode() const { return length == std::ssize(prompt.tokens) - 1; }
   [[nodiscard]] Chunk chunk() const {
@@ -43,18 +40,24 @@ void require(bool holds, std::string_view name, double value, std::string_view e
   if (!holds) throw InputError(fmt::format("{} is {}; expected {}", name, value, expected));
 }
 
-Room completed(Room room, const Model& model) {
+Room completed(Room room, const Model& model, const BackEnd& back_end) {
   require(room.sequences >= 1 && room.sequences <= kMaxSequences, "the number of sequences",
           room.sequences, fmt::format("1 to {}", kMaxSequences));
   require(room.positions >= 1, "the number of positions", room.positions, "at least 1");
   room.positions = std::min(room.positions, most_positions(model));
-  const int enough = room.sequences * ceil_div(room.positions, kPageRows);
-  require(room.pages >= 0, "the number of pages", room.pages, "at least 0");
-  if (room.pages == 0 || room.pages > enough) room.pages = enough;
   const int largest_chunk = std::min(kMaxChunk, most_positions(model));
   require(room.chunk == 0 || (room.chunk >= 2 && room.chunk <= largest_chunk), "the chunk",
           room.chunk, fmt::format("0, or 2 to {} tokens", largest_chunk));
+  const int enough = room.sequences * std::min(ceil_div(room.positions, kPageRows),
+                                               most_pages_held(model, room, back_end));
+  require(room.pages >= 0, "the number of pages", room.pages, "at least 0");
+  room.fit_pages = room.fit_pages || room.pages == 0;
+  if (room.pages == 0 || room.pages > enough) room.pages = enough;
   constexpr int kMostPages = kMaxValueSide / kPageRows;
+  if (room.fit_pages) {
+    // Each slot and a prompt's padding have spare pages too.
+    room.pages = std::min(room.pages, kMostPages - 2 * kMaxSequences);
+  }
   require(room.pages <= kMostPages, "the number of the cache's pages", room.pages,
           fmt::format("at most {}", kMostPages));
   return room;
@@ -93,19 +96,19 @@ void check_prompt(const Prompt& prompt, const Model& model) {
 class Generator::State {
  public:
   State(ServedModel served, const Room& given, BackEnd back_end, const OnProgress& progress)
-      : room(completed(given, served.model)),
-        programs(std::move(served), room, std::move(back_end), progress),
+      : programs(std::move(served), given, std::move(back_end), progress),
+        room(programs.room()),
         pool_(room.pages),
         slots_(room.sequences) {}
 
   int submit(Prompt prompt) {
     check_prompt(prompt, programs.model());
     Sequence sequence{submitted_, std::move(prompt)};
-    if (sequence.final_length() > room.positions || sequence.pages_needed() > room.pages) {
+    if (sequence.final_length() > longest()) {
       throw InputError(
           fmt::format("a prompt of {} tokens and {} steps need {} positions; there is room for {}",
                       sequence.prompt.tokens.size(), sequence.prompt.steps, sequence.final_length(),
-                      std::min(room.positions, room.pages * kPageRows)));
+                      longest()));
     }
     waiting_.push_back(std::move(sequence));
     return submitted_++;
@@ -128,7 +131,7 @@ class Generator::State {
       Seat& seat = *std::ranges::find_if_not(slots_, &Seat::has_value);
       seat = std::move(waiting_.front());
       waiting_.pop_front();
-      seat->pages = pool_.take(seat->pages_needed());
+      seat->pages = pool_.take(programs.pages_for(seat->final_length()));
     }
     programs.costs().peak_pages = std::max(programs.costs().peak_pages, room.pages - free_pages());
     Sequence* entering = next_to_enter();
@@ -143,17 +146,23 @@ class Generator::State {
     decode(entering, on_token);
   }
 
+  [[nodiscard]] int longest() const {
+    return programs.pages_for(room.positions) <= room.pages ? room.positions
+                                                            : room.pages * kPageRows;
+  }
+
   [[nodiscard]] int free_pages() const { return pool_.size(); }
 
-  Room room;
   ModelPrograms programs;
+  Room room;
 
  private:
   using Seat = std::optional<Sequence>;
 
   /// A sequence takes all its pages at once, so none ever has to make way.
   [[nodiscard]] bool can_admit() const {
-    return !waiting_.empty() && pool_.size() >= waiting_.front().pages_needed() &&
+    return !waiting_.empty() &&
+           pool_.size() >= programs.pages_for(waiting_.front().final_length()) &&
            !std::ranges::all_of(slots_, &Seat::has_value);
   }
 
@@ -206,6 +215,11 @@ class Generator::State {
   NewToken take_token(Seat& seat, int token, std::span<const float> logits) {
     Prompt& prompt = seat->prompt;
     NewToken next{seat->number, token};
+    if (token == kNone) {
+      next.finish = Finish::error;
+      leave(seat);
+      return next;
+    }
     if (prompt.with_logits) next.logits = logits;
     ++seat->length;
     prompt.tokens.push_back(token);
@@ -222,8 +236,10 @@ class Generator::State {
   bool decoding_ = false;
 };
 
-Generator::Generator(ServedModel served, Room room, BackEnd back_end, const OnProgress& progress)
-    : state_(std::make_unique<State>(std::move(served), room, std::move(back_end), progress)) {}
+Generator::Generator(ServedModel served, Room room, BackEnd back_end, const OnProgress& progress) {
+  room = completed(room, served.model, back_end);
+  state_ = std::make_unique<State>(std::move(served), room, std::move(back_end), progress);
+}
 Generator::Generator(Generator&&) noexcept = default;
 Generator& Generator::operator=(Generator&&) noexcept = default;
 Generator::~Generator() = default;
@@ -233,6 +249,7 @@ void Generator::cancel(int sequence) { state_->cancel(sequence); }
 bool Generator::idle() const { return state_->idle(); }
 void Generator::advance(const OnToken& on_token) { state_->advance(on_token); }
 
+int Generator::longest_sequence() const { return state_->longest(); }
 int Generator::free_pages() const { return state_->free_pages(); }
 
 const Model& Generator::model() const { return state_->programs.model(); }

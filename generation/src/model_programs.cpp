@@ -4,9 +4,15 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <cmath>
+#include <future>
+#include <limits>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
+#include "logit_witness.hpp"
+#include "pool_size.hpp"
 #include "prompt_schedules.hpp"
 #include "shared_tensors.hpp"
 #include "vdc/isa/sampling.hpp"
@@ -95,6 +101,12 @@ void write_sampling(Executor& executor, std::span<const Slot> slots) {
 
 }  // namespace
 
+int most_pages_held(const Model& model, const Room& room, const BackEnd& back_end) {
+  if (model.window == 0 || model.window >= kMaxPositions) return kMaxPositions;
+  const int added = std::max(kStepsPerLaunch, room.chunk > 0 ? 0 : back_end.largest_chunk);
+  return window_pages(model.window + room.chunk, added);
+}
+
 ModelPrograms::ModelPrograms(ServedModel served, const Room& room, BackEnd back_end,
                              const OnProgress& progress)
     : name_(std::move(served.name)),
@@ -111,22 +123,51 @@ ModelPrograms::ModelPrograms(ServedModel served, const Room& room, BackEnd back_
                        : std::max(room.sequences, ceil_div(back_end_.largest_chunk, kPageRows))),
       most_steps_(std::min(kStepsPerLaunch, positions_ - std::max(room.chunk - 1, 0))) {
   if (back_end_.machine.gpus > 1) throw InputError("generation on several GPUs is not implemented");
-  WeightUploads placed;
-  {
-    const Stopwatch stopwatch(costs_.compile_seconds);
-    const Graph graph = graph_of(1, StepEnd::argmax);
-    const int rows = room.chunk > 0 ? room.sequences + room.chunk : 1;
-    const Compiled compiled = compile_chunk(graph, rows, back_end_.schedule, back_end_.machine);
-    // Whether a neighbour samples must not change how a sequence's sums are cut.
-    back_end_.schedule = compiled.schedule;
-    std::erase_if(back_end_.schedule.ops,
-                  [](const OperatorRule& rule) { return rule.pattern == "next_tokens"; });
-    placed = place_all(served.weights, model_, graph, compiled);
-    greedy_ = back_end_.make_executor(compiled.program);
-  }
-  const Stopwatch stopwatch(costs_.weights_seconds);
+  std::optional<Stopwatch> stopwatch(costs_.compile_seconds);
+  if (room_.fit_pages) fit_pages();
+  const Graph graph = graph_of(1, StepEnd::argmax);
+  const Compiled compiled = compile_decode(graph, back_end_.machine);
+  // Whether a neighbour samples must not change how a sequence's sums are cut.
+  back_end_.schedule = compiled.schedule;
+  std::erase_if(back_end_.schedule.ops,
+                [](const OperatorRule& rule) { return rule.pattern == "next_tokens"; });
+  WeightUploads placed = place_all(served.weights, model_, graph, compiled);
+  greedy_ = back_end_.make_executor(compiled.program);
+
+  stopwatch.emplace(costs_.weights_seconds);
+  std::future<bool> may_overflow = std::async(
+      std::launch::async, [&] { return head_may_overflow(graph, compiled, placed.uploads); });
   upload(*greedy_, placed.uploads, progress);
+  reads_all_logits_ = may_overflow.get();
   unused_weights_ = std::move(placed.unused);
+}
+
+int ModelPrograms::pages_for(std::int64_t positions) const {
+  return static_cast<int>(std::min<std::int64_t>(ceil_div<std::int64_t>(positions, kPageRows),
+                                                 most_pages_held(model_, room_, back_end_)));
+}
+
+Compiled ModelPrograms::compile_decode(const Graph& graph, const MachineLimits& machine) const {
+  const int rows = room_.chunk > 0 ? room_.sequences + room_.chunk : 1;
+  return compile_chunk(graph, rows, back_end_.schedule, machine);
+}
+
+void ModelPrograms::fit_pages() {
+  const int wanted = room_.pages;
+  room_.pages = std::min(wanted, pages_for(room_.positions));
+  if (room_.pages == wanted) return;
+  const Graph decode = graph_of(1, StepEnd::argmax);
+  // Each program has its own activations: the one that samples, and each size of a prompt's chunks.
+  std::int64_t reserved = activation_bytes(decode);
+  const int prompt = room_.longest_prompt > 0 ? room_.longest_prompt : positions_;
+  const int largest = room_.chunk > 0 ? 0 : std::min(back_end_.largest_chunk, positions_);
+  for (int tokens = 1; tokens <= largest && tokens / 2 < prompt; tokens *= 2) {
+    reserved += activation_bytes(graph_of(tokens, StepEnd::cache));
+  }
+  MachineLimits boundless = back_end_.machine;
+  boundless.hbm_bytes = std::numeric_limits<std::int64_t>::max();
+  room_.pages = pages_that_fit(compile_decode(decode, boundless).program, room_.pages, wanted,
+                               reserved, back_end_.machine);
 }
 
 Graph ModelPrograms::graph_of(int tokens, StepEnd end) const {
@@ -145,8 +186,9 @@ Graph ModelPrograms::graph_of(int tokens, StepEnd end) const {
                              .routing_skew = routing_skew_},
                             end);
   for (Value& value : graph.values) {
-    if (is_cache(value)) value.fill = ZeroFill{};  // which takes no memory on a host
+    if (is_cache(value.name)) value.fill = ZeroFill{};  // which takes no memory on a host
   }
+  if (decodes) add_witness(graph);
   return graph;
 }
 
@@ -170,7 +212,8 @@ Executor& ModelPrograms::executor_of(int tokens, StepEnd end) {
                                      : compile(graph, schedule, back_end_.machine);
   const Names shared = shareable(graph, compiled.program, owner->program());
   for (const Value& value : graph.values) {
-    if ((is_parameter(value) || is_cache(value)) && std::ranges::count(shared, value.name) == 0) {
+    if ((is_parameter(value) || is_cache(value.name)) &&
+        std::ranges::count(shared, value.name) == 0) {
       throw std::logic_error("two programs of one model lay out " + value.name + " differently");
     }
   }
@@ -217,9 +260,12 @@ void ModelPrograms::write_pages(Executor& executor, std::span<const Slot> slots,
   Integers table;
   Integers lengths;
   int spare = room_.pages;
+  const int held = most_pages_held(model_, room_, back_end_);
   for (const Slot& slot : slots) {
     Pages pages = slot.pages != nullptr ? *slot.pages : Pages{};
-    while (std::ssize(pages) * kPageRows < slot.length + more_positions) pages.push_back(spare++);
+    while (std::ssize(pages) * kPageRows < slot.length + more_positions) {
+      pages.push_back(std::ssize(pages) < held ? spare++ : pages[pages.size() - held]);
+    }
     pages.resize(columns);
     table.insert(table.end(), pages.begin(), pages.end());
     lengths.push_back(slot.length);
@@ -237,7 +283,7 @@ int ModelPrograms::enter_chunk(const Chunk& chunk) {
 
   const Stopwatch stopwatch(costs_.prompt_seconds);
   Integers padded(tokens.begin(), tokens.begin() + count);
-  padded.resize(size);
+  padded.resize(size, tokens[count - 1]);  // no foreign token gets a chance to overflow
   write_column(executor, "tokens", padded);
   write_adapters(executor, model_.adapters.count, {}, chunk, size);
   write_pages(executor, std::array{Slot{chunk.pages, chunk.length}}, size);
@@ -254,7 +300,8 @@ Slot ModelPrograms::place_chunk(const Chunk& chunk, Integers& tokens) const {
   // Where the model has no positions for padding, the chunk repeats earlier tokens instead.
   const int first = std::min(chunk.length, positions_ - room_.chunk);
   for (int position = first; position < first + room_.chunk; ++position) {
-    tokens.push_back(position < chunk.final_length() ? chunk.tokens[position] : 0);
+    tokens.push_back(
+        chunk.tokens.empty() ? 0 : chunk.tokens[std::min(position, chunk.final_length() - 1)]);
   }
   return {chunk.pages, first + room_.chunk - 1};
 }
@@ -264,6 +311,7 @@ void ModelPrograms::decode(std::span<const Slot> slots, const Chunk& chunk, int 
   const bool samples =
       std::ranges::any_of(slots, [](const Slot& slot) { return slot.sampling.temperature > 0; });
   Executor& executor = executor_of(1, samples ? StepEnd::sample : StepEnd::argmax);
+  with_logits = with_logits || reads_all_logits_;
   steps = with_logits || chunk.pages != nullptr ? 1 : std::min(steps, most_steps_);
 
   const Stopwatch stopwatch(costs_.decode_seconds);
@@ -279,12 +327,21 @@ void ModelPrograms::decode(std::span<const Slot> slots, const Chunk& chunk, int 
 
   const int tokens = find_tensor(executor.program(), "tokens");
   const int logits = find_tensor(executor.program(), "logits");
+  const int witness = find_tensor(executor.program(), kWitness);
   const int rows = room_.sequences;
   const Stopwatch launch(costs_.launch_seconds);
   ++costs_.launches;
   costs_.decode_steps += executor.run_while(0, steps, [&](int step) {
-    return on_step(read_integers(executor, tokens, {step + 1, 0, rows}),
-                   with_logits ? read_reals(executor, logits, {0, 0, rows}) : std::vector<float>{});
+    Integers next = read_integers(executor, tokens, {step + 1, 0, rows});
+    const std::vector<float> seen = with_logits ? read_reals(executor, logits, {0, 0, rows})
+                                                : read_reals(executor, witness, {step, 0, rows});
+    const std::size_t width = seen.size() / rows;
+    for (int row = 0; row < rows; ++row) {
+      const auto finite = [](float logit) { return std::isfinite(logit); };
+      if (!std::ranges::all_of(std::span(seen).subspan(row * width, width), finite))
+        next[row] = kNone;
+    }
+    return on_step(next, with_logits ? seen : std::span<const float>{});
   });
 }
 

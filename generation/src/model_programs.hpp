@@ -9,12 +9,16 @@
 #include <vector>
 
 #include "page_pool.hpp"
+#include "vdc/compiler/compile.hpp"
 #include "vdc/generation/generator.hpp"
 
 namespace vdc::generation {
 
 /// Bounds a launch, so that a slot without a sequence needs just one page to write to.
 constexpr int kStepsPerLaunch = kPageRows;
+
+/// The most pages that a sequence holds. Under a window it takes them in turn.
+[[nodiscard]] int most_pages_held(const Model& model, const Room& room, const BackEnd& back_end);
 
 /// One row of a decode step.
 struct Slot {
@@ -35,8 +39,8 @@ struct Chunk {
   [[nodiscard]] int final_length() const { return static_cast<int>(tokens.size()); }
 };
 
-/// Takes a step's token for each slot, and if they were asked for, the rows of logits. Returns
-/// whether more steps are wanted.
+/// Takes a step's token for each slot, or kNone where its logits are not finite, and if they were
+/// asked for, the rows of logits. Returns whether more steps are wanted.
 using OnStep = std::function<bool(std::span<const std::int32_t>, std::span<const float>)>;
 
 class ModelPrograms {
@@ -54,12 +58,18 @@ class ModelPrograms {
               const OnStep& on_step);
 
   [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] const Room& room() const { return room_; }
+  /// That a sequence of so many positions holds.
+  [[nodiscard]] int pages_for(std::int64_t positions) const;
   [[nodiscard]] GenerationCosts& costs() { return costs_; }
   [[nodiscard]] const Program& program() const { return greedy_->program(); }
   [[nodiscard]] const Names& unused_weights() const { return unused_weights_; }
 
  private:
   [[nodiscard]] Graph graph_of(int tokens, StepEnd end) const;
+  [[nodiscard]] Compiled compile_decode(const Graph& graph, const MachineLimits& machine) const;
+  /// Lowers `room_.pages` to what the memory holds.
+  void fit_pages();
   /// Compiled when it is first needed.
   Executor& executor_of(int tokens, StepEnd end);
   /// The first call makes `wide_`, if it may and can: the program of the longest chunk, which
@@ -88,6 +98,7 @@ class ModelPrograms {
   Executor* first_prompt_ = nullptr;
   Executor* wide_ = nullptr;
   bool wide_tried_ = false;
+  bool reads_all_logits_ = false;  ///< Since their witness will not do.
 };
 
 }  // namespace vdc::generation

@@ -62,8 +62,12 @@ ServingLog serve(Generator& generator, std::span<const Arrival> arrivals,
   const OnToken take = [&](const NewToken& next) {
     Answer& answer = served.answers[answer_of.at(next.sequence)];
     served.seconds = now();
-    answer.tokens.push_back(next.token);
-    answer.token_seconds.push_back(served.seconds);
+    if (next.finish == Finish::error) {
+      answer.error = kNotFinite;
+    } else {
+      answer.tokens.push_back(next.token);
+      answer.token_seconds.push_back(served.seconds);
+    }
     submit_until(served.seconds);
     return true;
   };

@@ -8,7 +8,7 @@
 
 namespace vdc::generation {
 
-[[nodiscard]] bool is_cache(const Value& value);
+[[nodiscard]] bool is_cache(std::string_view name);
 
 /// Lays the graph's weights out as the owner's are.
 void take_panels(Graph& graph, const Program& owner);

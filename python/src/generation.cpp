@@ -44,7 +44,7 @@ std::optional<std::pair<std::string, std::optional<std::string>>> serve_workload
 
 /// Lowers its steps to those that fit when it has the generator to itself.
 void fit(Prompt& prompt, const Generator& generator) {
-  fit_steps(prompt, std::min(generator.room().positions, generator.room().pages * kPageRows));
+  fit_steps(prompt, generator.longest_sequence());
 }
 
 int submit(Generator& generator, Prompt prompt, bool fits_steps) {

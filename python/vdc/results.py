@@ -51,6 +51,10 @@ class SimulationResult(Result):
     program_hash: str
     time_us: float
     floor_us: float
+    validated: bool
+    outside_validated_range: list[str]
+    fits: bool
+    host_bytes: int
 
 
 class RunResult(Result):

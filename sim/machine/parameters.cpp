@@ -139,7 +139,7 @@ List compute_core(Machine& m) {
       seconds("issue.result", m.issue.result, "Finding room on a store port"),
       seconds("issue.matmul_tile", m.issue.matmul_tile, "A tile of weights"),
       seconds("issue.attend_tile", m.issue.attend_tile, "A tile of keys or of values"),
-      flops("compute.peak", c.peak, "One SM's dense BF16 peak, for the floor"),
+      flops("compute.peak", c.peak, "One SM's dense BF16 peak, which bounds products and attention"),
       seconds("compute.start", c.start, "Any instruction in the datapath, before it needs its data"),
       seconds("compute.setup", c.setup, "The part of a product's or an attend's fixed time that needs none either"),
       seconds("compute.matmul.tile", c.matmul.tile, "A tile of weights, for up to 32 tokens"),

@@ -36,6 +36,7 @@ Chiplet::Chiplet(const Machine& machine)
                                        machine.l2.usable / machine.chiplets)),
       l2_({machine.l2.bandwidth / machine.chiplets, 0, machine.l2.latency, machine.l2.queueing}),
       first_reads_(machine.l2.catch_up * machine.hbm.bandwidth / machine.chiplets),
+      all_reads_(machine.hbm.bandwidth / machine.chiplets),
       hbm_({machine.hbm.bandwidth / machine.chiplets, machine.hbm.headroom, machine.hbm.latency,
             machine.hbm.queueing}) {}
 
@@ -49,13 +50,15 @@ Picoseconds Chiplet::small_miss(Picoseconds now) {
   return hbm_.wait(now) + picoseconds(machine_->hbm.latency);
 }
 
-// A read is spread over channels, and ends with the slowest.
+// A read is spread over channels, and ends with the slowest. Luck may shorten its wait, but all
+// reads so far still take their time at HBM's rate.
 Picoseconds Chiplet::read_from_hbm(Picoseconds now, std::int64_t address, std::int64_t bytes) {
   const Machine::Hbm& timing = machine_->hbm;
   const double doublings = std::log2(std::max(static_cast<float>(bytes) / 1024, 1.0F));
   const Picoseconds wait = hbm_.serve(now, bytes) + picoseconds(timing.spread * doublings);
-  return now + picoseconds(timing.latency) +
-         scaled(wait, 1 + timing.scatter * (chance(address) - 1));
+  return std::max(
+      now + picoseconds(timing.latency) + scaled(wait, 1 + timing.scatter * (chance(address) - 1)),
+      all_reads_.serve(0, bytes));
 }
 
 L2Cache::Claim Chiplet::make_room(Picoseconds now, std::int64_t block) {

@@ -64,6 +64,7 @@ class Chiplet {
   L2Cache cache_;
   Banks l2_;
   Server first_reads_;
+  Server all_reads_;  ///< From HBM, as if it had never been idle.
   Banks hbm_;
   std::vector<L2Cache::Block*> missed_;  ///< Kept between calls of `touch`, for its room.
 };

@@ -114,10 +114,15 @@ double norm_loops(const Machine::Compute& costs, const BufferShape& x, int width
 }  // namespace
 
 double tile_seconds(const Machine::Compute& costs, const Work& work) {
+  const double tile_flops = 2.0 * work.input.rows * work.input.columns;  // for each row or query
   switch (work.opcode) {
-    case Opcode::matmul: return matmul_tile(costs.matmul, work);
-    case Opcode::attend:
-      return costs.attend_tile / 2 * Attention(work.result, work.width).widening(costs);
+    case Opcode::matmul:
+      return std::max(matmul_tile(costs.matmul, work), work.result.rows * tile_flops / costs.peak);
+    case Opcode::attend: {
+      const Attention attention(work.result, work.width);
+      return std::max(costs.attend_tile / 2 * attention.widening(costs),
+                      attention.queries * tile_flops / (costs.peak / 2));
+    }
     default: return rounds_by_group(work.input) * costs.operations.at(work.opcode).round;
   }
 }

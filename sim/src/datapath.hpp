@@ -7,6 +7,7 @@
 namespace vdc::sim {
 
 /// A tile of an instruction that streams its operands. For `attend`, in half of the datapath.
+/// No arithmetic is faster than `peak`.
 [[nodiscard]] double tile_seconds(const Machine::Compute& costs, const Work& work);
 
 /// How much later a tile lands while the one before it is worked on. `wgmma` leaves little of

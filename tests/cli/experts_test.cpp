@@ -90,5 +90,18 @@ TEST_CASE_FIXTURE(Terminal, "experts and adapters that cannot be are refused wit
   expect_failure(model + Words{"--set", "workload.experts.count=4"}, 2, {"architecture llama"});
 }
 
+TEST_CASE_FIXTURE(Terminal, "the weights that a step reads include every expert that it chooses") {
+  write("all.yaml",
+        "{architecture: mixtral, layers: 1, hidden: 64, intermediate: 1024, heads: 2, "
+        "vocabulary: 8, experts: {count: 4}}");
+  const auto weight_bytes = [&](const char* batch) {
+    return json({"compile", "all.yaml", "--batch", batch}).at("weight_bytes").get<int>();
+  };
+  // One token chooses two of the four, and 32 choose them all.
+  CHECK(weight_bytes("32") - weight_bytes("1") == 2 * 3 * 64 * 1024 * 2);
+  CHECK(contains(output({"compile", "all.yaml", "--batch", "32", "-o", "all.vdc"}),
+                 "a step reads 1.5"));
+}
+
 }  // namespace
 }  // namespace vdc::test

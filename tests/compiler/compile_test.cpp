@@ -156,5 +156,10 @@ TEST_CASE("an activation of too many blocks is refused before they exhaust memor
   check_refused([&] { compile(graph, {}, {}); }, "limit of 4194304 instructions at 'y'");
 }
 
+TEST_CASE("more SMs in all than the stated limit are refused before anything is planned") {
+  const Graph graph = build({{"y", linear, {"x", "a"}}}, 1, 1024);
+  check_refused([&] { compile(graph, {}, {.sms = 1024, .gpus = 16}); }, "limit is 8192 SMs in all");
+}
+
 }  // namespace
 }  // namespace vdc

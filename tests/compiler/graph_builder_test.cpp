@@ -77,7 +77,8 @@ TEST_CASE("sequences get interleaved pages with room for every step") {
 
 TEST_CASE("demand counts the positions that a window leaves") {
   const Demand demand = build({attention(10)}, {.contexts = {5, 100}}).demand;
-  CHECK(demand.read_bytes == 4 * (32 + 16) * 2 + (5 + 11) * 64);
+  // The step's own positions are read once, as its keys and values, and not from the cache.
+  CHECK(demand.read_bytes == 4 * (32 + 16) * 2 + (3 + 9) * 64);
   CHECK(demand.read_bytes_growth == 2 * 64);
   CHECK(demand.flops == 4 * 32 * (4 + 5 + 10 + 10));
 }

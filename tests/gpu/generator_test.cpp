@@ -46,6 +46,14 @@ TEST_CASE("a launch ends at a stop token, on request or on an exception, and los
   check_launches_end_early(on_gpu());
 }
 
+TEST_CASE("logits that are not finite end their own sequence with an error, and spoil no other") {
+  check_overflow_ends_one_sequence(on_gpu());
+}
+
+TEST_CASE("under a window a sequence reuses its pages, and gets the same tokens") {
+  check_window_reuses_pages(on_gpu());
+}
+
 TEST_CASE("a launch tells of its first step long before its last") {
   ServedModel served = small_model();
   served.model.layers = 100;

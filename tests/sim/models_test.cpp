@@ -135,5 +135,20 @@ TEST_CASE("with any figure of a machine at an end of its range, or all, the time
   }
 }
 
+TEST_CASE("at large batches the default blocks are no slower than blocks of 16 KiB") {
+  for (const auto& [model, batch] : {std::pair{"qwen3-8b", "77"}, {"qwen3-30b-a3b", "17"}}) {
+    std::vector<std::string> settings{"workload.layers=2", "workload.vocabulary=32000",
+                                      "workload.context=64",
+                                      std::string("workload.batch=") + batch};
+    const Case by_default(model, settings);
+    settings.emplace_back("schedule.block_bytes=16KiB");
+    const Case whole(model, settings);
+    CAPTURE(batch);
+    CHECK(sim::simulate(by_default.program, by_default.machine).time_us <=
+          sim::simulate(whole.program, whole.machine).time_us);
+  }
+  CHECK_NOTHROW(Case("qwen3-30b-a3b", {"workload.layers=2", "workload.batch=128"}));
+}
+
 }  // namespace
 }  // namespace vdc::test

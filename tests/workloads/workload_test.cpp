@@ -44,7 +44,10 @@ TEST_CASE("the shipped models have their published sizes") {
     CHECK(demand.parameters == facts.parameters);
     CHECK(demand.weight_bytes == facts.weight_bytes);
     CHECK(demand.kv_bytes == 1024 * facts.kv_bytes_per_token);
-    CHECK(demand.read_bytes == facts.weight_bytes + 1024 * facts.kv_bytes_per_token);
+    // The newest position is not yet in memory, and a tied table's row is part of the head.
+    const Model model = shipped(facts.name).model.value();
+    CHECK(demand.read_bytes == facts.weight_bytes + 1023 * facts.kv_bytes_per_token -
+                                   (model.tied_embeddings ? 2 * model.hidden : 0));
     CHECK(demand.read_bytes_growth == facts.kv_bytes_per_token);
   }
 }

@@ -76,7 +76,7 @@ std::vector<Parameter> parameters(RequestKeys& keys) {
        "The tokens of a prompt: one number, or the least and the most"},
       {"requests.steps", &keys.steps, kNone, kLengths, "Likewise the new tokens of a request"},
       {"requests.pages", &keys.pages, kNone, Range{0, kMaxValueSide >> 6},
-       "Pages of the cache, 64 positions each; 0 for as many as the batch can fill"},
+       "Pages of the cache, 64 positions each; 0 for as many as fit and the batch can fill"},
       {"requests.chunk", &keys.chunk, kNone, Range{0, kMaxChunk},
        "Prompt tokens that share each step with decoding; with 0, prompts have their own launches"},
       {"requests.prompt_weights", &keys.prompt_weights, kNone, Range{},
@@ -125,10 +125,12 @@ std::optional<Requests> make_requests(const std::string& name, const RequestKeys
                              .prompt_weights = keys.prompt_weights},
                     .tolerance = keys.tolerance};
   std::int64_t most = most_positions(model);
-  if (keys.pages > 0) most = std::min(most, std::int64_t{keys.pages} * kPageRows);
+  const bool holds_window = model.window > 0 && keys.pages * kPageRows > model.window;
+  if (keys.pages > 0 && !holds_window) most = std::min(most, std::int64_t{keys.pages} * kPageRows);
   for (const RequestShape& request : requests.all) {
     const auto fitting = static_cast<int>(std::min<std::int64_t>(request.positions(), most));
     requests.room.positions = std::max(requests.room.positions, fitting);
+    requests.room.longest_prompt = std::max(requests.room.longest_prompt, request.prompt);
   }
   return requests;
 }

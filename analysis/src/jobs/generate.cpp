@@ -11,6 +11,7 @@
 #include "jobs/back_ends.hpp"
 #include "jobs/end_token.hpp"
 #include "jobs/job_tensors.hpp"
+#include "vdc/analysis/program_facts.hpp"
 #include "vdc/isa/reference.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/workloads/checkpoint.hpp"
@@ -137,12 +138,15 @@ void fit_steps(Prompt& prompt, int positions) {
 }
 
 Room room_for(std::span<const Prompt> prompts, const Model& model, int sequences) {
-  Room room{.sequences = std::min(sequences, static_cast<int>(prompts.size())), .positions = 1};
+  Room room{.sequences = std::min(sequences, static_cast<int>(prompts.size())),
+            .positions = 1,
+            .fit_pages = true};
   std::vector<int> pages;
   for (const Prompt& prompt : prompts) {
     check_prompt(prompt, model);
     const int positions = static_cast<int>(prompt.tokens.size()) + prompt.steps - 1;
     room.positions = std::max(room.positions, positions);
+    room.longest_prompt = std::max(room.longest_prompt, static_cast<int>(prompt.tokens.size()));
     pages.push_back(ceil_div(positions, kPageRows));
   }
   std::ranges::sort(pages, std::greater{});
@@ -156,6 +160,10 @@ Generator open_generator(const ModelSetup& setup, const Room& room, const Notify
   if (!setup.weights.empty()) served.weights = read_weights(setup.weights);
   Generator generator(std::move(served), room, back_end_of(setup), progress);
   note_unused_weights(generator.unused_weights(), notify);
+  if (const std::int64_t in_host = host_memory_bytes(generator.program()); in_host > 0) {
+    notify(fmt::format("{} of the model lie in host memory",
+                       format_rounded(static_cast<double>(in_host), Measure::bytes)));
+  }
   return generator;
 }
 
@@ -238,6 +246,7 @@ Json json_of(const ModelSetup& setup, const Generator& generator, const Generate
        {"program_hash", program_hash(generator.program())},
        {"tokens", json_list(generated, [](const GeneratedSequence& one) { return one.tokens; })},
        {"finish", json_list(generated, finish)},
+       {"host_memory_bytes", host_memory_bytes(generator.program())},
        {"compile_us", costs.compile_seconds * 1e6},
        {"weights_us", costs.weights_seconds * 1e6},
        {"prompt_tokens", costs.prompt_tokens},

@@ -43,6 +43,14 @@ bool reads_what_it_writes(const Program& program) {
   return std::ranges::any_of(written, [&](int tensor) { return read.contains(tensor); });
 }
 
+std::int64_t host_memory_bytes(const Program& program) {
+  std::int64_t bytes = 0;
+  for (const Tensor& tensor : program.tensors) {
+    if (tensor.space == MemorySpace::host) bytes += tensor.shape.bytes();
+  }
+  return bytes;
+}
+
 std::optional<std::string> excess_over_hbm(const Program& program, const MachineLimits& machine) {
   std::vector<double> held(gpus_used(program, machine));
   for (const Tensor& tensor : program.tensors) {
@@ -52,10 +60,13 @@ std::optional<std::string> excess_over_hbm(const Program& program, const Machine
       if (there) held[gpu] += static_cast<double>(tensor.shape.bytes());
     }
   }
-  const double most = std::ranges::max(held);
+  return excess_over_hbm(std::ranges::max(held), machine);
+}
+
+std::optional<std::string> excess_over_hbm(double bytes, const MachineLimits& machine) {
   const auto capacity = static_cast<double>(machine.hbm_bytes);
-  if (most <= capacity) return std::nullopt;
-  return "the program keeps " + format_rounded(most, Measure::bytes) + " in an HBM of " +
+  if (bytes <= capacity) return std::nullopt;
+  return "the program keeps " + format_rounded(bytes, Measure::bytes) + " in an HBM of " +
          format_rounded(capacity, Measure::bytes) + ", so no such GPU could run it";
 }
 

@@ -36,6 +36,7 @@ void correct(Demand& demand, const Job& job, const std::vector<std::optional<Hom
   assume_routing(routed, recorded_routing(routed, homes, executor));
   const std::int64_t more = routed.demand.read_bytes - job.graph->demand.read_bytes;
   demand.read_bytes += more;
+  demand.weight_bytes += routed.demand.weight_bytes - job.graph->demand.weight_bytes;
   demand.host_bytes += std::llround(static_cast<double>(more) * share_in_host_memory(job));
 }
 

@@ -8,7 +8,9 @@
 #include "jobs/back_ends.hpp"
 #include "jobs/job_tensors.hpp"
 #include "jobs/simulated_launches.hpp"
+#include "validation/validated_range.hpp"
 #include "vdc/analysis/generate.hpp"
+#include "vdc/analysis/program_facts.hpp"
 #include "vdc/analysis/run.hpp"
 #include "vdc/isa/reference.hpp"
 #include "vdc/support/error.hpp"
@@ -23,7 +25,7 @@ int count_differing(Generator& generator, std::span<const Arrival> arrivals,
   int differing = 0;
   for (std::size_t request = 0; request < arrivals.size(); ++request) {
     const Answer& answer = served.answers[request];
-    if (!answer.refusal.empty()) continue;
+    if (!answer.refusal.empty() || !answer.error.empty()) continue;
     const Generated alone = generate(generator, std::span(&arrivals[request].prompt, 1));
     differing += alone.front().tokens == answer.tokens ? 0 : 1;
   }
@@ -45,10 +47,21 @@ Json answer_json(const Answer& answer, bool with_tokens) {
     object.set("refusal", answer.refusal);
     return object;
   }
-  object.update({{"first_token_us", answer.token_seconds.front() * 1e6},
-                 {"last_token_us", answer.token_seconds.back() * 1e6}});
+  if (!answer.error.empty()) object.set("error", answer.error);
+  if (!answer.tokens.empty()) {
+    object.update({{"first_token_us", answer.token_seconds.front() * 1e6},
+                   {"last_token_us", answer.token_seconds.back() * 1e6}});
+  }
   if (with_tokens) object.set("tokens", answer.tokens);
   return object;
+}
+
+Caveats caveats_of(const Program& decode, const SimulatedLaunches& launches) {
+  const sim::Machine& machine = launches.machine;
+  Names outside = outside_validated_range(decode, machine);
+  outside.insert(outside.begin(), "requests are in no validated case");
+  return {sim::is_calibrated_for(machine, decode), std::move(outside),
+          excess_over_hbm(static_cast<double>(launches.held_bytes), machine.limits)};
 }
 
 /// Requests that agree with themselves might still be wrong alike.
@@ -113,8 +126,13 @@ ServingResult serve_requests(const Configuration& configuration, Purpose purpose
   result.costs = generator.costs();
   result.pages_in_use = generator.room().pages - generator.free_pages();
   result.simulated_steps = launches.simulated_steps;
-  result.calibrated = sim::is_calibrated_for(configuration.machine, generator.program());
-  if (simulates) return result;
+  result.host_memory_bytes = host_memory_bytes(generator.program());
+  if (simulates) {
+    result.host_bytes = launches.host_bytes;
+    static_cast<Caveats&>(result) = caveats_of(generator.program(), launches);
+    if (result.excess) notify("warning: " + *result.excess);
+    return result;
+  }
 
   const double launched =
       on_gpu != nullptr ? on_gpu->launched_us() * 1e-6 : result.costs.launch_seconds;
@@ -145,6 +163,13 @@ double ServingResult::host_overhead() const {
 }
 
 std::optional<std::string> ServingResult::failure() const {
+  const auto failed = [](const Answer& answer) { return !answer.error.empty(); };
+  if (const auto first = std::ranges::find_if(served.answers, failed);
+      first != served.answers.end()) {
+    return fmt::format("FAILED: {} of the requests ended with an error, first request {}: {}",
+                       std::ranges::count_if(served.answers, failed),
+                       first - served.answers.begin(), first->error);
+  }
   if (!differing || (*differing == 0 && pages_in_use == 0)) return std::nullopt;
   return fmt::format("FAILED: {} requests get other tokens alone, and {} pages were not given back",
                      *differing, pages_in_use);
@@ -156,12 +181,15 @@ Json json_of(const ServingResult& result) {
   Json object = result_json();
   object.update({{"workload", result.workload}, {"program_hash", result.program_hash}});
   if (simulated) {
-    object.update({{"machine", result.where}, {"calibrated", result.calibrated}});
+    object.set("machine", result.where);
+    object.update(json_of(static_cast<const Caveats&>(result)));
+    object.set("host_bytes", result.host_bytes);
   } else {
     object.set("backend", result.purpose == Purpose::run_on_gpu ? "gpu" : "cpu");
     if (!result.where.empty()) object.set("device", result.where);
   }
-  object.update({{"batch", result.room.sequences},
+  object.update({{"host_memory_bytes", result.host_memory_bytes},
+                 {"batch", result.room.sequences},
                  {"chunk", result.room.chunk},
                  {"pages", result.room.pages},
                  {"peak_pages", result.costs.peak_pages},

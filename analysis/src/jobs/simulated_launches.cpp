@@ -18,7 +18,12 @@ struct TimedStep {
   Lengths lengths;  ///< In order of size, but for a chunk's, which is last.
   double seconds = 0;
   double launch_seconds = 0;
+  std::int64_t host_bytes = 0;
 };
+
+std::int64_t hbm_bytes(const Tensor& tensor) {
+  return tensor.space == MemorySpace::host ? 0 : tensor.shape.bytes();
+}
 
 class TimingExecutor final : public Executor {
  public:
@@ -26,6 +31,7 @@ class TimingExecutor final : public Executor {
       : program_(std::move(program)), launches_(&launches) {
     double position_bytes = 0;
     for (const Tensor& tensor : program_.tensors) {
+      launches.held_bytes += hbm_bytes(tensor);
       if (!tensor.name.ends_with(".cache")) continue;
       position_bytes += static_cast<double>(tensor.shape.row_bytes() * tensor.shape.planes);
     }
@@ -51,13 +57,20 @@ class TimingExecutor final : public Executor {
     for (int step = first_step; step < first_step + steps; ++step) {
       const TimedStep& timed = time_of(step);
       launches_->seconds += timed.seconds + (step == first_step ? timed.launch_seconds : 0);
+      launches_->host_bytes += timed.host_bytes;
       if (!ended(step)) return step - first_step + 1;
     }
     return steps;
   }
 
   [[nodiscard]] std::unique_ptr<Executor> share(const Program& other,
-                                                std::span<const std::string> /*tensors*/) override {
+                                                std::span<const std::string> tensors) override {
+    for (int id = 0; const int own : match_shared(program_, other, tensors)) {
+      const Tensor& tensor = other.tensors[id++];
+      if (own != kNone && program_.tensors[own].shape == tensor.shape) {
+        launches_->held_bytes -= hbm_bytes(tensor);
+      }
+    }
     return std::make_unique<TimingExecutor>(other, *launches_);
   }
 
@@ -106,8 +119,8 @@ class TimingExecutor final : public Executor {
         back_ends::simulate(program_, launches_->machine, {.first_step = step});
     ++launches_->simulated_steps;
     const double launch_us = result.statistics.launch_us;
-    return timed_.emplace_back(
-        TimedStep{std::move(lengths), (result.time_us - launch_us) * 1e-6, launch_us * 1e-6});
+    return timed_.emplace_back(TimedStep{std::move(lengths), (result.time_us - launch_us) * 1e-6,
+                                         launch_us * 1e-6, result.host_bytes});
   }
 
   Program program_;

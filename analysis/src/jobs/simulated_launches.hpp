@@ -18,6 +18,8 @@ struct SimulatedLaunches {
 
   double seconds = 0;
   std::int64_t simulated_steps = 0;
+  std::int64_t host_bytes = 0;  ///< Over the host link, in all launches.
+  std::int64_t held_bytes = 0;  ///< In HBM, by all executors together.
 };
 
 /// For a model's program. Tensors hold what was last written to them, or zeros. `launches` must

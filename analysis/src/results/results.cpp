@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "vdc/analysis/caveats.hpp"
 #include "vdc/isa/diagnosis.hpp"
 #include "vdc/isa/opcode_info.hpp"
 
@@ -73,7 +74,8 @@ Json json_of(const Job& job) {
                  {"program_hash", program_hash(program)},
                  {"sms", program.sms},
                  {"ranks", program.ranks},
-                 {"steps", job.steps}});
+                 {"steps", job.steps},
+                 {"host_memory_bytes", host_memory_bytes(program)}});
   if (const Demand& demand = program.demand; demand.parameters > 0) {
     object.update({{"parameters", demand.parameters},
                    {"weight_bytes", demand.weight_bytes},
@@ -95,9 +97,9 @@ Json json_of(const Statistics& statistics) {
 
 Json json_of(const Job& job, const sim::Result& result) {
   Json object = json_of(job);
-  object.update({{"machine", job.machine.name},
-                 {"calibrated", sim::is_calibrated_for(job.machine, job.program())},
-                 {"time_us", result.time_us},
+  object.set("machine", job.machine.name);
+  object.update(json_of(caveats_of(job)));
+  object.update({{"time_us", result.time_us},
                  {"floor_us", result.floor_us},
                  {"hbm_bytes", result.hbm_bytes},
                  {"peer_bytes", result.peer_bytes},

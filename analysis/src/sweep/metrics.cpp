@@ -175,7 +175,7 @@ Row serve_row(std::size_t point, const Configuration& configuration) {
 Row step_row(std::size_t point, const Job& job) {
   if (job.assembled()) (void)verify(job.program());
   const sim::Result result = back_ends::simulate(job.program(), job.machine, {.steps = job.steps});
-  const Names outside = outside_validated_range(job.program(), job.machine);
+  const Names outside = outside_validated_range(job);
   return {.point = point,
           .reason = fmt::to_string(fmt::join(outside, "; ")),
           .numbers = numbers_of(&Definition::of_step, Simulated{job.program(), result}),

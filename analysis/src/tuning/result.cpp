@@ -37,9 +37,9 @@ Json json_of(const Result& result) {
   Json object = result_json();
   object.update({{"workload", result.workload},
                  {"machine", result.machine},
-                 {"calibrated", result.calibrated},
                  {"floor_us", result.floor_us},
                  {"default_time_us", result.by_default.time_us}});
+  object.update(json_of(static_cast<const Caveats&>(result)));
   if (result.by_default.measured_us)
     object.set("default_measured_us", result.by_default.measured_us);
   object.update(finalist_json(result.best));

@@ -122,7 +122,6 @@ Result tune(const JobRequest& request, const Options& options, const Notify& not
   result.workload = problem.graph().name;
   result.machine = problem.machine().name;
   const Job by_default = problem.job({});
-  result.calibrated = sim::is_calibrated_for(problem.machine(), by_default.program());
   result.floor_us =
       sim::floor_us(by_default.program().demand, problem.machine(), 0, by_default.steps);
   result.estimate_layers = judge.layers();
@@ -134,6 +133,9 @@ Result tune(const JobRequest& request, const Options& options, const Notify& not
   result.finalists = verified_leaders(problem, judge, search, std::max(options.measure, 1), notify);
   result.best = result.finalists.empty() ? result.by_default : result.finalists.front();
   if (measures) measure(result, problem, judge, options, stopwatch, status);
+  Job best = by_default;
+  best.compiled = compile(problem.graph(), result.best.schedule, problem.machine().limits);
+  static_cast<Caveats&>(result) = caveats_of(best);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "vdc/analysis/job.hpp"
 #include "vdc/isa/program.hpp"
 #include "vdc/sim/machine.hpp"
 
@@ -13,5 +14,8 @@ namespace vdc {
 /// program or the machine lies outside the shipped validation suites. Empty if both lie inside.
 [[nodiscard]] std::vector<std::string> outside_validated_range(const Program& program,
                                                                const sim::Machine& machine);
+
+/// The same, and for what only its schedules tell.
+[[nodiscard]] std::vector<std::string> outside_validated_range(const Job& job);
 
 }  // namespace vdc

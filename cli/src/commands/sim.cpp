@@ -23,9 +23,9 @@ constexpr std::string_view kExamples = R"(  vdc sim qwen3-8b
 
 void print_summary(const Job& job, const SimulationResult& result) {
   const sim::Machine& machine = job.machine;
-  Table facts = begin_summary(
-      job, fmt::format("simulated on {}{}", printable(machine.name),
-                       sim::is_calibrated_for(machine, job.program()) ? "" : " (uncalibrated)"));
+  const Caveats caveats = caveats_of(job);
+  print_excess(caveats);
+  Table facts = begin_summary(job, simulated_on(machine.name, caveats));
   facts.add({"time", us(result.time_us) + " us a step"});
   add_floor(facts, result.floor_us, result.time_us);
   facts.add({"traffic", fmt::format("{} through HBM; {}", bytes(result.hbm_bytes),
@@ -41,6 +41,7 @@ void print_summary(const Job& job, const SimulationResult& result) {
                                         "of the tiles, by {} us an SM",
                                         found->mean, found->delayed_tiles, us(found->delay_us))});
   }
+  add_unvalidated(facts, caveats);
   print(facts);
   print_members(job, result.time_us, result.members);
   print_statistics(job, result.statistics);

@@ -8,6 +8,7 @@
 #include "command.hpp"
 #include "job_options.hpp"
 #include "print.hpp"
+#include "summaries.hpp"
 
 namespace vdc::cli {
 namespace {
@@ -68,8 +69,9 @@ void print_survey(const tuning::Survey& survey, double tuned_us) {
 }
 
 void print_summary(const tuning::Result& result) {
-  fmt::print("{} tuned for {}{}\n", printable(result.workload), printable(result.machine),
-             result.calibrated ? "" : " (uncalibrated)");
+  print_excess(result);
+  fmt::print("{}, tuned and {}\n", printable(result.workload),
+             simulated_on(result.machine, result));
   Table facts({Align::left, Align::left});
   facts.add(
       {"tuned", fmt::format("{} ({})", times(result.best),
@@ -80,6 +82,7 @@ void print_summary(const tuning::Result& result) {
   facts.add({"tried", tally(result)});
   if (result.estimate_layers > 0)
     facts.add({"estimates", "from " + counted(result.estimate_layers, "layer")});
+  add_unvalidated(facts, result);
   print(facts);
   if (!result.best.measured_us) return;
   if (result.finalists.size() > 1) print_measured("Finalists, us", result.finalists);

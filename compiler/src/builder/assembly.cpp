@@ -223,6 +223,17 @@ class GraphAssembly {
     }
   }
 
+  /// All caches share a page table, so one attention without a window keeps every page.
+  [[nodiscard]] int widest_window() const {
+    int widest = 0;
+    for (const NodeSpec& node : spec_->nodes_) {
+      if (node.op != Operator::attention) continue;
+      if (node.window <= 0 || node.window >= kMaxPositions) return 0;
+      widest = std::max(widest, node.window + spec_->batch_.chunk - 1);
+    }
+    return widest;
+  }
+
   /// The first node whose rows have positions fixes the tokens of a step.
   void place_rows(const NodeSpec& node, int rows) {
     const int tokens = rows / stacked_copies();
@@ -238,7 +249,8 @@ class GraphAssembly {
                              "sequence, and a last context that includes the chunk",
                              batch.chunk));
     }
-    pages_ = builder::allocate_pages(batch, tokens, node.where);
+    const int window = widest_window();
+    pages_ = builder::allocate_pages(batch, tokens, window, node.where);
     ListFill lengths;
     for (const int context : batch.contexts) lengths.values.push_back(context - tokens);
     graph_.sequences = Sequences{
@@ -249,6 +261,7 @@ class GraphAssembly {
             node.where)};
     const bool differ = std::ranges::min(batch.contexts) != std::ranges::max(batch.contexts);
     graph_.sequences->chunk = batch.chunk;
+    graph_.sequences->window = window < pages_.most_positions ? window : 0;
     graph_.sequences->ragged = sequences() > 1 && (differ || batch.pool_pages > 0);
   }
 

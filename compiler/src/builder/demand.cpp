@@ -1,5 +1,7 @@
 // What a step cannot do without: the bytes that it must read, and its tensor-core arithmetic.
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "builder/stages.hpp"
 #include "vdc/compiler/routing.hpp"
@@ -43,12 +45,12 @@ class Tally {
 
   [[nodiscard]] Demand demand(bool is_model) const {
     const auto exact = [&](double sum) { return whole(sum, *graph_); };
-    Demand demand{exact(input_bytes_ + weight_bytes_ + further_row_bytes_ + cache_bytes_),
+    const auto experts = static_cast<double>(chosen_expert_bytes(*graph_));
+    Demand demand{exact(input_bytes_ + weight_bytes_ + experts + looked_up_bytes() + cached_bytes_),
                   exact(cache_growth_), exact(flops_)};
-    demand.read_bytes += chosen_expert_bytes(*graph_);
     if (is_model) {
       demand.parameters = exact(parameters_);
-      demand.weight_bytes = exact(weight_bytes_ + active_expert_bytes_);
+      demand.weight_bytes = exact(weight_bytes_ + experts + table_row_bytes_);
       demand.kv_bytes = exact(cache_bytes_);
     }
     return demand;
@@ -62,13 +64,12 @@ class Tally {
       const Value& value = graph_->values[node.in[operand]];
       add_operand(node.in[operand], role);
       if (role == Role::cache) add_attention(node, passes);
-      if (role == Role::stack) {  // a model's weight bytes count one token's experts
-        active_expert_bytes_ += passes * node.active * value.rows_of_each() * row_bytes(value);
+      if (role == Role::stack) {
         flops_ += passes * 2 * out.rows * node.active * value.rows_of_each() * value.columns;
       }
       if (role == Role::table) {  // a model's weight bytes count one row, whatever the batch
-        weight_bytes_ += passes * row_bytes(value);
-        further_row_bytes_ += passes * row_bytes(value) * (std::min(out.rows, value.rows) - 1);
+        table_row_bytes_ += passes * row_bytes(value);
+        add_look_ups(node, looked_up_[node.in[operand]]);
       }
     }
     if (node.op == Operator::linear) {
@@ -76,11 +77,38 @@ class Tally {
     }
   }
 
+  /// The rows of its table that a node is known to read in the first step.
+  void add_look_ups(const Node& node, std::set<int>& rows) const {
+    if (node.op == Operator::add_positions) {
+      for (int sequence = 0; const int context : batch_->contexts) {
+        const int tokens = graph_->sequences->rows_of(sequence++);
+        for (int position = context - tokens; position < context; ++position) rows.insert(position);
+      }
+    } else if (const auto* ids = std::get_if<ListFill>(&graph_->values[node.in[0]].fill)) {
+      for (const double id : ids->values) rows.insert(static_cast<int>(id));
+    }
+  }
+
+  /// Each row once, and none of a table that is also read whole.
+  [[nodiscard]] double looked_up_bytes() const {
+    double bytes = 0;
+    for (const auto& [id, rows] : looked_up_) {
+      if (read_[id]) continue;
+      const Value& table = graph_->values[id];
+      bytes +=
+          layers_of(table) * row_bytes(table) * std::max(1.0, static_cast<double>(rows.size()));
+    }
+    return bytes;
+  }
+
+  [[nodiscard]] double layers_of(const Value& value) const {
+    return graph_->repeat && value.scope == Scope::layer ? graph_->repeat->count : 1;
+  }
+
   /// Counts an input once, however many nodes use it.
   void add_operand(ValueId id, Role role) {
     const Value& value = graph_->values[id];
-    const bool layered = graph_->repeat && value.scope == Scope::layer;
-    const double rows = (layered ? graph_->repeat->count : 1.0) * value.rows;
+    const double rows = layers_of(value) * value.rows;
     if ((role == Role::weight || role == Role::table || role == Role::stack) && !owned_[id]) {
       owned_[id] = true;
       parameters_ += rows * value.columns;
@@ -99,6 +127,7 @@ class Tally {
       const int tokens = sequences.rows_of(sequence++);
       const double now = positions_read(context, tokens, node.window);
       cache_bytes_ += position_bytes * now;
+      cached_bytes_ += position_bytes * (now - tokens);  // the step's own are not yet in memory
       cache_growth_ +=
           position_bytes * (positions_read(context + sequences.tokens, tokens, node.window) - now);
       flops_ += passes * 4 * q.columns * keys_seen(context, tokens, node.window);
@@ -109,12 +138,13 @@ class Tally {
   const Batch* batch_;
   std::vector<bool> read_;
   std::vector<bool> owned_;
+  std::map<ValueId, std::set<int>> looked_up_;  ///< By table.
   double parameters_ = 0;
   double weight_bytes_ = 0;
-  double active_expert_bytes_ = 0;
-  double further_row_bytes_ = 0;
+  double table_row_bytes_ = 0;
   double input_bytes_ = 0;
   double cache_bytes_ = 0;
+  double cached_bytes_ = 0;
   double cache_growth_ = 0;
   double flops_ = 0;
 };

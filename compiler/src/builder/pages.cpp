@@ -7,9 +7,13 @@
 
 namespace vdc::builder {
 
-PageTable allocate_pages(const Batch& batch, int tokens, const std::string& where) {
+PageTable allocate_pages(const Batch& batch, int tokens, int window, const std::string& where) {
   PageTable table;
-  std::vector<int> counts;
+  std::vector<int> counts;  // of each sequence's entries
+  const int most_held =
+      window > 0 ? window_pages(window, static_cast<int>(std::min<std::int64_t>(
+                                            std::int64_t{batch.steps} * tokens, kMaxPositions)))
+                 : kMaxPositions;
   for (const int context : batch.contexts) {
     if (context < tokens) {
       fail(where, fmt::format("a context of {} is too short: it includes the step's {} new tokens",
@@ -21,7 +25,7 @@ PageTable allocate_pages(const Batch& batch, int tokens, const std::string& wher
                               positions, kMaxPositions));
     }
     counts.push_back(ceil_div(static_cast<int>(positions), kPageRows));
-    table.pages += counts.back();
+    table.pages += std::min(counts.back(), most_held);
     table.most_pages = std::max(table.most_pages, counts.back());
     table.most_positions = std::max(table.most_positions, static_cast<int>(positions));
   }
@@ -42,8 +46,9 @@ PageTable allocate_pages(const Batch& batch, int tokens, const std::string& wher
   int next = table.pages;
   for (int page = 0; page < table.most_pages; ++page) {
     for (std::size_t sequence = 0; sequence < counts.size(); ++sequence) {
-      if (page < counts[sequence])
-        table.entries.values[sequence * table.most_pages + page] = --next;
+      if (page >= counts[sequence]) continue;
+      const std::size_t at = sequence * table.most_pages + page;
+      table.entries.values[at] = page < most_held ? --next : table.entries.values[at - most_held];
     }
   }
   return table;

@@ -37,7 +37,9 @@ struct PageTable {
   int most_positions = 0;
   ListFill entries;  ///< [sequences, most_pages]
 };
-[[nodiscard]] PageTable allocate_pages(const Batch& batch, int tokens, const std::string& where);
+/// `window` is as in `Sequences`.
+[[nodiscard]] PageTable allocate_pages(const Batch& batch, int tokens, int window,
+                                       const std::string& where);
 
 /// Gives every input that still has a ZeroFill a random one that suits its use.
 void choose_fills(Graph& graph, std::uint64_t seed);

@@ -134,7 +134,7 @@ void share_memory(const std::vector<Member>& members, std::vector<Compiled>& com
     }
     total += sizes[index];
   }
-  if (total <= static_cast<double>(compiler::usable_memory(shares.front()))) return;
+  if (total <= static_cast<double>(usable_memory(shares.front()))) return;
   for (std::size_t index = 0; index < members.size(); ++index) {
     std::int64_t& memory = shares[index].hbm_bytes;
     memory = static_cast<std::int64_t>(static_cast<double>(memory) * sizes[index] / total);

@@ -181,10 +181,14 @@ class Assembler {
   TensorRole role() {
     constexpr std::array<std::string_view, 3> kRoles{"index", "lengths", "pages"};
     const std::string_view kind = kRoles[scanner_.choice("role", kRoles)];
-    if (kind == "pages") return PagesRole{};
-    scanner_.expect('(');
+    if (kind != "pages") {
+      scanner_.expect('(');
+    } else if (!scanner_.accept('(')) {
+      return PagesRole{};
+    }
     const std::int32_t first = operands_.constant(1);
     TensorRole result = IndexRole{first};
+    if (kind == "pages") result = PagesRole{first};
     if (kind == "lengths") {
       scanner_.expect(',');
       result = LengthsRole{first, operands_.constant(0)};

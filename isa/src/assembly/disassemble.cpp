@@ -74,7 +74,9 @@ std::string role_text(const TensorRole& role) {
   if (const auto* lengths = std::get_if<LengthsRole>(&role)) {
     return fmt::format(", role=lengths({}, {})", lengths->limit, lengths->per_step);
   }
-  return std::holds_alternative<PagesRole>(role) ? ", role=pages" : "";
+  const auto* pages = std::get_if<PagesRole>(&role);
+  if (pages == nullptr) return "";
+  return pages->window > 0 ? fmt::format(", role=pages({})", pages->window) : ", role=pages";
 }
 
 /// Of a tensor or a counter.

@@ -70,13 +70,18 @@ bool AllInputs::in_use(const Element& entry) {
   const int lengths = lengths_for(*program_, entry.tensor);
   if (lengths == kNone) return true;
   if (usage_->tensors[lengths].written) return false;
-  const int needed = positions(lengths, value({lengths, 0, entry.row, 0}, 0));
-  return entry.column < ceil_div(needed, usage_->tensors[entry.tensor].page_rows);
+  const Entries used = entries_in_use(entry.tensor, value({lengths, 0, entry.row, 0}, 0));
+  return entry.column >= used.first && entry.column < used.end;
 }
 // NOLINTEND(misc-no-recursion)
 
-int AllInputs::positions(int lengths, std::int32_t length) const {
-  return length + (step_ + 1) * std::get<LengthsRole>(program_->tensors[lengths].role).per_step;
+AllInputs::Entries AllInputs::entries_in_use(int table, std::int32_t length) const {
+  const Tensor& lengths = program_->tensors[lengths_for(*program_, table)];
+  const int per_step = std::get<LengthsRole>(lengths.role).per_step;
+  const int before = length + step_ * per_step;
+  const int page_rows = usage_->tensors[table].page_rows;
+  return {first_position_in_use(program_->tensors[table], before) / page_rows,
+          ceil_div(before + per_step, page_rows)};
 }
 
 /// Every table must keep enough pages for the other sequences, of which the unread may be new.
@@ -85,6 +90,7 @@ std::int32_t AllInputs::choose_length(const Element& at) {
   const auto& role = std::get<LengthsRole>(tensor.role);
   const std::int32_t shortest = -step_ * role.per_step;
   std::int64_t room = role.limit;
+  std::map<int, int> free_under_window;  // by table
   for (int id = 0; id < std::ssize(program_->tensors); ++id) {
     if (!maps_pages(*program_, *usage_, id) || lengths_for(*program_, id) != at.tensor) continue;
     const TensorUsage& table = usage_->tensors[id];
@@ -93,12 +99,28 @@ std::int32_t AllInputs::choose_length(const Element& at) {
       if (other == at.row) continue;
       const auto known = values_.find({at.tensor, 0, other, 0, 0});
       const std::int32_t length = known != values_.end() ? known->second : shortest;
-      free -= ceil_div(positions(at.tensor, length), table.page_rows);
+      free -= entries_in_use(id, length).count();
     }
-    const std::int64_t pages = std::min(free, program_->tensors[id].shape.columns);
+    std::int64_t pages = program_->tensors[id].shape.columns;
+    if (std::get<PagesRole>(program_->tensors[id].role).window > 0) {
+      free_under_window[id] = free;
+    } else {
+      pages = std::min<std::int64_t>(pages, free);
+    }
     room = std::min(room, pages * table.page_rows);
   }
-  return shortest + choose(static_cast<int>(room) - role.per_step + 1);
+  const int ways = static_cast<int>(room) - role.per_step + 1;
+  if (free_under_window.empty()) return shortest + choose(ways);
+
+  // Under a window, a longer sequence may need fewer pages.
+  std::vector<std::int32_t> fitting;
+  for (std::int32_t length = shortest; length < shortest + ways; ++length) {
+    const auto fits = [&](const auto& table) {
+      return entries_in_use(table.first, length).count() <= table.second;
+    };
+    if (std::ranges::all_of(free_under_window, fits)) fitting.push_back(length);
+  }
+  return fitting.at(choose(static_cast<int>(fitting.size())));
 }
 
 std::int32_t AllInputs::choose_page(int table) {

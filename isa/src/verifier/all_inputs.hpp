@@ -1,6 +1,7 @@
 // Goes through every step, and every value that the roles allow for each element that a run reads.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <exception>
@@ -46,6 +47,12 @@ class AllInputs {
     int taken = 0;
     int ways = 1;
   };
+  /// Of one row of a page table.
+  struct Entries {
+    int first = 0;
+    int end = 0;
+    [[nodiscard]] int count() const { return std::max(end - first, 0); }
+  };
   using Key = std::array<int, 5>;  ///< The tensor, plane, row, column and version.
 
   void begin();
@@ -54,8 +61,8 @@ class AllInputs {
   std::int32_t choose_length(const untimed::Element& at);
   std::int32_t choose_page(int table);
   bool in_use(const untimed::Element& entry);
-  /// After this step, if the sequence starts with this length.
-  [[nodiscard]] int positions(int lengths, std::int32_t length) const;
+  /// In this step, if the sequence starts with this length.
+  [[nodiscard]] Entries entries_in_use(int table, std::int32_t length) const;
 
   const Program* program_;
   const Usage* usage_;

@@ -60,8 +60,9 @@ Integers check_lengths(const Tensor& tensor, Integers lengths, int first_step, i
   return lengths;
 }
 
+/// `added` is what the launch adds to each sequence's positions.
 void check_pages(const Tensor& tensor, const verifier::TensorUsage& table, const Integers& entries,
-                 const Integers& positions) {
+                 const Integers& positions, int added) {
   const int columns = tensor.shape.columns;
   std::map<int, int> owners;
   for (int sequence = 0; sequence < tensor.shape.rows; ++sequence) {
@@ -70,7 +71,10 @@ void check_pages(const Tensor& tensor, const verifier::TensorUsage& table, const
     };
     const int used = positions.empty() ? columns : ceil_div(positions[sequence], table.page_rows);
     if (used > columns) fail(fmt::format("needs {} pages; the table has {}", used, columns));
-    for (int column = 0; column < used; ++column) {
+    const int first = positions.empty()
+                          ? 0
+                          : verifier::first_position_in_use(tensor, positions[sequence] - added);
+    for (int column = first / table.page_rows; column < used; ++column) {
       const int page = entries[sequence * columns + column];
       if (page < 0 || page >= table.pages) {
         fail(fmt::format("uses page {}; expected 0 to {}", page, table.pages - 1));
@@ -109,7 +113,10 @@ void check_roles(const Program& program, const verifier::Usage& usage, int first
         check_indices(tensor, index->bound, plane, read(id, plane));
       }
     } else if (std::holds_alternative<PagesRole>(tensor.role) && usage.tensors[id].page_rows > 0) {
-      check_pages(tensor, usage.tensors[id], read(id, 0), positions[lengths_for(program, id)]);
+      const int lengths = lengths_for(program, id);
+      const int per_step =
+          lengths == kNone ? 0 : std::get<LengthsRole>(program.tensors[lengths].role).per_step;
+      check_pages(tensor, usage.tensors[id], read(id, 0), positions[lengths], steps * per_step);
     }
   }
 }

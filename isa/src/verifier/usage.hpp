@@ -33,4 +33,10 @@ inline bool maps_pages(const Program& program, const Usage& usage, int tensor) {
          usage.tensors[tensor].page_rows > 0;
 }
 
+/// Of a sequence that starts a step with `positions`, behind a table with the role `pages`.
+[[nodiscard]] inline int first_position_in_use(const Tensor& table, int positions) {
+  const int window = std::get<PagesRole>(table.role).window;
+  return window > 0 && positions >= window ? positions + 1 - window : 0;
+}
+
 }  // namespace vdc::verifier

@@ -25,8 +25,13 @@ struct ProgramSize {
 /// launch leaves nothing behind that could change what the next one computes.
 [[nodiscard]] bool reads_what_it_writes(const Program& program);
 
+/// Of the tensors that were placed in host memory, or spilled there.
+[[nodiscard]] std::int64_t host_memory_bytes(const Program& program);
+
 /// Words for it, if the tensors that the program keeps in a GPU's HBM exceed that.
 [[nodiscard]] std::optional<std::string> excess_over_hbm(const Program& program,
+                                                         const MachineLimits& machine);
+[[nodiscard]] std::optional<std::string> excess_over_hbm(double bytes,
                                                          const MachineLimits& machine);
 
 }  // namespace vdc

@@ -5,22 +5,25 @@
 #include <optional>
 #include <string>
 
+#include "vdc/analysis/caveats.hpp"
 #include "vdc/analysis/job.hpp"
 #include "vdc/analysis/json.hpp"
 #include "vdc/generation/serving.hpp"
 
 namespace vdc {
 
-struct ServingResult {
+/// Only a simulation has caveats.
+struct ServingResult : Caveats {
   Purpose purpose = Purpose::simulate;
   std::string workload;
-  std::string where;  ///< The machine or the device. Empty for the reference executor.
-  bool calibrated = false;
+  std::string where;         ///< The machine or the device. Empty for the reference executor.
   std::string program_hash;  ///< Of the greedy decode step.
   Room room;
   ServingLog served;
   GenerationCosts costs;
-  int pages_in_use = 0;  ///< At the end.
+  int pages_in_use = 0;                ///< At the end.
+  std::int64_t host_memory_bytes = 0;  ///< Placed or spilled there.
+  std::int64_t host_bytes = 0;         ///< Over the host link, in all of a simulation.
 
   std::int64_t simulated_steps = 0;    ///< The others took the time of one of these.
   std::optional<double> host_seconds;  ///< Of a run: while requests were there, but no launch ran.
@@ -31,7 +34,7 @@ struct ServingResult {
   [[nodiscard]] double tokens_per_second() const;
   /// The host's seconds as a share of the launches'.
   [[nodiscard]] double host_overhead() const;
-  /// Why the check failed, if it did.
+  /// Why a request or the check failed, if either did.
   [[nodiscard]] std::optional<std::string> failure() const;
 };
 

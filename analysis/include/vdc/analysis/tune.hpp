@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "vdc/analysis/caveats.hpp"
 #include "vdc/analysis/job.hpp"
 #include "vdc/analysis/json.hpp"
 #include "vdc/analysis/ranking.hpp"
@@ -70,10 +71,10 @@ struct Survey {
   double best_measured_us = 0;      ///< Of these, the finalists and the default.
 };
 
-struct Result {
+/// The caveats are those of the best schedule.
+struct Result : Caveats {
   std::string workload;
   std::string machine;
-  bool calibrated = false;
   double floor_us = 0;
   /// It may be the default, and is never slower: as measured with `measure`, or else as simulated.
   Finalist best;

@@ -32,6 +32,12 @@ struct Compiled {
   Schedule schedule{};
 };
 
+/// The bytes of a GPU's HBM that tensors may take before weights spill to the host. The driver, the
+/// code and the counters need some.
+inline std::int64_t usable_memory(const MachineLimits& machine) {
+  return machine.hbm_bytes - machine.hbm_bytes / 32;
+}
+
 /// Throws InputError, with the reason, if the graph cannot fit the machine under this schedule.
 Compiled compile(const Graph& graph, const Schedule& requested, const MachineLimits& machine);
 

@@ -17,6 +17,12 @@ namespace vdc {
 /// Positions in a page of the cache.
 constexpr int kPageRows = 64;
 
+/// The most pages in which `added` new positions and all that they see through a window can lie. A
+/// sequence needs no more than these, and takes them in turn.
+constexpr int window_pages(int window, int added) {
+  return ceil_div(window + added - 2, kPageRows) + 1;
+}
+
 /// An index into `Graph::values`.
 using ValueId = int;
 
@@ -102,6 +108,9 @@ struct Sequences {
   /// ends where a single row would be. A chunk that would begin before position 0 begins there.
   int chunk = 1;
   bool ragged = false;  ///< Their lengths differ, or are not known.
+  /// If positive, no attention sees further, and pages behind it are used again. It counts from
+  /// the position of `lengths`, so it includes a chunk's earlier rows.
+  int window = 0;
 
   [[nodiscard]] bool has_chunk(int sequence) const {
     return chunk > 1 && sequence == sequences - 1;

@@ -124,6 +124,9 @@ class Generator {
   /// is part of a launch of one decode step.
   void advance(const OnToken& on_token);
 
+  /// The most positions that a sequence can have, if it has all pages to itself.
+  [[nodiscard]] int longest_sequence() const;
+
   /// Of `room().pages`, those that no sequence holds.
   [[nodiscard]] int free_pages() const;
 

@@ -24,6 +24,7 @@ struct Answer {
   std::string refusal{};  ///< Why it could never run. Otherwise empty.
   std::vector<int> tokens{};
   std::vector<double> token_seconds{};
+  std::string error{};  ///< Why it ended before its last token. Otherwise empty.
 };
 
 struct ServingLog {

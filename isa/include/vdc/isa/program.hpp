@@ -42,6 +42,9 @@ struct LengthsRole {
 /// A page table whose entries in use are distinct. Row s is that of sequence s, which uses as many
 /// entries as its positions need; without lengths, all of them.
 struct PagesRole {
+  /// If positive, a step that starts with n positions needs none before n + 1 - `window`, so the
+  /// entries behind that may name pages that are in use again.
+  std::int32_t window = 0;
   bool operator==(const PagesRole&) const = default;
 };
 

@@ -1,0 +1,44 @@
+// Takes all else from a GPU's memory, and divides the rest into pages.
+#include "pool_size.hpp"
+
+#include <algorithm>
+
+#include "shared_tensors.hpp"
+#include "vdc/compiler/routing.hpp"
+
+namespace vdc::generation {
+
+// As if nothing were fused, which also leaves room for partial results.
+std::int64_t activation_bytes(const Graph& graph) {
+  std::int64_t bytes = 0;
+  for (const Node& node : graph.nodes) {
+    const Value& out = graph.values[node.out];
+    std::int64_t row_bytes = std::int64_t{out.columns} * element_bytes(out.type);
+    if (node.op == Operator::experts) {  // every expert that any row chooses works on all rows
+      const Value& gate = graph.values[node.in[2]];
+      row_bytes += std::int64_t{std::min(gate.stacked, node.active * out.rows)} *
+                   gate.rows_of_each() * element_bytes(DType::bf16);
+    }
+    bytes += row_bytes * out.rows * passes_of(graph, node);
+  }
+  return bytes;
+}
+
+int pages_that_fit(const Program& decode, int fewest, int wanted, std::int64_t reserved,
+                   const MachineLimits& machine) {
+  std::int64_t spare = usable_memory(machine);
+  std::int64_t page_bytes = 0;
+  for (const Tensor& tensor : decode.tensors) {
+    if (tensor.space == MemorySpace::host) continue;
+    spare -= tensor.shape.bytes();
+    if (is_cache(tensor.name)) page_bytes += tensor.shape.bytes() / tensor.shape.rows * kPageRows;
+  }
+  if (page_bytes == 0) return wanted;
+  // Where weights spill in any case, a batch shares their slow reads, and so is worth some more.
+  constexpr int kShareBesideSpill = 8;
+  const std::int64_t pages = spare < 0 ? usable_memory(machine) / kShareBesideSpill / page_bytes
+                                       : fewest + (spare - reserved) / page_bytes;
+  return static_cast<int>(std::clamp<std::int64_t>(pages, fewest, wanted));
+}
+
+}  // namespace vdc::generation
