@@ -1,5 +1,8 @@
 find_package(Boost CONFIG REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)  # asked for 3.4, version 5 would refuse
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "vdc needs Eigen 3.4 or later, and found ${Eigen3_VERSION}")
+endif()
 find_package(nlohmann_json 3 REQUIRED)
 
 vdc_library(analysis PUBLIC vdc::generation vdc::machine

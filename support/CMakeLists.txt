@@ -1,10 +1,11 @@
 find_package(fmt REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp)  # its name before version 0.8
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 
-vdc_library(support PUBLIC fmt::fmt PRIVATE yaml-cpp::yaml-cpp)
+vdc_library(support PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 
 # Appends to `rows` an initialiser for each file that matches the patterns; see src/shipped.cpp.
 function(vdc_embed kind)

@@ -7,7 +7,16 @@ from typing import Any
 
 import torch
 
-from .comparison import TOLERANCE, Report, Vdc, as_reference, compare, logits_after, worst_error
+from .comparison import (
+    TOLERANCE,
+    Report,
+    Vdc,
+    as_reference,
+    compare,
+    logits_after,
+    logits_in_bf16,
+    worst_error,
+)
 from .random_models import build, random_tokens
 from .small import COMMON, GPT2, SHORT_PROMPT, VOCABULARY
 
@@ -86,9 +95,8 @@ def check(vdc: Vdc, scratch: Path, report: Report) -> None:
         prompts = [random_tokens(SHORT_PROMPT, VOCABULARY)] * len(references)
         decoded = vdc.decode(scratch / family, prompts, *options)
         for sequence, (name, model) in zip(decoded, references, strict=True):
-            report.agreement(
-                compare(f"{family} with {name}", sequence, logits_after(model, sequence))
-            )
+            logits = logits_after(model, sequence), logits_in_bf16(model, sequence)
+            report.agreement(compare(f"{family} with {name}", sequence, *logits))
         for sequence, (name, _) in zip(decoded[:-1], references, strict=False):
             error = worst_error(sequence.logits, logits_after(base, sequence))
             report.claim(error > TOLERANCE, f"{family} without its {name} is off by {error:.3f}")

@@ -95,28 +95,28 @@ class Agreement:
     limit: float
     clear_leads: int  # Positions where the greedy token leads by more than the limit.
     wrong_tokens: int  # Among those.
-    bf16_error: float | None = None  # Of transformers itself, when it computes in BF16.
+    bf16_error: float  # Of transformers itself, when it computes in BF16.
 
     @property
     def passed(self) -> bool:
         return self.error <= self.limit and self.clear_leads > 0 and self.wrong_tokens == 0
 
     def __str__(self) -> str:
-        own = "" if self.bf16_error is None else f" (transformers in BF16: {self.bf16_error:.3f})"
         return (
             f"{self.name}, positions {self.first_position} to {self.first_position + STEPS - 1}: "
-            f"error {self.error:.3f} of {self.limit:.3f}{own}; "
+            f"error {self.error:.3f} of {self.limit:.3f} "
+            f"(transformers in BF16: {self.bf16_error:.3f}); "
             f"{self.wrong_tokens} of {self.clear_leads} clear tokens differ"
         )
 
 
 def compare(
-    name: str, decoded: Decoded, expected: torch.Tensor, in_bf16: torch.Tensor | None = None
+    name: str, decoded: Decoded, expected: torch.Tensor, in_bf16: torch.Tensor
 ) -> Agreement:
     if decoded.logits.shape != expected.shape or len(expected) != STEPS:
         raise ValueError(f"{name}: vdc gave logits of shape {decoded.logits.shape}")
-    bf16_error = None if in_bf16 is None else worst_error(in_bf16, expected)
-    limit = TOLERANCE if bf16_error is None else min(BF16_ERRORS * bf16_error, TOLERANCE)
+    bf16_error = worst_error(in_bf16, expected)
+    limit = min(BF16_ERRORS * bf16_error, TOLERANCE)
     best = expected.topk(2, dim=1)
     clear = best.values[:, 0] - best.values[:, 1] > limit * expected.std(dim=1)
     differs = best.indices[:, 0] != torch.tensor(decoded.tokens)

@@ -68,6 +68,7 @@ void print_summary(const ServingResult& result) {
                                       served.answers[request].refusal)});
     break;
   }
+  if (result.purpose != Purpose::simulate) facts.add({"weights", printable(result.weights)});
   if (result.differing) {
     facts.add({"check", result.failure().value_or("passed: each gets the same tokens alone")});
   }

@@ -111,9 +111,14 @@ class ModelSetup:
 
 class Generator:
     def generate(
-        self, setup: ModelSetup, prompts: Sequence[Prompt], listener: Callable[[int, int], bool], /
+        self,
+        setup: ModelSetup,
+        prompts: Sequence[Prompt],
+        listener: Callable[[int, int], bool],
+        fits_steps: bool,
+        /,
     ) -> tuple[str, list[_Array]]: ...
-    def submit(self, prompt: Prompt, /) -> int: ...
+    def submit(self, prompt: Prompt, fits_steps: bool, /) -> int: ...
     def cancel(self, sequence: int, /) -> None: ...
     def advance(
         self, tokens: list[tuple[int, int, int]], listener: Callable[[], bool], /

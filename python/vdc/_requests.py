@@ -195,13 +195,18 @@ def as_file(source: Source, kind: str) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def request(
-    purpose: _core.Purpose, workload: Source, options: Mapping[str, Any], *, weights: bool = True
+    purpose: _core.Purpose,
+    workload: Source,
+    options: Mapping[str, Any],
+    *,
+    weights: bool | None = None,
 ) -> Iterator[_core.Request]:
-    """A hub name's weights are fetched only for a run, and only if `weights` allows it."""
+    """A hub name's weights are by default fetched only for a run."""
     refuse_unknown(options, Options)
     if isinstance(workload, str):
-        runs = purpose in (_core.Purpose.run_on_cpu, _core.Purpose.run_on_gpu)
-        weights = weights and runs and "workload.weights" not in settings_in(options)
+        if weights is None:
+            weights = purpose in (_core.Purpose.run_on_cpu, _core.Purpose.run_on_gpu)
+        weights = weights and "workload.weights" not in settings_in(options)
         workload = hub.locate(workload, weights=weights, text=False)
     with contextlib.ExitStack() as files:
         machine, schedule = (

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from . import _core, _requests
+from . import _core, _requests, hub
 from ._native import PROGRAM
 from ._requests import LARGEST_SEED, Options, Path, ShapeOptions, Source, real, whole
 from .errors import InputError
@@ -73,6 +73,8 @@ def sweep(
     """
     _requests.refuse_unknown(options, Options)
     overrides = _requests.settings_of(options)
+    if workload is not None:
+        workload = hub.locate(workload, weights=False, text=False)
     files = workload, options.get("machine"), options.get("schedule")
     for kind, file in zip(("workload", "machine", "schedule"), files, strict=True):
         if isinstance(file, str | os.PathLike):

@@ -206,7 +206,7 @@ class Model:
         tokens = _tokens_of(prompt, self.tokenizer, options)
         request = self._request(tokens, 0, _with_seed(options))
         with self._turn:
-            return self._generator.submit(request, options.get("steps") is None)  # type: ignore[call-arg]
+            return self._generator.submit(request, options.get("steps") is None)
 
     def advance(self, on_token: Callable[[NewToken], bool | None] | None = None) -> list[NewToken]:
         """Makes one launch for the submitted requests, and returns the tokens that it gave.
@@ -280,7 +280,7 @@ class Model:
             return on_text(piece)
 
         with self._turn:
-            text, arrays = self._generator.generate(self._setup, requests, take, fit)  # type: ignore[call-arg]
+            text, arrays = self._generator.generate(self._setup, requests, take, fit)
             result = parse(text)
             new_tokens, finishes = result.pop("tokens"), result.pop("finish")
             seed, failure = result.pop("seed"), result.pop("error", None)

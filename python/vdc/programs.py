@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from . import _core, _notes
+from . import _core, _notes, hub
 from ._requests import Backend, Document, Options, Path, Source, purpose_of, request, require
 from .errors import InputError, ProgramError
 from .graph import Value
@@ -40,8 +41,14 @@ class Program(Document):
     A program that was read from assembly is checked before it is launched, unless `verify=False`.
     """
 
-    def __init__(self, job: _core.Job, backend: Backend = "gpu") -> None:
+    def __init__(
+        self,
+        job: _core.Job,
+        backend: Backend = "gpu",
+        job_to_run: Callable[[], _core.Job] | None = None,
+    ) -> None:
         self._job = job
+        self._job_to_run = job_to_run or (lambda: job)  # which may first fetch a model's weights
         self._backend = backend
         self.summary = Result(parse(job.size()))
         """As from `vdc compile --json`."""
@@ -93,7 +100,7 @@ class Program(Document):
             raise InputError("the backend 'cpu' keeps no time to trace; simulate needs no GPU")
         arrays = [_arrays.to_library(name, tensor) for name, tensor in _by_name(inputs).items()]
         self._check_assembly(verify)
-        text, outputs, failure = self._job.run(
+        text, outputs, failure = self._job_to_run().run(
             None if inputs is None else arrays,
             bool(random_rest),
             on_gpu,
@@ -127,7 +134,7 @@ def compile(
 
 def configuration(workload: Source, **options: Unpack[Options]) -> str:
     """The machine, schedule and workload in effect, as YAML that can be read back."""
-    with request(_core.Purpose.run_on_cpu, workload, options) as asked:
+    with request(_core.Purpose.run_on_cpu, workload, options, weights=False) as asked:
         return _core.configuration(asked)
 
 
@@ -192,9 +199,15 @@ def _compile(purpose: _core.Purpose, workload: Source, options: Options) -> Prog
     backend: Backend = "cpu" if purpose == _core.Purpose.run_on_cpu else "gpu"
     if isinstance(workload, Program) and not options:
         runs = purpose in (_core.Purpose.run_on_cpu, _core.Purpose.run_on_gpu)
-        return Program(workload._job, backend) if runs else workload
-    with request(purpose, workload, options) as asked:
-        return Program(_core.make_job(asked), backend)
+        return Program(workload._job, backend, workload._job_to_run) if runs else workload
+
+    def make_job(weights: bool | None = None) -> _core.Job:
+        with request(purpose, workload, options, weights=weights) as asked:
+            return _core.make_job(asked)
+
+    if purpose == _core.Purpose.compile and hub.is_hub_name(workload):
+        return Program(make_job(), backend, functools.cache(lambda: make_job(weights=True)))
+    return Program(make_job(), backend)
 
 
 def _by_name(inputs: Inputs | None) -> dict[str, object]:

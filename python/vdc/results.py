@@ -62,6 +62,8 @@ class RunResult(Result):
 
     program_hash: str
     output_hash: str
+    weights: str
+    random_inputs: list[str]
     time_us: float
     outputs: dict[str, NDArray[Any]]
 

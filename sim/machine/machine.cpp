@@ -4,17 +4,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "vdc/support/input_files.hpp"
 #include "vdc/support/shipped.hpp"
 
 namespace vdc::sim {
 namespace {
 
 constexpr int kMaxBases = 16;
-
-bool is_file(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return exists(path, ignored) && !is_directory(path, ignored);
-}
 
 /// A machine file. A shipped one has no folder, so no file of the user's can pass for its base.
 struct Source {

@@ -11,11 +11,20 @@
 #include <sstream>
 #include <utility>
 
+#include "json_events.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/yaml.hpp"
 
 namespace vdc {
 namespace {
+
+struct Limits {
+  int nodes;
+  std::int64_t text_bytes;
+};
+
+constexpr Limits kYamlLimits{kMaxYamlNodes, 8 * kMaxYamlBytes};
+constexpr Limits kJsonLimits{2'000'000, kMaxTextBytes};  // it has no aliases, and programs write it
 
 /// yaml-cpp's message, and any of the usual causes that it does not name.
 std::string syntax_error(const TextFile& file, const YAML::Exception& error) {
@@ -23,12 +32,12 @@ std::string syntax_error(const TextFile& file, const YAML::Exception& error) {
                                     error.mark.line + 1, error.mark.column + 1, error.msg);
   std::istringstream stream(file.text);
   std::string line;
-  const bool is_json = trim(file.text).starts_with('{');
+  const bool in_braces = trim(file.text).starts_with('{');
   for (int number = 1; number <= error.mark.line + 1 && std::getline(stream, line); ++number) {
     const std::string_view content = trim(line);
     if (content.empty() || content.starts_with('#')) continue;
     std::string_view cause;
-    if (!is_json && line.find('\t') < line.find_first_not_of(" \t"))
+    if (!in_braces && line.find('\t') < line.find_first_not_of(" \t"))
       cause = "is indented with a tab";
     if (content.find("\u00A0") != std::string_view::npos) cause = "has a no-break space";
     if (content.starts_with("```")) cause = "is a Markdown fence";
@@ -42,7 +51,9 @@ std::string syntax_error(const TextFile& file, const YAML::Exception& error) {
 
 class YamlReader final : public YAML::EventHandler {
  public:
-  explicit YamlReader(std::string file) : file_(std::move(file)) { document_.where_ = file_; }
+  YamlReader(std::string file, Limits limits) : file_(std::move(file)), limits_(limits) {
+    document_.where_ = file_;
+  }
 
   YamlNode take_document() { return std::move(document_); }
 
@@ -100,9 +111,11 @@ class YamlReader final : public YAML::EventHandler {
   void count(const YamlNode& node, std::size_t depth, const YAML::Mark& mark) {
     if (depth > kMaxYamlDepth) fail(mark, fmt::format("nested over {} deep", kMaxYamlDepth));
     text_bytes_ += std::ssize(node.text_) + std::ssize(node.key_);
-    if (++nodes_ > kMaxYamlNodes || text_bytes_ > 8 * kMaxYamlBytes) {
-      fail(mark, fmt::format("over the limit of {} values or {} of text, with aliases expanded",
-                             kMaxYamlNodes, format_quantity(8.0 * kMaxYamlBytes, Measure::bytes)));
+    if (++nodes_ > limits_.nodes || text_bytes_ > limits_.text_bytes) {
+      fail(mark,
+           fmt::format("over the limit of {} values or {} of text, with aliases expanded",
+                       limits_.nodes,
+                       format_quantity(static_cast<double>(limits_.text_bytes), Measure::bytes)));
     }
     for (const YamlNode& child : node.children_) count(child, depth + 1, mark);
   }
@@ -162,6 +175,7 @@ class YamlReader final : public YAML::EventHandler {
   }
 
   std::string file_;
+  Limits limits_;
   YamlNode document_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, YamlNode> anchored_;
@@ -172,12 +186,17 @@ class YamlReader final : public YAML::EventHandler {
 };
 
 YamlNode parse_yaml(const TextFile& file) {
+  if (is_json(file.text)) {
+    YamlReader reader(file.name, kJsonLimits);
+    read_json(file.text, reader);
+    return reader.take_document();
+  }
   if (std::ssize(file.text) > kMaxYamlBytes) {
-    throw InputError(fmt::format("{}: larger than the limit of {} for YAML or JSON", file.name,
-                                 format_quantity(kMaxYamlBytes, Measure::bytes)));
+    throw InputError(fmt::format("{}: larger than the limit of {} for YAML, and not valid JSON",
+                                 file.name, format_quantity(kMaxYamlBytes, Measure::bytes)));
   }
   std::istringstream stream(file.text);
-  YamlReader reader(file.name);
+  YamlReader reader(file.name, kYamlLimits);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(reader)) {

@@ -165,6 +165,9 @@ TEST_CASE_FIXTURE(WithCheckpoint, "a run says whether a model's weights are rand
   CHECK(contains(output(run + Words{"--set", "workload.weights="}), "random"));
   CHECK(json(run).at("weights").get<std::string>().ends_with("tiny/model.safetensors"));
   CHECK(json(run + Words{"--set", "workload.weights="}).at("weights") == "random");
+  const Words serve{"run", "tiny", "--backend", "cpu", "--set", "workload.requests.count=1"};
+  CHECK(json(serve).at("weights") == json(run).at("weights"));
+  CHECK(json(serve + Words{"--set", "workload.weights="}).at("weights") == "random");
 }
 
 TEST_CASE_FIXTURE(WithCheckpoint, "weights that are not read do not pass for random ones") {

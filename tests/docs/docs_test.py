@@ -1,5 +1,6 @@
 """Runs the `vdc` commands that the README and the manual show, and follows their links."""
 
+import json
 import os
 import re
 import shlex
@@ -95,6 +96,15 @@ class Manual(unittest.TestCase):
             with tempfile.TemporaryDirectory() as folder:
                 count += self.run_page(page, Path(folder))
         self.assertGreater(count, 50)
+
+    def test_the_opcodes_of_qwen3_8b_are_counted_as_the_compiler_counts_them(self):
+        command = [os.environ["VDC"], "compile", "qwen3-8b", "--json"]
+        size = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        total, compute = size["opcodes"], size["compute_opcodes"]
+        readme, claims = ((ROOT / name).read_text() for name in ("README.md", "docs/claims.md"))
+        self.assertIn(f"takes {total} opcodes, {compute} of them compute", readme)
+        self.assertIn(f"(#instructions) | {total} |", claims)
+        self.assertIn(f"It takes {compute} and {total - compute}", claims)
 
     def test_links_lead_to_a_file_and_its_heading(self):
         for page in PAGES:

@@ -51,6 +51,9 @@ def test_what_runs_nothing_fetches_only_the_config(hub):
     assert vdc.simulate(NAME, **SMALL).time_us == vdc.simulate(hub.repository, **SMALL).time_us
     assert vdc.compile(NAME, **SMALL).summary.workload == NAME
     vdc.check(NAME, **SMALL)
+    vdc.configuration(NAME)
+    study = vdc.sweep({"vary": {"machine.sms": [4]}}, hub.cache / "study", workload=NAME, context=4)
+    assert study.rows()[0]["time_us"] > 0
     vdc.tune(NAME, budget=1, jobs=1, **SMALL)
     assert files_in(hub.snapshot) == {"config.json"}
 
@@ -59,6 +62,11 @@ def test_a_run_fetches_the_weights(hub):
     result = vdc.run(NAME, backend="cpu", context=1, settings={"workload.token_ids": ord("a")})
     assert result.outputs["next_tokens"].item() == ord("b")
     assert files_in(hub.snapshot) == {"config.json", "model.safetensors"}
+
+
+def test_a_compiled_program_fetches_the_weights_when_it_runs(hub):
+    program = vdc.compile(NAME, context=1, settings={"workload.token_ids": ord("a")})
+    assert program.run(backend="cpu").outputs["next_tokens"].item() == ord("b")
 
 
 def test_the_single_file_wins_over_a_stale_index(hub):

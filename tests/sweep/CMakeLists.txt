@@ -3,6 +3,7 @@ if(NOT TARGET vdc::sim)
 endif()
 
 vdc_tests(sweep vdc::analysis)
+add_dependencies(sweep_tests vdc)
 target_include_directories(sweep_tests PRIVATE ${PROJECT_SOURCE_DIR}/analysis/src)
 
 find_package(Python3 3.10 COMPONENTS Interpreter)

@@ -53,6 +53,21 @@ TEST_CASE_FIXTURE(Folder, "a pool counts once in the peak, and only first fit fr
   }
 }
 
+TEST_CASE_FIXTURE(Folder, "a row says what it reads from the host, and whether it fits") {
+  write_file(path("small.yaml"),
+             "tensors: {x: {shape: [1, 4096]}, w: {shape: [256, 4096]}}\n"
+             "ops: [{out: y, op: linear, in: [x, w]}]\noutputs: [y]\n");
+  const Results results = sweep(
+      "set: {machine.sms: 4, machine.hbm.capacity: 1MiB}\nvary: {schedule.placement.w: [hbm, "
+      "host]}");
+  CHECK(results.rows.at(0).fits == false);
+  CHECK(number(results.rows.at(0), "host_bytes") == 0);
+  CHECK(results.rows.at(1).fits == true);
+  CHECK(number(results.rows.at(1), "host_bytes") == 256 * 4096 * 2);
+  check_mentions(text("out/results.csv"), ",host_bytes,fits,");
+  check_mentions(text("out/report.html"), "1 of 2 points do not fit");
+}
+
 TEST_CASE_FIXTURE(Folder, "a point that cannot be compiled or run is a row with its reason") {
   const Results results = sweep("vary: {machine.shared_memory: [0, 2KiB, 64KiB]}");
   check_mentions(results.rows[0].reason, "machine.shared_memory: expected 1KiB to");

@@ -9,6 +9,7 @@
 #include "graph_file.hpp"
 #include "request_keys.hpp"
 #include "vdc/support/error.hpp"
+#include "vdc/support/input_files.hpp"
 #include "vdc/support/shipped.hpp"
 #include "vdc/workloads/adapters.hpp"
 #include "vdc/workloads/checkpoint.hpp"
@@ -242,7 +243,7 @@ bool may_be_hub_name(const fs::path& path) {
 TextFile find_workload(const std::string& path_or_name) {
   std::error_code error;
   const fs::path config = fs::path(path_or_name) / "config.json";
-  if (!path_or_name.empty() && fs::exists(config, error)) return read_text_file(config);
+  if (!path_or_name.empty() && is_file(config)) return read_text_file(config);
   if (path_or_name.ends_with(".safetensors")) {
     throw InputError(quote(path_or_name) +
                      " holds only tensors; for a model, give the folder with its config.json");

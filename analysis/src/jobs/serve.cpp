@@ -108,6 +108,7 @@ ServingResult serve_requests(const Configuration& configuration, Purpose purpose
   ServedModel model{result.workload, workload.model.value(), {}, workload.routing_skew, seed};
   if (!simulates && !workload.weights.empty()) model.weights = read_weights(workload.weights);
   Generator generator(std::move(model), requests.room, back_end);
+  result.weights = workload.weights.empty() ? "random" : workload.weights;
   note_unused_weights(generator.unused_weights(), notify);
 
   ProgressTimer wall;
@@ -185,6 +186,7 @@ Json json_of(const ServingResult& result) {
     object.update(json_of(static_cast<const Caveats&>(result)));
     object.set("host_bytes", result.host_bytes);
   } else {
+    object.set("weights", result.weights);
     object.set("backend", result.purpose == Purpose::run_on_gpu ? "gpu" : "cpu");
     if (!result.where.empty()) object.set("device", result.where);
   }

@@ -7,7 +7,7 @@
 
 #include "jobs/back_ends.hpp"
 #include "sweep/row.hpp"
-#include "validation/validated_range.hpp"
+#include "vdc/analysis/caveats.hpp"
 #include "vdc/analysis/results.hpp"
 #include "vdc/analysis/serve.hpp"
 #include "vdc/isa/diagnosis.hpp"
@@ -140,6 +140,10 @@ std::vector<Definition> define_metrics() {
   all.push_back({{"fragmentation_delay_us", "Waiting for a gap, µs"},
                  [](const Simulated& run) { return fragmentation(run).delay_us; }});
   define_serving_metrics(all);
+  all.push_back(
+      {{"host_bytes", "Host link traffic"},
+       [](const Simulated& run) { return static_cast<double>(run.result.host_bytes); },
+       [](const ServingResult& result) { return static_cast<double>(result.host_bytes); }});
   return all;
 }
 
@@ -159,29 +163,34 @@ std::vector<double> numbers_of(Function Definition::*function, const Source& sou
 
 void ignore(const std::string& /*note*/) {}
 
+Row simulated_row(std::size_t point, std::vector<double> numbers, std::string hash,
+                  const Caveats& caveats) {
+  Names reasons = caveats.outside;
+  if (caveats.excess) reasons.insert(reasons.begin(), *caveats.excess);
+  return {.point = point,
+          .reason = fmt::to_string(fmt::join(reasons, "; ")),
+          .numbers = std::move(numbers),
+          .program_hash = std::move(hash),
+          .calibrated = caveats.calibrated,
+          .validated = caveats.validated(),
+          .fits = caveats.fits()};
+}
+
 Row serve_row(std::size_t point, const Configuration& configuration) {
   const ServingResult result = serve_requests(configuration, Purpose::simulate, false, ignore);
   if (result.new_tokens() == 0) {
     return {point, Status::refused,
             "every request is refused: " + result.served.answers.front().refusal};
   }
-  return {.point = point,
-          .reason = "requests are in no validated case",
-          .numbers = numbers_of(&Definition::of_requests, result),
-          .program_hash = result.program_hash,
-          .calibrated = result.calibrated};
+  return simulated_row(point, numbers_of(&Definition::of_requests, result), result.program_hash,
+                       result);
 }
 
 Row step_row(std::size_t point, const Job& job) {
   if (job.assembled()) (void)verify(job.program());
   const sim::Result result = back_ends::simulate(job.program(), job.machine, {.steps = job.steps});
-  const Names outside = outside_validated_range(job);
-  return {.point = point,
-          .reason = fmt::to_string(fmt::join(outside, "; ")),
-          .numbers = numbers_of(&Definition::of_step, Simulated{job.program(), result}),
-          .program_hash = program_hash(job.program()),
-          .calibrated = sim::is_calibrated_for(job.machine, job.program()),
-          .validated = outside.empty()};
+  return simulated_row(point, numbers_of(&Definition::of_step, Simulated{job.program(), result}),
+                       program_hash(job.program()), caveats_of(job));
 }
 
 }  // namespace

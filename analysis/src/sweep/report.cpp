@@ -57,6 +57,16 @@ void add_totals(Page& page, const Results& results) {
   }
   page.headlines(totals);
   if (results.other_build) page.caution("Note: " + *results.other_build + ".");
+  if (const auto count = std::ranges::count(results.rows, std::optional(false), &Row::fits)) {
+    page.caution(
+        fmt::format("{} of {} points do not fit their machine's memory.", count, simulated));
+  }
+  const auto uses_host = [](const Row& row) {
+    return row.status == Status::ok && row.numbers[metric_index("host_bytes")] > 0;
+  };
+  if (const auto count = std::ranges::count_if(results.rows, uses_host)) {
+    page.caution(fmt::format("{} of {} points have tensors in host memory.", count, simulated));
+  }
   if (const std::size_t count = simulated_without(results, &Row::calibrated)) {
     page.caution(fmt::format("{} of {} points are on an uncalibrated machine.", count, simulated));
   }

@@ -58,12 +58,13 @@ std::string number_cell(double number) {
                                       : fmt::format("{:.4f}", number);
 }
 
-Names result_cells(const Row& row, const std::vector<std::size_t>& columns) {
+Names result_cells(const Row& row, const std::vector<std::size_t>& columns, bool with_fits) {
   const bool ok = row.status == Status::ok;
   const auto truth = [&](bool value) { return ok ? fmt::format("{}", value) : ""; };
   Names cells;
   for (const std::size_t metric : columns)
     cells.push_back(ok ? number_cell(row.numbers[metric]) : "");
+  if (with_fits) cells.push_back(row.fits ? truth(*row.fits) : "");
   std::string reason = row.reason;
   std::ranges::replace(reason, '\n', ' ');
   cells.insert(cells.end(), {truth(row.calibrated), truth(row.validated), row.program_hash,
@@ -83,10 +84,14 @@ std::string encode_row(const Row& row) {
   for (std::size_t metric = 0; metric < row.numbers.size(); ++metric) {
     if (std::isfinite(row.numbers[metric])) values[metrics()[metric].name] = row.numbers[metric];
   }
-  const nlohmann::json object{{"point", row.point},        {"status", row.status},
-                              {"reason", row.reason},      {"values", values},
-                              {"hash", row.program_hash},  {"calibrated", row.calibrated},
-                              {"validated", row.validated}};
+  const nlohmann::json object{{"point", row.point},
+                              {"status", row.status},
+                              {"reason", row.reason},
+                              {"values", values},
+                              {"hash", row.program_hash},
+                              {"calibrated", row.calibrated},
+                              {"validated", row.validated},
+                              {"fits", row.fits ? nlohmann::json(*row.fits) : nlohmann::json()}};
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -100,6 +105,8 @@ std::optional<Row> decode_row(std::string_view line) {
     object.at("hash").get_to(row.program_hash);
     object.at("calibrated").get_to(row.calibrated);
     object.at("validated").get_to(row.validated);
+    if (const auto fits = object.find("fits"); fits != object.end() && !fits->is_null())
+      row.fits = fits->get<bool>();
     if (row.status == Status::ok) row.numbers = read_numbers(object);
     if (row.status > Status::crashed || (row.status == Status::ok && std::isnan(row.time_us())))
       return std::nullopt;
@@ -124,6 +131,9 @@ std::string format_csv(const Sweep& sweep, const Results& results) {
   for (const Axis& axis : sweep.axes) header.push_back(axis.key);
   const std::vector<std::size_t> columns = results.columns();
   for (const std::size_t metric : columns) header.push_back(metrics()[metric].name);
+  const bool with_fits =
+      std::ranges::any_of(results.rows, [](const Row& row) { return row.fits.has_value(); });
+  if (with_fits) header.emplace_back("fits");
   header.insert(header.end(), {"calibrated", "validated", "program_hash", "status", "reason"});
   std::string text = csv_line(header);
   for (const Row& row : results.rows) {
@@ -131,7 +141,7 @@ std::string format_csv(const Sweep& sweep, const Results& results) {
     for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
       cells.push_back(sweep.axes[axis].values[results.points[row.point][axis]]);
     }
-    std::ranges::move(result_cells(row, columns), std::back_inserter(cells));
+    std::ranges::move(result_cells(row, columns, with_fits), std::back_inserter(cells));
     text += csv_line(cells);
   }
   return text;
@@ -146,6 +156,7 @@ Json json_of(const Sweep& sweep, const Results& results, const Row& row) {
     for (std::size_t metric = 0; metric < metrics().size(); ++metric) {
       if (!std::isnan(row.numbers[metric])) object.set(metrics()[metric].name, row.numbers[metric]);
     }
+    if (row.fits) object.set("fits", *row.fits);
     object.update({{"calibrated", row.calibrated},
                    {"validated", row.validated},
                    {"program_hash", row.program_hash}});

@@ -40,6 +40,7 @@ void print_summary(const sweep::Sweep& plan, const sweep::Results& results) {
   if (const sweep::Row* row = results.fastest()) {
     facts.add({"fastest", fmt::format("{} us, simulated{}", us(row->time_us()),
                                       row->calibrated ? "" : " (uncalibrated)")});
+    if (row->fits == false) facts.add({"", "but it does not fit its machine's memory"});
     const double rate = row->numbers[sweep::metric_index("tokens_per_second")];
     if (!std::isnan(rate)) facts.add({"", fmt::format("{:.1f} tokens a second", rate)});
     for (std::size_t axis = 0; axis < plan.axes.size(); ++axis) {

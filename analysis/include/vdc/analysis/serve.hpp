@@ -20,6 +20,7 @@ struct ServingResult : Caveats {
   std::string program_hash;  ///< Of the greedy decode step.
   Room room;
   ServingLog served;
+  std::string weights;  ///< Of a run: a checkpoint's path, or "random".
   GenerationCosts costs;
   int pages_in_use = 0;                ///< At the end.
   std::int64_t host_memory_bytes = 0;  ///< Placed or spilled there.

@@ -48,7 +48,8 @@ struct Row {
   std::vector<double> numbers{};  ///< One for each of `metrics()`; NaN if this row lacks it.
   std::string program_hash{};
   bool calibrated = false;
-  bool validated = false;  ///< If not, `reason` says what lies outside the validated range.
+  bool validated = false;      ///< If not, `reason` says what lies outside the validated range.
+  std::optional<bool> fits{};  ///< If not, `reason` begins with that. Unknown in some old folders.
 
   [[nodiscard]] double time_us() const { return numbers.front(); }
 };
