@@ -98,6 +98,7 @@ Job JobOptions::load() const { return make_job(configure(request, note)); }
 
 Job JobOptions::load_to_launch(Configuration configuration) const {
   Job job = make_job(std::move(configuration));
+  if (no_verify_) job.compiled.program.verify_launches = false;
   if (job.assembled() && !no_verify_) {
     const Verification result = verify(job.program());
     for (const std::string& warning : result.warnings) note("warning: " + warning);

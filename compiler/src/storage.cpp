@@ -259,7 +259,8 @@ void assign_roles(const Graph& graph, Storage& storage) {
   if (!graph.sequences) return;
   const Sequences& sequences = *graph.sequences;
   positions = std::min(positions, graph.values[sequences.pages].columns * kPageRows);
-  role(sequences.lengths) = LengthsRole{positions, sequences.tokens};
+  role(sequences.lengths) =
+      LengthsRole{positions, sequences.tokens, sequences.chunk > 1 ? sequences.chunk : 0};
   role(sequences.pages) = PagesRole{sequences.window};
 }
 

@@ -72,6 +72,7 @@ void check_role(const Subject& subject, const Tensor& tensor, const Program& pro
     subject.require(shape.columns == 1, "lengths have one column");
     subject.range("the limit", lengths->limit, 1, kMaxDimension);
     subject.range("the positions per step", lengths->per_step, 0, lengths->limit);
+    subject.range("the chunk", lengths->chunk, 0, lengths->limit);
   } else if (const int own =
                  lengths_for(program, static_cast<int>(&tensor - program.tensors.data()));
              own != kNone) {

@@ -47,7 +47,8 @@ std::string simulate(const JobWithFiles& job, const TraceRequest& trace) {
 
 /// The result, the outputs, and why the check failed, if it did.
 nb::tuple run(JobWithFiles job, std::optional<std::vector<Array>> inputs, bool random_rest,
-              bool on_gpu, bool check, const TraceRequest& trace) {
+              bool on_gpu, bool check, bool verifies, const TraceRequest& trace) {
+  if (!verifies) job.compiled.program.verify_launches = false;
   job.inputs = std::move(inputs);
   job.random_rest = random_rest;
   job.keeps_outputs = true;
@@ -76,7 +77,7 @@ void bind_job(nb::module_& module) {
           [](const JobWithFiles& job) { return json_of(job, verify(job.program())).compact(); },
           Long())
       .def("simulate", simulate, Long())
-      .def("run", run, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
+      .def("run", run, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
   module.def(
       "make_job",
       [](const JobRequest& request) {

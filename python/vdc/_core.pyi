@@ -59,6 +59,7 @@ class Job:
         random_rest: bool,
         on_gpu: bool,
         check: bool,
+        verify: bool,
         trace: TraceRequest,
         /,
     ) -> tuple[str, list[_Array], str | None]: ...

@@ -65,7 +65,10 @@ class Program(Document):
         _core.write_file(path, self.text(), self._job.files)
 
     def check(self) -> Result:
-        """Raises ProgramError if the program can fault, deadlock or race."""
+        """Raises ProgramError if the program can fault, deadlock or race.
+
+        Unless the result is `proved`, it lists what was only `sampled`, and its `assumptions`.
+        """
         return Result(parse(self._job.verify()))
 
     def simulate(
@@ -105,6 +108,7 @@ class Program(Document):
             bool(random_rest),
             on_gpu,
             bool(check),
+            bool(verify),
             _trace_request(trace),
         )
         if failure is not None:
@@ -115,8 +119,11 @@ class Program(Document):
 
     def _check_assembly(self, wanted: bool) -> None:
         if wanted and self._job.assembled():
-            for warning in self.check().warnings:
+            result = self.check()
+            for warning in result.warnings:
                 _notes.note(f"warning: {warning}")
+            for what in result.assumptions:
+                _notes.note(f"the verifier assumes that {what}")
 
 
 def compile(

@@ -51,6 +51,24 @@ TEST_CASE_FIXTURE(Terminal, "check says 'verified' only of what it has proved") 
   CHECK(sampled.at("sampled").size() == 1);
 }
 
+TEST_CASE_FIXTURE(Terminal, "run verifies a program at the inputs that it is given") {
+  const auto with_pages = [](const std::string& pages) {
+    return ".tensor pt, i32[2, 1], fill=" + pages +
+           "\n.tensor x, f32[1, 8]\n.tensor h, f32[2, 8], panel_rows=1\n.output h\n.sm 0-1\n"
+           ".compute\n add s0.f32, p0\n"
+           ".memory\n load p0, x, 0, 1, 0, 8\n store s0, h, 0, 1, 0, 8, pages=pt[sm]\n";
+  };
+  write("p.vdc", with_pages("[0, 1]"));
+  write("inputs.vdc", ".tensor pt, i32[2, 1]\n.tensor x, f32[1, 8]\n.output pt, x\n");
+  CHECK(
+      vdc({"run", "inputs.vdc", "--backend", "cpu", "--outputs", "zeros.safetensors"}).exit_code ==
+      0);
+  CHECK(vdc({"run", "p.vdc", "--backend", "cpu"}).exit_code == 0);
+  const Words run{"run", "p.vdc", "--backend", "cpu", "--inputs", "zeros.safetensors"};
+  expect_failure(run, 1, {"two writes", "this launch's inputs"});
+  CHECK(vdc(run + Words{"--no-verify"}).exit_code == 0);
+}
+
 TEST_CASE_FIXTURE(Terminal, "unordered adding stores pass with a warning") {
   write("adds.vdc", two_writers("accumulate"));
   CHECK(json({"check", "adds.vdc"}).at("warnings").size() == 1);

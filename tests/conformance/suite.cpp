@@ -154,7 +154,8 @@ std::string error_of(const Subject& subject) {
 }
 
 void check_failure(const Failure& entry) {
-  const Program program = assemble(entry.text, "case.vdc");
+  Program program = assemble(entry.text, "case.vdc");
+  program.verify_launches = false;  // the executor itself must notice
   const Subject subject = make_subject(program, kSeed, 0);
   const std::string message = error_of(subject);
   for (const std::string& part : entry.says) {

@@ -167,6 +167,24 @@ TEST_CASE("a role on a tensor that the program writes is proved, refuted or name
   }
 }
 
+TEST_CASE("an executor verifies each launch of an assembled program, unless told not to") {
+  Program program =
+      program_of(".tensor pt, i32[2, 1], fill=[0, 1]" + writes(0, "", "0", ", pages=pt[0]") +
+                 writes(1, "", "0", ", pages=pt[1]"));
+  const auto repeating_a_page = [&] {
+    const auto executor = make_reference_executor(program, 0);
+    const auto check = make_input_checker(*executor);
+    check(0, 1);
+    write_integers(*executor, find_tensor(program, "pt"), {.rows = 2}, std::vector{1, 1});
+    const std::string refusal = message_of<ProgramError>([&] { executor->run(0, 1); });
+    CHECK(message_of<ProgramError>([&] { check(0, 1); }) == refusal);
+    return refusal;
+  };
+  check_mentions(repeating_a_page(), "two writes");
+  program.verify_launches = false;
+  CHECK(repeating_a_page() == "no error");
+}
+
 TEST_CASE("a launch is refused for what the kernel would not notice at the barrier") {
   const std::string text =
       ".tensor n, i32[1, 1]\n.memory\nread r0, n, 0, 0\n"

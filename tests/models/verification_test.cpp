@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "model_cases.hpp"
+#include "vdc/isa/assembly.hpp"
 #include "vdc/isa/reference.hpp"
 #include "vdc/isa/tensor_io.hpp"
 #include "vdc/isa/verify.hpp"
@@ -40,6 +41,20 @@ TEST_CASE("a compiled model races if any one SM stops waiting for its tiles") {
     }
     CHECK_THROWS_WITH_AS((void)verify(mutant), doctest::Contains("race:"), ProgramError);
   }
+}
+
+TEST_CASE("a chunk's pages must be distinct even where its sequence is shorter than the chunk") {
+  const ModelCase entry{"", ragged_qwen(), {.contexts = {70, 70}, .chunk = 70}, {7}};
+  const Program program = compiled(entry);
+  CHECK(assemble(disassemble(program), "chunk.vdc").tensors == program.tensors);
+  const auto launch_with = [&](const std::vector<std::int32_t>& pages) {
+    const auto executor = make_reference_executor(program, kModelSeed);
+    write_integers(*executor, find_tensor(program, "lengths"), {.rows = 2}, std::vector{0, 0});
+    write_integers(*executor, find_tensor(program, "pages"), {.rows = 2}, pages);
+    executor->run(0, 1);
+  };
+  CHECK_NOTHROW(launch_with({0, 0, 1, 2}));
+  CHECK_THROWS_AS(launch_with({0, 0, 1, 1}), InputError);
 }
 
 TEST_CASE("a token outside the vocabulary and a context past the cache are refused at launch") {

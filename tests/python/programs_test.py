@@ -5,6 +5,7 @@ import csv
 import json
 import pathlib
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -18,6 +19,27 @@ def projection(name="projection"):
     x, w = graph.tensor("x", (1, 256)), graph.tensor("w", (512, 256))
     graph.output(graph.op("linear", x, w, name="y"))
     return graph
+
+
+def test_a_program_is_verified_at_the_inputs_of_its_run(tmp_path):
+    path = tmp_path / "pages.vdc"
+    path.write_text("""
+        .tensor pt, i32[2, 1], fill=[0, 1]
+        .tensor x, f32[1, 8]
+        .tensor h, f32[2, 8], panel_rows=1
+        .output h
+        .sm 0-1
+        .compute
+            add s0.f32, p0
+        .memory
+            load p0, x, 0, 1, 0, 8
+            store s0, h, 0, 1, 0, 8, pages=pt[sm]
+    """)
+    assert not vdc.check(path).proved
+    inputs = {"pt": np.zeros((2, 1), np.int32), "x": np.ones((1, 8), np.float32)}
+    with pytest.raises(vdc.ProgramError, match="two writes"):
+        vdc.run(path, inputs, backend="cpu")
+    assert vdc.run(path, inputs, backend="cpu", verify=False).outputs["h"].sum() == 8
 
 
 def test_options_are_those_of_the_command_line(command):

@@ -70,10 +70,12 @@ TEST_CASE("carrying values, the simulator computes what a hand calculation gives
 TEST_CASE("random delays change no bit of a race-free program, and show a race") {
   const auto reference = make_reference_executor(doubling(kOrdered), 0);
   reference->run(0, 3);
+  Program unordered = doubling("");
+  unordered.verify_launches = false;
   std::set<std::string> racy;
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     CHECK(hash_of_run(doubling(kOrdered), seed) == output_hash(*reference));
-    racy.insert(hash_of_run(doubling(""), seed));
+    racy.insert(hash_of_run(unordered, seed));
   }
   CHECK(racy.size() > 1);
 }

@@ -42,10 +42,17 @@ std::string loop(const std::string& body, int count) {
   return body.empty() ? "" : fmt::format("again:\n{}\nloop r0, {}, again\n", body, count);
 }
 
+/// Its values are never used, so a race would do no harm.
+Program assemble_unverified(const std::string& text, const std::string& name) {
+  Program program = assemble(text, name);
+  program.verify_launches = false;
+  return program;
+}
+
 }  // namespace
 
 Microbenchmark::Microbenchmark(std::string name, const std::string& text)
-    : name_(std::move(name)), program_(assemble(text, name_)) {}
+    : name_(std::move(name)), program_(assemble_unverified(text, name_)) {}
 
 Microbenchmark Microbenchmark::launch(std::string name, const std::string& text) {
   return {std::move(name), text};
@@ -54,7 +61,7 @@ Microbenchmark Microbenchmark::launch(std::string name, const std::string& text)
 Microbenchmark Microbenchmark::difference(std::string name, const std::string& text,
                                           const std::string& baseline, double count) {
   Microbenchmark result(std::move(name), text);
-  result.baseline_ = assemble(baseline, result.name_);
+  result.baseline_ = assemble_unverified(baseline, result.name_);
   result.count_ = count;
   return result;
 }

@@ -21,6 +21,7 @@ class Assembler {
   Assembler(std::string_view text, const std::string& file)
       : scanner_(text, file), operands_(scanner_) {
     program_.source = file;
+    program_.verify_launches = true;
   }
 
   Program run() {
@@ -191,7 +192,9 @@ class Assembler {
     if (kind == "pages") result = PagesRole{first};
     if (kind == "lengths") {
       scanner_.expect(',');
-      result = LengthsRole{first, operands_.constant(0)};
+      LengthsRole lengths{first, operands_.constant(0)};
+      if (scanner_.accept(',')) lengths.chunk = operands_.constant(0);
+      result = lengths;
     }
     scanner_.expect(')');
     return result;

@@ -72,7 +72,8 @@ std::string role_text(const TensorRole& role) {
     return fmt::format(", role=index({})", index->bound);
   }
   if (const auto* lengths = std::get_if<LengthsRole>(&role)) {
-    return fmt::format(", role=lengths({}, {})", lengths->limit, lengths->per_step);
+    return fmt::format(", role=lengths({}, {}{})", lengths->limit, lengths->per_step,
+                       lengths->chunk > 0 ? fmt::format(", {}", lengths->chunk) : "");
   }
   const auto* pages = std::get_if<PagesRole>(&role);
   if (pages == nullptr) return "";

@@ -70,18 +70,18 @@ bool AllInputs::in_use(const Element& entry) {
   const int lengths = lengths_for(*program_, entry.tensor);
   if (lengths == kNone) return true;
   if (usage_->tensors[lengths].written) return false;
-  const Entries used = entries_in_use(entry.tensor, value({lengths, 0, entry.row, 0}, 0));
+  const Entries used = entries_in_use(entry.tensor, entry.row, value({lengths, 0, entry.row, 0}, 0));
   return entry.column >= used.first && entry.column < used.end;
 }
 // NOLINTEND(misc-no-recursion)
 
-AllInputs::Entries AllInputs::entries_in_use(int table, std::int32_t length) const {
+AllInputs::Entries AllInputs::entries_in_use(int table, int sequence, std::int32_t length) const {
   const Tensor& lengths = program_->tensors[lengths_for(*program_, table)];
-  const int per_step = std::get<LengthsRole>(lengths.role).per_step;
-  const int before = length + step_ * per_step;
+  const auto& role = std::get<LengthsRole>(lengths.role);
+  const int before = length + step_ * role.per_step;
   const int page_rows = usage_->tensors[table].page_rows;
   return {first_position_in_use(program_->tensors[table], before) / page_rows,
-          ceil_div(before + per_step, page_rows)};
+          ceil_div(role.paged(sequence, lengths.shape.rows, before + role.per_step), page_rows)};
 }
 
 /// Every table must keep enough pages for the other sequences, of which the unread may be new.
@@ -99,7 +99,7 @@ std::int32_t AllInputs::choose_length(const Element& at) {
       if (other == at.row) continue;
       const auto known = values_.find({at.tensor, 0, other, 0, 0});
       const std::int32_t length = known != values_.end() ? known->second : shortest;
-      free -= entries_in_use(id, length).count();
+      free -= entries_in_use(id, other, length).count();
     }
     std::int64_t pages = program_->tensors[id].shape.columns;
     if (std::get<PagesRole>(program_->tensors[id].role).window > 0) {
@@ -116,7 +116,7 @@ std::int32_t AllInputs::choose_length(const Element& at) {
   std::vector<std::int32_t> fitting;
   for (std::int32_t length = shortest; length < shortest + ways; ++length) {
     const auto fits = [&](const auto& table) {
-      return entries_in_use(table.first, length).count() <= table.second;
+      return entries_in_use(table.first, at.row, length).count() <= table.second;
     };
     if (std::ranges::all_of(free_under_window, fits)) fitting.push_back(length);
   }

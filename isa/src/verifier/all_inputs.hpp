@@ -62,7 +62,7 @@ class AllInputs {
   std::int32_t choose_page(int table);
   bool in_use(const untimed::Element& entry);
   /// In this step, if the sequence starts with this length.
-  [[nodiscard]] Entries entries_in_use(int table, std::int32_t length) const;
+  [[nodiscard]] Entries entries_in_use(int table, int sequence, std::int32_t length) const;
 
   const Program* program_;
   const Usage* usage_;

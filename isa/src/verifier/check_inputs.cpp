@@ -41,7 +41,7 @@ void check_indices(const Tensor& tensor, int bound, int plane, const Integers& i
   }
 }
 
-/// The positions of each sequence after the last step.
+/// For each sequence, the positions whose pages it uses by the last step.
 Integers check_lengths(const Tensor& tensor, Integers lengths, int first_step, int steps,
                        bool steps_differ) {
   const auto& role = std::get<LengthsRole>(tensor.role);
@@ -55,7 +55,8 @@ Integers check_lengths(const Tensor& tensor, Integers lengths, int first_step, i
           "tensor '{}': sequence {} would go from {} to {} positions; there is room for 0 to {}",
           tensor.name, sequence, seen, after, role.limit));
     }
-    lengths[sequence] = static_cast<std::int32_t>(after);
+    lengths[sequence] =
+        role.paged(static_cast<int>(sequence), tensor.shape.rows, static_cast<std::int32_t>(after));
   }
   return lengths;
 }
@@ -135,7 +136,7 @@ std::function<void(int, int)> make_checker(const Executor& executor, bool verifi
 }  // namespace
 
 std::function<void(int, int)> make_input_checker(const Executor& executor) {
-  return make_checker(executor, false);
+  return make_checker(executor, executor.program().verify_launches);
 }
 
 void verify_launch(const Executor& executor, int first_step, int steps) {

@@ -36,6 +36,13 @@ struct IndexRole {
 struct LengthsRole {
   std::int32_t limit = 1;
   std::int32_t per_step = 1;
+  /// The last sequence uses the pages of at least so many positions, as a prefill chunk does.
+  std::int32_t chunk = 0;
+
+  /// The positions whose pages sequence `s` of `sequences` uses, if it has `positions`.
+  [[nodiscard]] std::int32_t paged(int s, int sequences, std::int32_t positions) const {
+    return s == sequences - 1 && positions < chunk ? chunk : positions;
+  }
   bool operator==(const LengthsRole&) const = default;
 };
 
@@ -156,6 +163,8 @@ struct Program {
   std::string source;  ///< The file that it was assembled from.
   std::vector<std::string> operators;
   Demand demand;
+  /// Whether an executor passes each launch through `verify_launch`. `assemble` sets it.
+  bool verify_launches = false;
 
   /// Null for an SM that is in no group.
   [[nodiscard]] const Group* group_of(int sm) const;

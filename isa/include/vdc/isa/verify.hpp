@@ -35,7 +35,8 @@ struct Verification {
 void verify_launch(const Executor& executor, int first_step, int steps);
 
 /// For a launcher to call before it runs these steps. Throws InputError unless each tensor with a
-/// role keeps to it: indices within their bound, contexts within the cache, pages distinct.
+/// role keeps to it: indices within their bound, contexts within the cache, pages distinct. With
+/// `Program::verify_launches` it is all of `verify_launch`.
 void check_inputs(const Executor& executor, int first_step, int steps);
 
 /// The same for an executor that launches often: this goes through the streams just once. The
