@@ -1,4 +1,4 @@
-# Finds a CUDA Toolkit that can build the kernel. Sets VDC_HAVE_CUDA and, if it is on, enables CUDA.
+# Finds a CUDA Toolkit for the GPU back end. Sets VDC_HAVE_CUDA and, if it is on, enables CUDA.
 set(VDC_HAVE_CUDA OFF)
 set(VDC_OLDEST_CUDA 12.4)
 if(NOT VDC_GPU)

@@ -33,8 +33,12 @@ if(NOT SKBUILD)
 endif()
 
 # The wheel also holds the program, and the libraries that a system does not usually have.
-set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/lib)
-set_target_properties(vdc PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+# NVIDIA's packages of NVRTC, for CUDA 13 and 12, are found beside it.
+set(libraries lib ../nvidia/cu13/lib ../nvidia/cuda_nvrtc/lib)
+list(TRANSFORM libraries PREPEND $ORIGIN/ OUTPUT_VARIABLE from_module)
+list(TRANSFORM libraries PREPEND $ORIGIN/../ OUTPUT_VARIABLE from_program)
+set_target_properties(_core PROPERTIES INSTALL_RPATH "${from_module}")
+set_target_properties(vdc PROPERTIES INSTALL_RPATH "${from_program}")
 install(TARGETS _core vdc RUNTIME_DEPENDENCY_SET libraries
   LIBRARY DESTINATION vdc RUNTIME DESTINATION vdc/bin)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION vdc/lib

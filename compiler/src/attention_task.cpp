@@ -66,8 +66,8 @@ void AttentionWriter::attend(op::Attend attend, bool fresh, const Target& target
   cached.rows = number(kCount);
   attend.cache = writer.load(cached);
   for (std::size_t pair = 0; pair < sources.size(); pair += 2) {
-    attend.k = writer.take(sources[pair]);
-    attend.v = writer.take(sources[pair + 1]);
+    attend.k = both(attend.k, writer.take(sources[pair]));
+    attend.v = both(attend.v, writer.take(sources[pair + 1]));
     attend.fresh = number(token_ + queries_.block.rows);
   }
   writer.compute(attend, target);

@@ -85,7 +85,7 @@ void BlockLowering::store(const Node& node, const Block& block) {
   }
   const Local result = compute(node, block, {target.shape}, Traffic::first);
   for (int turn = 0; turn < rank.count; ++turn) {
-    writer_.copy(Local{.index = result.index, .shared = turn + 1 < rank.count}, target);
+    writer_.copy(Local{result.index, result.shape, turn + 1 < rank.count}, target);
     send_to(rank.peer(turn));
   }
 }
@@ -198,10 +198,13 @@ bool BlockLowering::joins_products(const Node& node) const {
 Local BlockLowering::joined_products(const Node& node, const Block& block, const Target& target) {
   const Node& first = graph().nodes[fusion_->producer(node.in[0])];
   const Node& second = graph().nodes[fusion_->producer(node.in[1])];
-  op::Matmul both = multiply(first, block, 0, graph().values[first.in[1]].columns);
-  both.depth.value += multiply(second, block, 0, graph().values[second.in[1]].columns).depth.value;
+  const op::Matmul one = multiply(first, block, 0, graph().values[first.in[1]].columns);
+  const op::Matmul other = multiply(second, block, 0, graph().values[second.in[1]].columns);
+  const op::Matmul joined{.x = both(one.x, other.x),
+                          .weights = both(one.weights, other.weights),
+                          .depth = number(one.depth.value + other.depth.value)};
   serve(first);
-  return with_bias(both, first, block, target);
+  return with_bias(joined, first, block, target);
 }
 
 op::Matmul BlockLowering::multiply(const Node& node, const Block& block, int begin, int end) {

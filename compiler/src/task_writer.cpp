@@ -60,7 +60,7 @@ void TaskWriter::begin_task() {
   const int sm = sm_of_task(deals_[deal_].sms, deals_[deal_].tasks++);
   lowered_.tasks.push_back({sm, phase_, part_});
   local_in_use_.assign(kMaxLocals, false);
-  if (remembered_[sm].local != kNone) local_in_use_[remembered_[sm].local] = true;
+  if (remembered_[sm].value != kNone) local_in_use_[remembered_[sm].local.index] = true;
 }
 
 void TaskWriter::read(Operand to, Operand tensor, int row, Register base, Operand column) {
@@ -134,7 +134,11 @@ Operand TaskWriter::load(const Transfer& transfer, int held) {
   if (transfer.traffic == Traffic::stream && std::ranges::count(streaming, load.port.id) == 0) {
     streaming.insert(std::ranges::upper_bound(streaming, load.port.id), load.port.id);
   }
-  return load.port;
+  return operand_for(transfer);
+}
+
+Operand TaskWriter::operand_for(const Transfer& transfer) const {
+  return operand::bounded(operand::load_port(port(transfer)), TileBound(tile_shape(transfer)));
 }
 
 // Each tile after the first may have to skip the ring's end, which wastes less than its own size.
@@ -157,7 +161,7 @@ Operand TaskWriter::take(const Source& source) {
   if (const auto* transfer = std::get_if<Transfer>(&source)) return load(*transfer);
   const auto& local = std::get<Local>(source);
   if (!local.shared) taken_locals_.push_back(local.index);
-  return operand::local(local.index);
+  return operand::bounded(operand::local(local.index), TileBound(local.shape));
 }
 
 Local TaskWriter::to_local(const Transfer& transfer) {
@@ -216,7 +220,7 @@ std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weight
     // A tile of x would pin the ring while the weights pass through it.
     if (tile_shape(*streamed).bytes() > 2 * inputs_->budget.block_bytes) {
       interleave(*streamed, weights);
-      return {operand::load_port(port(*streamed)), operand::load_port(port(weights))};
+      return {operand_for(*streamed), operand_for(weights)};
     }
     x = to_local(*streamed);
   }
@@ -265,9 +269,9 @@ void TaskWriter::interleave(const Transfer& x, const Transfer& weights) {
 }
 
 // The smallest free buffer that is large enough; else the largest free one grows.
-Local TaskWriter::allocate(std::int64_t bytes) {
+Local TaskWriter::allocate(const BufferShape& shape) {
   std::vector<std::int32_t>& sizes = lowered_.needs.local_bytes;
-  const auto wanted = static_cast<std::int32_t>(aligned_bytes(bytes));
+  const auto wanted = static_cast<std::int32_t>(aligned_bytes(shape.bytes()));
   const auto rank = [&](int index) {
     return std::pair{sizes[index] < wanted, std::abs(sizes[index] - wanted)};
   };
@@ -281,7 +285,7 @@ Local TaskWriter::allocate(std::int64_t bytes) {
   }
   sizes[best] = std::max(sizes[best], wanted);
   local_in_use_[best] = true;
-  return {best};
+  return {best, shape};
 }
 
 Local TaskWriter::compute(Instruction instruction, const Target& target) {
@@ -293,7 +297,7 @@ Local TaskWriter::compute(Instruction instruction, const Target& target) {
     Needs& needs = lowered_.needs;
     needs.result_bytes = std::max(needs.result_bytes, aligned_bytes(target.shape.bytes()));
   } else {
-    local = allocate(target.shape.bytes());
+    local = allocate(target.shape);
     out = operand::local(local.index);
   }
   instruction.operands[0] = operand::result(out, target.shape.type);
@@ -310,14 +314,15 @@ Local TaskWriter::copy(const Source& source, const Target& target) {
 std::optional<Local> TaskWriter::recall(ValueId value, const Block& block) const {
   const Remembered& last = remembered_[lowered_.tasks.back().sm];
   if (last.value != value || last.block != block) return std::nullopt;
-  return Local{last.local, true};
+  return last.local;
 }
 
 Local TaskWriter::remember(ValueId value, const Block& block, Local local) {
   Remembered& last = remembered_[task().sm];
-  if (last.local != kNone) local_in_use_[last.local] = false;
-  last = {value, block, local.index};
-  return {local.index, true};
+  if (last.value != kNone) local_in_use_[last.local.index] = false;
+  local.shared = true;
+  last = {value, block, local};
+  return local;
 }
 
 }  // namespace vdc::compiler

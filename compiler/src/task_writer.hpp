@@ -33,6 +33,7 @@ struct Transfer {
 
 struct Local {
   int index = 0;
+  BufferShape shape{};
   bool shared = false;  ///< It outlives the instruction that takes it.
 };
 
@@ -43,6 +44,11 @@ struct Target {
   BufferShape shape;
   std::optional<Transfer> store{};
 };
+
+/// One operand for the tiles of two on the same port, of which the first may be left out.
+inline Operand both(Operand first, Operand second) {
+  return first.given() ? operand::bounded(second, first.bound().with(second.bound())) : second;
+}
 
 /// Throws InputError if a program of so many instructions, up to this node's, is over the limit.
 void refuse_if_too_large(const Graph& graph, const Node& node, std::size_t instructions);
@@ -128,7 +134,7 @@ class TaskWriter {
   struct Remembered {
     ValueId value = kNone;
     Block block;
-    int local = kNone;
+    Local local;
   };
 
   struct Deal {
@@ -137,7 +143,8 @@ class TaskWriter {
   };
 
   Local compute(Instruction instruction, const Target& target);
-  Local allocate(std::int64_t bytes);
+  Local allocate(const BufferShape& shape);
+  [[nodiscard]] Operand operand_for(const Transfer& transfer) const;
   Local to_local(const Transfer& transfer);
   void interleave(const Transfer& x, const Transfer& weights);
   void need_ring(const std::vector<const Transfer*>& held);

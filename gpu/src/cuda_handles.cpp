@@ -1,6 +1,7 @@
 // Device memory and events.
 #include "cuda_handles.hpp"
 
+#include <cuda.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -24,6 +25,13 @@ std::atomic<Clock::time_point>& wiped_at() {
   return time;
 }
 
+bool has_context(int device) {
+  unsigned flags = 0;
+  int active = 0;
+  VDC_FROM(driver(), cuDevicePrimaryCtxGetState)(device, &flags, &active);
+  return active != 0;
+}
+
 void free_on_device(void* pointer, std::size_t bytes) {
   constexpr std::size_t kBytesPerNanosecond = 100;  // a third of what an H100 seems to do
   (void)cudaFree(pointer);
@@ -35,6 +43,11 @@ void free_on_device(void* pointer, std::size_t bytes) {
 
 }  // namespace
 
+const SharedLibrary& driver() {
+  static const SharedLibrary library("libcuda.so.1");
+  return library;
+}
+
 void await_wiping() { std::this_thread::sleep_until(wiped_at().load()); }
 
 void check(cudaError_t status, std::string_view doing) {
@@ -43,11 +56,25 @@ void check(cudaError_t status, std::string_view doing) {
   throw DeviceError(fmt::format("the GPU failed while {}: {}", doing, cudaGetErrorString(status)));
 }
 
-int device_attribute(cudaDeviceAttr attribute) {
+int current_device() {
   int device = 0;
-  int value = 0;
   check(cudaGetDevice(&device), "finding the device");
-  check(cudaDeviceGetAttribute(&value, attribute, device), "describing itself");
+  return device;
+}
+
+// Setting even the same device gives a new thread the context that the driver's calls need.
+OnDevice::OnDevice(int device) : device_(device), before_(current_device()) {
+  check(cudaSetDevice(device), "choosing the device");
+}
+
+// A thread that never chose reads as on device 0, and choosing that would take memory there.
+OnDevice::~OnDevice() {
+  if (before_ != device_ && has_context(before_)) (void)cudaSetDevice(before_);
+}
+
+int device_attribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, current_device()), "describing itself");
   return value;
 }
 

@@ -11,12 +11,33 @@
 #include <type_traits>
 #include <vector>
 
+#include "shared_library.hpp"
 #include "vdc/isa/program.hpp"
 
 namespace vdc::gpu {
 
 /// Throws DeviceError unless `status` is success. `doing` completes "The GPU failed while ...".
 void check(cudaError_t status, std::string_view doing);
+
+/// For what the runtime cannot do.
+const SharedLibrary& driver();
+
+int current_device();
+
+/// Makes a device the current one of this thread for a while.
+class OnDevice {
+ public:
+  explicit OnDevice(int device);
+  OnDevice(const OnDevice&) = delete;
+  OnDevice(OnDevice&&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+  OnDevice& operator=(OnDevice&&) = delete;
+  ~OnDevice();
+
+ private:
+  int device_;
+  int before_;
+};
 
 int device_attribute(cudaDeviceAttr attribute);
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kernel/launch.hpp"
+#include "vdc/isa/program.hpp"
 
 namespace vdc::gpu {
 

@@ -3,12 +3,14 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <optional>
 #include <stdexcept>
 
 #include "failure.hpp"
 #include "helper_kernels.hpp"
 #include "image.hpp"
+#include "loaded_kernel.hpp"
 #include "step_watch.hpp"
 #include "trace_recording.hpp"
 #include "vdc/gpu/device.hpp"
@@ -30,9 +32,10 @@ Program checked(Program program, const Device& device) {
   return program;
 }
 
-/// Memory that is read to empty L2. A thread's executors have one between them.
+/// Memory that is read to empty L2. A thread's executors have one for each device.
 std::shared_ptr<DeviceMemory> shared_filler(std::size_t bytes) {
-  thread_local std::weak_ptr<DeviceMemory> known;
+  thread_local std::map<int, std::weak_ptr<DeviceMemory>> by_device;
+  std::weak_ptr<DeviceMemory>& known = by_device[current_device()];
   std::shared_ptr<DeviceMemory> filler = known.lock();
   if (!filler) known = filler = std::make_shared<DeviceMemory>(bytes);
   return filler;
@@ -41,8 +44,10 @@ std::shared_ptr<DeviceMemory> shared_filler(std::size_t bytes) {
 class KernelExecutor final : public GpuExecutor {
  public:
   /// `shared` is as for `place_tensors`.
-  KernelExecutor(Program program, std::uint64_t seed, const TensorPlaces& shared)
+  KernelExecutor(Program program, std::uint64_t seed, const TensorPlaces& shared, Notify notify)
       : device_(require_device()),
+        index_(current_device()),
+        notify_(std::move(notify)),
         program_(checked(std::move(program), device_)),
         seed_(seed),
         tensors_(place_tensors(program_, seed, shared)),
@@ -60,22 +65,21 @@ class KernelExecutor final : public GpuExecutor {
                .head = image_.head,
                .tensors = static_cast<std::int32_t>(program_.tensors.size()),
                .trace = {}};
-    cudaFuncAttributes unused;  // asking loads the kernel, so that no launch has to
-    check(cudaFuncGetAttributes(&unused, kernel<Build::plain>()), "loading the kernel");
+    const OnDevice here(index_);
+    (void)kernel(Build::plain);  // now, so that no launch has to wait for it
   }
 
   [[nodiscard]] const Program& program() const override { return program_; }
 
-  void run(int first_step, int steps) override {
-    launch(kernel<Build::plain>(), first_step, steps, false);
-  }
+  void run(int first_step, int steps) override { launch(Build::plain, first_step, steps, false); }
 
   int run_while(int first_step, int steps, const OnStepEnd& ended) override {
+    const OnDevice here(index_);
     if (!watch_) watch_.emplace();
     const auto counted = [&](int step) { return ended(first_step + step); };
-    prepare(kernel<Build::plain>(), first_step, steps);
+    prepare(first_step, steps);
     stopwatch_.start();
-    start(kernel<Build::plain>(), watch_->reset());
+    start(kernel(Build::plain), watch_->reset());
     stopwatch_.stop();
     watch_->follow(counted);
     check(cudaStreamSynchronize(nullptr), "running a kernel");
@@ -88,11 +92,12 @@ class KernelExecutor final : public GpuExecutor {
 
   std::unique_ptr<Executor> share(const Program& other,
                                   std::span<const std::string> tensors) override {
+    const OnDevice here(index_);
     TensorPlaces shared;
     for (const int match : match_shared(program_, other, tensors)) {
       shared.push_back(match == kNone ? TensorPlace{} : tensors_[match]);
     }
-    auto executor = std::make_unique<KernelExecutor>(other, seed_, shared);
+    auto executor = std::make_unique<KernelExecutor>(other, seed_, shared, notify_);
     executor->launched_us_ = launched_us_;
     return executor;
   }
@@ -100,15 +105,16 @@ class KernelExecutor final : public GpuExecutor {
   [[nodiscard]] double launched_us() const override { return *launched_us_; }
 
   double timed_run(int first_step, int steps) override {
-    return launch(kernel<Build::plain>(), first_step, steps, true);
+    return launch(Build::plain, first_step, steps, true);
   }
 
   double traced_run(int first_step, int steps, std::span<Listener* const> listeners) override {
+    const OnDevice here(index_);
     TraceRecording recording(program_.sms);
     launch_.trace = recording.buffers();
     double time_us = 0;
     do {
-      time_us = launch(kernel<Build::traced>(), first_step, steps, true);
+      time_us = launch(Build::traced, first_step, steps, true);
     } while (!recording.complete_or_grow());
     recording.replay(steps, time_us, listeners);
     return time_us;
@@ -116,25 +122,28 @@ class KernelExecutor final : public GpuExecutor {
 
   void perturbed_run(int first_step, int steps, std::uint32_t seed) override {
     launch_.jitter_seed = seed;
-    launch(kernel_address<Build::jittered, true>(), first_step, steps, false);
+    launch(Build::jittered, first_step, steps, false);
   }
 
   void read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const override {
+    const OnDevice here(index_);
     const TensorPlace place = locate(tensor, offset, out.size());
     if (watch_ && watch_->following()) return watch_->read(place.address(), out);
     place.memory->read(place.offset, out);
   }
 
   void write_bytes(int tensor, std::int64_t offset, std::span<const std::byte> in) override {
+    const OnDevice here(index_);
     const TensorPlace place = locate(tensor, offset, in.size());
     place.memory->write(place.offset, in);
   }
 
  private:
-  template <Build build>
-  [[nodiscard]] const void* kernel() const {
-    return allocates(program_, Allocation::pool) ? kernel_address<build, true>()
-                                                 : kernel_address<build>();
+  const LoadedKernel& kernel(Build build) {
+    if (!kernels_.contains(build)) {
+      kernels_.try_emplace(build, *build_kernel(program_, build, notify_), image_.shared_bytes);
+    }
+    return kernels_.at(build);
   }
 
   [[nodiscard]] TensorPlace locate(int tensor, std::int64_t offset, std::size_t bytes) const {
@@ -148,8 +157,10 @@ class KernelExecutor final : public GpuExecutor {
   }
 
   /// Returns the microseconds that the launch took.
-  double launch(const void* kernel, int first_step, int steps, bool cold) {
-    prepare(kernel, first_step, steps);
+  double launch(Build build, int first_step, int steps, bool cold) {
+    const OnDevice here(index_);
+    const LoadedKernel& loaded = kernel(build);
+    prepare(first_step, steps);
     if (cold) {
       await_wiping();
       // This also keeps the GPU busy while the launch is queued, so the host's part is not timed.
@@ -157,31 +168,24 @@ class KernelExecutor final : public GpuExecutor {
       displace_l2(filler_->get(), filler_->size());
     }
     stopwatch_.start();
-    start(kernel, nullptr);
+    start(loaded, nullptr);
     const double time_us = stopwatch_.stop_us();
     *launched_us_ += time_us;
     conclude(steps);
     return time_us;
   }
 
-  void prepare(const void* kernel, int first_step, int steps) {
+  void prepare(int first_step, int steps) {
     if (!check_inputs_) check_inputs_ = make_input_checker(*this);
     check_inputs_(first_step, steps);
     launch_.first_step = first_step;
     launch_.end_step = first_step + steps;
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(image_.shared_bytes)),
-          "setting aside shared memory");
   }
 
-  void start(const void* kernel, HostWords* host) {
+  void start(const LoadedKernel& loaded, HostWords* host) {
     launch_.host = host;
     ++launch_.number;
-    void* argument = &launch_;
-    // Cooperative, so that every block is resident or the launch is refused.
-    check(cudaLaunchCooperativeKernel(kernel, dim3(program_.sms), dim3(kThreads), &argument,
-                                      image_.shared_bytes, nullptr),
-          "launching the kernel");
+    loaded.start(program_.sms, launch_);
   }
 
   /// After the kernel's end. Throws ProgramError if it failed.
@@ -198,6 +202,8 @@ class KernelExecutor final : public GpuExecutor {
   }
 
   Device device_;
+  int index_;  ///< CUDA's number for it.
+  Notify notify_;
   Program program_;
   std::uint64_t seed_;
   TensorPlaces tensors_;
@@ -211,14 +217,20 @@ class KernelExecutor final : public GpuExecutor {
   std::shared_ptr<double> launched_us_ = std::make_shared<double>(0);
   std::function<void(int, int)> check_inputs_;
   Launch launch_;
+  std::map<Build, LoadedKernel> kernels_;
   std::optional<StepWatch> watch_;
 };
 
 }  // namespace
 
 std::unique_ptr<GpuExecutor> make_gpu_executor(Program program, std::uint64_t seed) {
+  return load_program(std::move(program), seed, {});
+}
+
+std::unique_ptr<GpuExecutor> load_program(Program program, std::uint64_t seed,
+                                          const Notify& notify) {
   const TensorPlaces none(program.tensors.size());
-  return std::make_unique<KernelExecutor>(std::move(program), seed, none);
+  return std::make_unique<KernelExecutor>(std::move(program), seed, none, notify);
 }
 
 }  // namespace vdc::gpu

@@ -6,6 +6,7 @@
 
 #include "helper_kernels.hpp"
 #include "link.hpp"
+#include "routines.hpp"
 #include "vdc/isa/tensor_io.hpp"
 
 namespace vdc::gpu {
@@ -166,17 +167,18 @@ Image::Image(const Program& program, const TensorPlaces& tensors)
   addresses.reserve(tensors.size());
   for (const TensorPlace& place : tensors) addresses.push_back(place.address());
   const ProgramTables tables(program);
+  const Routines routines(program);
 
   CodeWriter writer;
   const Piece declarations = writer.add(addresses, tables.tensors, tables.counters);
   const Piece only_end = writer.add(std::array{Instruction{}});
   std::vector<std::array<Piece, 3>> pieces(program.sms, {declarations, only_end, only_end});
-  for (const Group& group : program.groups) {
+  for (std::size_t index = 0; const Group& group : program.groups) {
     // In a pool, the control unit goes through every load's tiles, and needs all of its command.
     const std::vector<Instruction>& memory = group.memory.instructions;
     const bool pooled = group.capacities.allocation == Allocation::pool;
     std::fill_n(pieces.begin() + group.first_sm, group.sms,
-                std::array{declarations, writer.add(group.compute.instructions),
+                std::array{declarations, writer.add(routines.link(program, index++)),
                            writer.add(pooled ? memory : link(memory, tables.view(), addresses))});
   }
   code = DeviceMemory::holding(writer.bytes());

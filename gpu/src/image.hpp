@@ -25,7 +25,7 @@ using TensorPlaces = std::vector<TensorPlace>;
 /// are not there in their own shape get one allocation in each memory, and are copied or filled.
 TensorPlaces place_tensors(const Program& program, std::uint64_t seed, const TensorPlaces& shared);
 
-/// What the kernel reads of a program. The streams are the program's own, but for `link`.
+/// What the kernel reads of a program. The streams are the program's own, but linked.
 struct Image {
   Image(const Program& program, const TensorPlaces& tensors);
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernel/linked_transfer.hpp"
+#include "kernel/linked.hpp"
 #include "vdc/isa/regular.hpp"
 
 namespace vdc::gpu {

@@ -25,7 +25,8 @@ std::string fault_text(Fault fault) {
       return "bad counter: its index is outside the array, or the amount or step is negative";
     case Fault::capacity: return "over capacity: a buffer is larger than its ring or local buffer";
     case Fault::shape:
-      return "wrong shape: the buffers' types or sizes do not suit the instruction";
+      return "wrong shape: the buffers' types or sizes do not suit the instruction, or what it "
+             "declares of them";
   }
   return "unknown fault";
 }

@@ -23,6 +23,7 @@ std::string_view describe(OperandType type) {
     case OperandType::store_port: return "store port";
     case OperandType::buffer: return "buffer";
     case OperandType::result: return "result";
+    case OperandType::expression: return "expression";
   }
   throw std::logic_error("no such operand type");
 }

@@ -12,4 +12,21 @@ std::span<const OpcodeInfo> opcode_table() {
   return table;
 }
 
+std::span<const std::uint8_t> held_slots(Opcode opcode) {
+  static const std::vector<std::vector<std::uint8_t>> table = [] {
+    std::vector<std::vector<std::uint8_t>> all;
+    for (const OpcodeInfo& row : opcode_table()) {
+      std::vector<std::uint8_t>& slots = all.emplace_back();
+      bool held = row.effects == Effects::hold_operands;
+      for (std::uint8_t slot = 0; const OperandInfo& operand : row.operands) {
+        held = held || operand.type == OperandType::expression;
+        if (held && operand.type == OperandType::buffer) slots.push_back(slot);
+        ++slot;
+      }
+    }
+    return all;
+  }();
+  return table[static_cast<std::size_t>(opcode)];
+}
+
 }  // namespace vdc

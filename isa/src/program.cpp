@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 
+#include "vdc/isa/operands.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/hash.hpp"
 
@@ -42,9 +44,18 @@ class Encoder {
     for (const std::int32_t bytes : all.local_bytes) words(bytes);
   }
 
-  void stream(const Stream& stream) {
+  /// An expression follows its instruction as text, so its place in the table does not count.
+  void stream(const Stream& stream, const std::vector<Expression>& expressions) {
     words(stream.instructions.size());
-    append(std::as_bytes(std::span(stream.instructions)));
+    for (Instruction instruction : stream.instructions) {
+      std::string text;
+      for (Operand& operand : instruction.operands) {
+        if (operand.kind != Operand::Kind::expression) continue;
+        text += expressions.at(std::exchange(operand.id, 0)).text() + ';';
+      }
+      append(std::as_bytes(std::span(&instruction, 1)));
+      if (!text.empty()) append(std::as_bytes(std::span(text)));
+    }
   }
 
   std::vector<std::uint8_t> take() { return std::move(bytes_); }
@@ -70,6 +81,28 @@ const Group* Program::group_of(int sm) const {
   const auto group = std::partition_point(groups.begin(), groups.end(),
                                           [&](const Group& g) { return g.first_sm + g.sms <= sm; });
   return group != groups.end() && group->first_sm <= sm ? &*group : nullptr;
+}
+
+Operand declare(std::vector<Expression>& expressions, const Expression& expression) {
+  const auto id = std::ranges::find(expressions, expression) - expressions.begin();
+  if (id == kMaxExpressions) {
+    throw InputError("a program has at most " + std::to_string(kMaxExpressions) + " expressions");
+  }
+  if (id == std::ssize(expressions)) expressions.push_back(expression);
+  return operand::named(Operand::Kind::expression, static_cast<int>(id));
+}
+
+const Expression* expression_of(const Program& program, const Instruction& instruction) {
+  static const Expression copy;
+  static const Expression sum = Expression::parse("a + b");
+  static const Expression gated = Expression::parse("silu(a) * b");
+  static const Expression gelu = Expression::parse("gelu(a)");
+  if (instruction.opcode == Opcode::add) return instruction.as<op::Add>().b.given() ? &sum : &copy;
+  if (instruction.opcode == Opcode::silu_mul) return &gated;
+  if (instruction.opcode == Opcode::gelu) return &gelu;
+  const auto* named =
+      std::ranges::find(instruction.operands, Operand::Kind::expression, &Operand::kind);
+  return named == instruction.operands.end() ? nullptr : &program.expressions[named->id];
 }
 
 ProgramTables::ProgramTables(const Program& program) {
@@ -146,8 +179,8 @@ std::vector<std::uint8_t> encode(const Program& program) {
   for (const Group& group : program.groups) {
     out.words(group.first_sm, group.sms);
     out.capacities(group.capacities);
-    out.stream(group.memory);
-    out.stream(group.compute);
+    out.stream(group.memory, program.expressions);
+    out.stream(group.compute, program.expressions);
   }
   return out.take();
 }

@@ -87,7 +87,7 @@ void check_tensors(const Program& program) {
     const Subject subject{fmt::format("tensor '{}'", tensor.name)};
     const TensorShape& shape = tensor.shape;
     subject.require(names.insert(tensor.name).second, "declared twice");
-    subject.require(shape.type <= DType::i32, "unknown element type");
+    subject.require(is_format(static_cast<int>(shape.type)), "unknown element type");
     subject.range("planes", shape.planes, 1, kMaxDimension);
     subject.range("rows", shape.rows, 1, kMaxDimension);
     subject.range("columns", shape.columns, 1, kMaxDimension);
@@ -202,6 +202,25 @@ class StreamChecker {
       if (problem.empty()) continue;
       return fmt::format("'{}' of '{}' {}", opcode.operands[index].name, opcode.mnemonic, problem);
     }
+    return expression_problem(instruction);
+  }
+
+  /// An expression names the operands that follow it. In an epilogue, `a` is the product.
+  [[nodiscard]] std::string expression_problem(const Instruction& instruction) const {
+    const OpcodeInfo& opcode = opcode_info(instruction.opcode);
+    const Expression* expression = expression_of(program_, instruction);
+    const bool epilogue = opcode.effects == Effects::stream_operands;
+    for (int index = epilogue ? 1 : 0; const std::size_t slot : held_slots(instruction.opcode)) {
+      const bool given = instruction.operands[slot].given();
+      const std::string_view name = opcode.operands[slot].name;
+      if (expression != nullptr && expression->uses(index++) && !given) {
+        return fmt::format("the expression of '{}' uses '{}', which is missing", opcode.mnemonic,
+                           name);
+      }
+      if (expression == nullptr && epilogue && given) {
+        return fmt::format("'{}' of '{}' needs an 'expr' that uses it", name, opcode.mnemonic);
+      }
+    }
     return {};
   }
 
@@ -233,12 +252,14 @@ class StreamChecker {
       case OperandType::store_port:
         return must_be(is(Kind::store_port) && plain, "must be a store port");
       case OperandType::buffer:
-        return must_be(is(Kind::load_port, Kind::kept, Kind::local) && plain,
+        return must_be(is(Kind::load_port, Kind::kept, Kind::local) && constant &&
+                           operand.bound().well_formed(),
                        "must be a load port or a local buffer");
       case OperandType::result:
-        return must_be(is(Kind::store_port, Kind::local) && constant && operand.value >= 0 &&
-                           operand.value <= static_cast<int>(DType::i32),
+        return must_be(is(Kind::store_port, Kind::local) && constant && is_format(operand.value),
                        "must be a store port or a local buffer, with an element type");
+      case OperandType::expression:
+        return must_be(is(Kind::expression) && plain, "must be an expression");
     }
     return {};
   }
@@ -254,6 +275,7 @@ class StreamChecker {
       case Kind::kept: return among(capacities_.load_ports, "names no declared load port");
       case Kind::store_port: return among(capacities_.store_ports, "names no declared store port");
       case Kind::local: return among(capacities_.local_bytes, "names no declared local buffer");
+      case Kind::expression: return among(program_.expressions, "names no declared expression");
       default: return operand.id == 0 ? "" : "has a stray id";
     }
   }
@@ -314,6 +336,7 @@ void validate(const Program& program) {
   whole.range("steps", program.steps, 1, kMaxDimension);
   whole.range("the number of tensors", std::ssize(program.tensors), 0, kMaxDeclarations);
   whole.range("the number of counter arrays", std::ssize(program.counters), 0, kMaxDeclarations);
+  whole.range("the number of expressions", std::ssize(program.expressions), 0, kMaxExpressions);
   check_tensors(program);
   check_counters(program);
   int next_sm = 0;

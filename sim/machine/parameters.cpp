@@ -168,7 +168,7 @@ List compute_core(Machine& m) {
 List operations(Machine& machine) {
   List all;
   for (const OpcodeInfo& opcode : opcode_table()) {
-    if (!opcode.computes()) continue;
+    if (!opcode.computes() || !has_own_costs(opcode.opcode)) continue;
     Machine::Operation& cost = machine.compute.operations[opcode.opcode];
     const std::string key = fmt::format("compute.{}.", opcode.mnemonic);
     all.push_back(seconds(key + "issue", cost.issue, "Its last job, in the issue unit"));

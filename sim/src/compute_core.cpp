@@ -108,7 +108,7 @@ Task ComputeCore::reserve(ComputeProcess& process, const ComputeRequest& request
 
 void ComputeCore::prepare_result(Opcode opcode) {
   if (std::exchange(progress_.prepared, true)) return;
-  const double seconds = machine().compute.operations.at(opcode).issue;
+  const double seconds = cost_of(machine().compute, opcode).issue;
   issue_.work(cached(issue_routine(opcode), seconds, issue_.clock()));
 }
 
@@ -163,7 +163,7 @@ void ComputeCore::write_result(const Work& result) {
   progress_.started |= leaves_warps_free(result);
   start_job(0);
   const LastJob job = last_job(machine().compute, result);
-  const double code = job.fixed + machine().compute.operations.at(opcode).round;
+  const double code = job.fixed + cost_of(machine().compute, opcode).round;
   work(job.fixed + job.loops + misses(datapath_routine(opcode), code, clock()) - progress_.set_up);
   issue_.job_done(clock());
 }

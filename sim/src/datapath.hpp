@@ -6,6 +6,8 @@
 
 namespace vdc::sim {
 
+[[nodiscard]] const Machine::Operation& cost_of(const Machine::Compute& costs, Opcode opcode);
+
 /// A tile of an instruction that streams its operands. For `attend`, in half of the datapath.
 /// No arithmetic is faster than `peak`.
 [[nodiscard]] double tile_seconds(const Machine::Compute& costs, const Work& work);

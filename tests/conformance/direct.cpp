@@ -104,6 +104,40 @@ Matrix add(const Matrix& a, const Matrix& b) {
           }};
 }
 
+// Terms may cancel, so the error is relative to the operands too. An operand's own slack moves the
+// result by what it moves the formula.
+Matrix map(const Formula& formula, const std::vector<Matrix>& operands) {
+  const int rows = std::ranges::max(operands, {}, &Matrix::rows).rows();
+  const int columns = std::ranges::max(operands, {}, &Matrix::columns).columns();
+  return {rows, columns, [&](int row, int column) -> Number {
+            std::array<double, 4> values{};
+            std::array<double, 4> moved{};
+            double size = 1;
+            for (std::size_t i = 0; const Matrix& one : operands) {
+              const Number& number = one.at(row % one.rows(), column % one.columns());
+              values.at(i) = number.value;
+              moved.at(i++) = number.value + number.slack;
+              size += std::abs(number.value);
+            }
+            const double value = formula(values);
+            return {value, kFewSteps * (size + std::abs(value)) + std::abs(formula(moved) - value)};
+          }};
+}
+
+Matrix reduce(const Matrix& values, bool largest) {
+  return {values.rows(), 1, [&](int row, int /*column*/) {
+            const double rounding = largest ? 0 : std::sqrt(values.columns()) * kFp32Step;
+            Number all{largest ? -HUGE_VAL : 0};
+            for (int column = 0; column < values.columns(); ++column) {
+              const Number& one = values.at(row, column);
+              const double slack = one.slack + rounding * std::abs(one.value);
+              all = largest ? Number{std::max(all.value, one.value), std::max(all.slack, slack)}
+                            : Number{all.value + one.value, all.slack + slack};
+            }
+            return all;
+          }};
+}
+
 Matrix silu_mul(const Matrix& gate, const Matrix& up) {
   return {gate.rows(), gate.columns(), [&](int row, int column) -> Number {
             const double g = gate(row, column);

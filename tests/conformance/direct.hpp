@@ -2,6 +2,8 @@
 // code in common with an executor.
 #pragma once
 
+#include <array>
+
 #include "matrix.hpp"
 
 namespace vdc::conformance::direct {
@@ -13,6 +15,12 @@ Matrix add(const Matrix& a, const Matrix& b);
 Matrix silu_mul(const Matrix& gate, const Matrix& up);
 Matrix layer_norm(const Matrix& x, const Matrix& weight, double eps);
 Matrix gelu(const Matrix& x);
+
+/// Of an expression whose operands and constants are at most a few in size.
+using Formula = std::function<double(const std::array<double, 4>& operands)>;
+Matrix map(const Formula& formula, const std::vector<Matrix>& operands);
+Matrix reduce(const Matrix& values, bool largest);
+
 Matrix merge(const Matrix& partials, int head_dim, int slices);
 
 /// One column of indices. `values` holds no NaN.

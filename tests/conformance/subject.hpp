@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "vdc/isa/executor.hpp"
 
@@ -13,6 +14,8 @@ struct Traits {
   std::uint32_t perturbations = 0;  ///< How many runs with random delays each case gets.
   bool checks_step_end = true;      ///< Whether it reports wrong signal counts and leftovers.
   bool slow_to_fail = false;        ///< If so, the suite `misuse` runs only with `--no-skip`.
+  /// Hears of a suite's programs before the first of them runs.
+  void (*make_ready)(const std::vector<Program>& programs, bool with_delays) = nullptr;
 };
 
 extern const Traits kTraits;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "subject.hpp"
 #include "table.hpp"
@@ -177,6 +178,13 @@ void check_failure(const Failure& entry) {
 /// A subcase for each entry, so that `--subcase` picks it and an exception ends only that one.
 template <class Entry>
 void check_each(const std::vector<Entry>& entries, void (*check)(const Entry&)) {
+  static std::set<std::string> ready;  // doctest comes here again for each subcase
+  if (kTraits.make_ready != nullptr && ready.insert(entries.front().name).second) {
+    std::vector<Program> programs;
+    programs.reserve(entries.size());
+    for (const Entry& entry : entries) programs.push_back(assemble(entry.text, "case.vdc"));
+    kTraits.make_ready(programs, std::is_same_v<Entry, Case>);
+  }
   for (const Entry& entry : entries) {
     SUBCASE(entry.name.c_str()) { CHECK_NOTHROW(check(entry)); }
   }

@@ -27,6 +27,7 @@ using Cases = std::vector<Case>;
 Cases matmul_cases();
 Cases attention_cases();
 Cases elementwise_cases();
+Cases expression_cases();
 Cases argmax_cases();
 Cases sample_cases();
 Cases routing_cases();

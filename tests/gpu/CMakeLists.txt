@@ -1,4 +1,4 @@
-vdc_tests(gpu vdc::gpu vdc::generation $<TARGET_NAME_IF_EXISTS:vdc::sim>)
+vdc_tests(gpu vdc::gpu vdc::generation CUDA::cudart_static $<TARGET_NAME_IF_EXISTS:vdc::sim>)
 target_compile_definitions(gpu_tests PRIVATE VDC_WITH_SIM=$<TARGET_EXISTS:vdc::sim>)
 
-add_subdirectory(replay)
+add_subdirectory(host)

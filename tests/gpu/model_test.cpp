@@ -1,6 +1,7 @@
 // Whole models on the GPU, against their graphs evaluated directly.
 #include <doctest/doctest.h>
 
+#include "check_models.hpp"
 #include "rank_cases.hpp"
 #include "requirement.hpp"
 #include "vdc/gpu/device.hpp"
@@ -13,13 +14,7 @@ namespace {
 const test::Requirement kGpu("a GPU", [] { return gpu::find_device().has_value(); });
 
 TEST_CASE("small ragged models match the direct evaluation on the GPU") {
-  for (const test::ModelCase& entry : test::model_cases()) {
-    SUBCASE(entry.name.c_str()) {
-      const CheckResult result = test::run_and_check(entry, gpu::make_gpu_executor);
-      INFO(describe(result));
-      CHECK(result.passed());
-    }
-  }
+  test::check_models_on_gpu(test::model_cases());
 }
 
 TEST_CASE("empty slices change no bits on the GPU") {
@@ -28,15 +23,12 @@ TEST_CASE("empty slices change no bits on the GPU") {
 }
 
 TEST_CASE("ranks that are groups of SMs match the direct evaluation on the GPU") {
-  for (test::ModelCase entry : test::rank_cases()) {
-    SUBCASE(entry.name.c_str()) {
-      const int share = gpu::require_device().limits.sms / entry.machine.gpus;
-      entry.machine.sms = std::min(entry.machine.sms, share);
-      const CheckResult result = test::run_and_check(entry, gpu::make_gpu_executor);
-      INFO(describe(result));
-      CHECK(result.passed());
-    }
+  std::vector<test::ModelCase> cases = test::rank_cases();
+  const int sms = gpu::require_device().limits.sms;
+  for (test::ModelCase& entry : cases) {
+    entry.machine.sms = std::min(entry.machine.sms, sms / entry.machine.gpus);
   }
+  test::check_models_on_gpu(cases);
 }
 
 TEST_CASE("a program that needs several devices is refused by name") {

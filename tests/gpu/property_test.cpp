@@ -1,6 +1,7 @@
 // Random graphs, schedules and machines on the GPU.
 #include <doctest/doctest.h>
 
+#include "gpu_kernels.hpp"
 #include "random_schedules.hpp"
 #include "vdc/gpu/gpu_executor.hpp"
 #include "vdc/isa/tensor_io.hpp"
@@ -23,18 +24,24 @@ void check_on_gpu(const RandomCase& entry, int seed) {
   CHECK(output_hash(*perturbed) == output_hash(*plain));
 }
 
-TEST_CASE("random cases match the direct evaluation on the GPU, and random delays change no bit") {
+void check_all(RandomCase (*make_case)(std::uint32_t seed)) {
+  std::vector<Program> programs;
+  programs.reserve(kRandomCases);
+  for (int seed = 0; seed < kRandomCases; ++seed)
+    programs.push_back(make_case(seed).compiled.program);
+  build_kernels(programs, {gpu::Build::plain, gpu::Build::jittered});
   for (int seed = 0; seed < kRandomCases; ++seed) {
     CAPTURE(seed);
-    check_on_gpu(random_case(seed), seed);
+    check_on_gpu(make_case(seed), seed);
   }
 }
 
+TEST_CASE("random cases match the direct evaluation on the GPU, and random delays change no bit") {
+  check_all([](std::uint32_t seed) { return random_case(seed); });
+}
+
 TEST_CASE("so do they under random operator schedules, with rings or a pool") {
-  for (int seed = 0; seed < kRandomCases; ++seed) {
-    CAPTURE(seed);
-    check_on_gpu(random_scheduled_case(seed), seed);
-  }
+  check_all([](std::uint32_t seed) { return random_scheduled_case(seed); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Mixtures of experts and adapters on the GPU, against their graphs evaluated directly.
 #include <doctest/doctest.h>
 
+#include "check_models.hpp"
 #include "routed_cases.hpp"
 #include "vdc/gpu/gpu_executor.hpp"
 #include "vdc/isa/tensor_io.hpp"
@@ -11,10 +12,7 @@ namespace {
 TEST_CASE("models with experts or adapters match the direct evaluation on the GPU") {
   std::vector<ModelCase> cases = routed_cases();
   for (int seed = 0; seed < 60; ++seed) cases.push_back(random_routed_case(seed));
-  for (const ModelCase& entry : cases) {
-    const CheckResult result = run_and_check(entry, gpu::make_gpu_executor);
-    CHECK_MESSAGE(result.passed(), entry.name, ": ", describe(result));
-  }
+  check_models_on_gpu(cases);
 }
 
 TEST_CASE("on the GPU, a sequence's bits do not depend on its neighbours' experts") {

@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include "gpu_kernels.hpp"
 #include "model_cases.hpp"
 #include "vdc/gpu/gpu_executor.hpp"
 #include "vdc/isa/assembly.hpp"
@@ -62,6 +63,7 @@ std::vector<Program> model_programs() {
            {"", ragged_llama(), {std::vector(40, 70), kSteps}, {5}}}) {
     programs.push_back(compile(entry.graph(), entry.schedule, entry.machine).program);
   }
+  build_kernels(programs, {gpu::Build::plain, gpu::Build::traced});
   return programs;
 }
 

@@ -36,6 +36,7 @@ class RandomPrograms {
       program.counters.push_back({names_[i], 1 + below(9), below(9)});
       program.operators.push_back(names_[i]);
     }
+    program.expressions = {Expression::parse("-a / (b + 1e-7)"), Expression::parse("min(c, d)")};
     program.groups = {group(1, 1), group(3, 5)};
     return program;
   }
@@ -63,6 +64,10 @@ class RandomPrograms {
     return number(reg, values[below(values.size())]);
   }
 
+  TileBound any_bound() {
+    return below(3) == 0 ? TileBound{} : TileBound({type(), below(3) * 2047, below(3) * 32767});
+  }
+
   Operand any(OperandType kind, int instructions) {
     const int port = below(kMaxStorePorts);
     const Operand buffer = local(below(kMaxLocals));
@@ -76,7 +81,9 @@ class RandomPrograms {
       case OperandType::counter: return counter(below(kEntries), any_number());
       case OperandType::load_port: return load_port(below(kMaxLoadPorts));
       case OperandType::store_port: return store_port(port);
-      case OperandType::buffer: return std::array{load_port(port), kept(port), buffer}[below(3)];
+      case OperandType::buffer:
+        return bounded(std::array{load_port(port), kept(port), buffer}[below(3)], any_bound());
+      case OperandType::expression: return named(Operand::Kind::expression, below(2));
       case OperandType::result: return result(below(2) == 0 ? store_port(port) : buffer, type());
     }
     return {};

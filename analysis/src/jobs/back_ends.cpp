@@ -1,6 +1,7 @@
 // The only file that depends on which back ends are in the build.
 #include "jobs/back_ends.hpp"
 
+#include "vdc/gpu/kernel.hpp"
 #include "vdc/support/error.hpp"
 
 namespace vdc::back_ends {
@@ -34,8 +35,13 @@ std::optional<gpu::Device> find_device() { return gpu::find_device(); }
 gpu::Device require_device() { return gpu::require_device(); }
 double measure_read_bandwidth(MemorySpace space) { return gpu::measure_read_bandwidth(space); }
 
-std::unique_ptr<gpu::GpuExecutor> load_on_gpu(const Program& program, std::uint64_t seed) {
-  return gpu::make_gpu_executor(program, seed);
+std::unique_ptr<gpu::GpuExecutor> load_on_gpu(const Program& program, std::uint64_t seed,
+                                              const Notify& notify) {
+  return gpu::load_program(program, seed, notify);
+}
+
+std::string build_cubin(const Program& program, const Notify& notify) {
+  return gpu::build_kernel(program, gpu::Build::plain, notify)->cubin;
 }
 
 #else
@@ -52,7 +58,12 @@ std::optional<gpu::Device> find_device() { return std::nullopt; }
 gpu::Device require_device() { fail_without_gpu(); }
 double measure_read_bandwidth(MemorySpace /*space*/) { fail_without_gpu(); }
 
-std::unique_ptr<gpu::GpuExecutor> load_on_gpu(const Program& /*program*/, std::uint64_t /*seed*/) {
+std::unique_ptr<gpu::GpuExecutor> load_on_gpu(const Program& /*program*/, std::uint64_t /*seed*/,
+                                              const Notify& /*notify*/) {
+  fail_without_gpu();
+}
+
+std::string build_cubin(const Program& /*program*/, const Notify& /*notify*/) {
   fail_without_gpu();
 }
 
@@ -67,14 +78,14 @@ gpu::Device require_device_to_run() {
   }
 }
 
-GpuSession open_gpu(const Program& program, std::uint64_t seed) {
+GpuSession open_gpu(const Program& program, std::uint64_t seed, const Notify& notify) {
   GpuSession session;
   session.device = require_device_to_run();
   // The probe needs device memory of its own, which a large program would leave no room for.
   session.read_bandwidth = measure_read_bandwidth();
   if (program.demand.host_bytes > 0)
     session.host_bandwidth = measure_read_bandwidth(MemorySpace::host);
-  session.executor = load_on_gpu(program, seed);
+  session.executor = load_on_gpu(program, seed, notify);
   return session;
 }
 

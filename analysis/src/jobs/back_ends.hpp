@@ -25,12 +25,16 @@ void require_simulator();
 
 /// Throws DeviceError.
 [[nodiscard]] std::unique_ptr<gpu::GpuExecutor> load_on_gpu(const Program& program,
-                                                            std::uint64_t seed);
+                                                            std::uint64_t seed,
+                                                            const Notify& notify = {});
+
+/// Needs no GPU. Throws DeviceError without NVRTC.
+[[nodiscard]] std::string build_cubin(const Program& program, const Notify& notify);
 
 /// In bytes a second. Throws DeviceError.
 [[nodiscard]] double measure_read_bandwidth(MemorySpace space = MemorySpace::device);
 
 /// Measures the GPU and loads the program onto it. Throws DeviceError.
-[[nodiscard]] GpuSession open_gpu(const Program& program, std::uint64_t seed);
+[[nodiscard]] GpuSession open_gpu(const Program& program, std::uint64_t seed, const Notify& notify);
 
 }  // namespace vdc::back_ends

@@ -30,7 +30,7 @@ void refuse_shape_of_step(const std::vector<Setting>& settings) {
   }
 }
 
-BackEnd back_end_of(const ModelSetup& setup) {
+BackEnd back_end_of(const ModelSetup& setup, const Notify& notify) {
   BackEnd back_end{[](const Program& program) { return make_reference_executor(program, 0); },
                    setup.machine, setup.schedule};
   if (!setup.on_gpu) return back_end;
@@ -40,8 +40,8 @@ BackEnd back_end_of(const ModelSetup& setup) {
     throw DeviceError(
         fmt::format("{}\nTo generate on the CPU instead, add --backend cpu.", error.what()));
   }
-  back_end.make_executor = [](const Program& program) {
-    return back_ends::load_on_gpu(program, 0);
+  back_end.make_executor = [notify](const Program& program) {
+    return back_ends::load_on_gpu(program, 0, notify);
   };
   use_gpu_chunks(back_end);
   return back_end;
@@ -158,7 +158,7 @@ Generator open_generator(const ModelSetup& setup, const Room& room, const Notify
                          const OnProgress& progress) {
   ServedModel served{setup.name, setup.model};
   if (!setup.weights.empty()) served.weights = read_weights(setup.weights);
-  Generator generator(std::move(served), room, back_end_of(setup), progress);
+  Generator generator(std::move(served), room, back_end_of(setup, notify), progress);
   note_unused_weights(generator.unused_weights(), notify);
   if (const std::int64_t in_host = host_memory_bytes(generator.program()); in_host > 0) {
     notify(fmt::format("{} of the model lie in host memory",

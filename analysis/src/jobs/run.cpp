@@ -114,12 +114,16 @@ RunResult run_on_cpu(const Job& job, bool check, const Notify& notify) {
 RunResult run_on_gpu(const Job& job, bool check, const TraceRequest& trace, const Notify& notify) {
   // First, so that a mistake in the request costs no time on the GPU.
   const std::unique_ptr<TraceFile> file = open_trace(trace, job);
-  RunResult result =
-      run_in_session(job, back_ends::open_gpu(job.program(), job.seed), check, file.get(), notify);
+  RunResult result = run_in_session(job, back_ends::open_gpu(job.program(), job.seed, notify),
+                                    check, file.get(), notify);
   for (std::size_t index = 0; MemberTime & time : result.members) {
     time.alone_us = run_on_gpu(job_alone(job, job.members[index++]), false, {}, notify).time_us;
   }
   return result;
+}
+
+std::string kernel_cubin(const Job& job, const Notify& notify) {
+  return back_ends::build_cubin(job.program(), notify);
 }
 
 RunResult run_in_session(const Job& job, const GpuSession& session, bool check, TraceFile* trace,

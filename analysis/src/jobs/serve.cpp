@@ -98,7 +98,7 @@ ServingResult serve_requests(const Configuration& configuration, Purpose purpose
   } else if (purpose == Purpose::run_on_gpu) {
     result.where = back_ends::require_device_to_run().name;
     back_end.make_executor = [&](const Program& program) {
-      std::unique_ptr<gpu::GpuExecutor> executor = back_ends::load_on_gpu(program, seed);
+      std::unique_ptr<gpu::GpuExecutor> executor = back_ends::load_on_gpu(program, seed, notify);
       on_gpu = executor.get();
       return executor;
     };

@@ -36,8 +36,12 @@ Names idle_parts(const Program& program) {
     keys.emplace_back("host.");
   }
   const ProgramSize size = program_size(program);
+  const bool borrows_costs =
+      !program.expressions.empty() ||
+      !std::ranges::all_of(size.uses, [](auto use) { return sim::has_own_costs(use.first); });
   for (const OpcodeInfo& opcode : opcode_table()) {
     if (!opcode.computes() || size.uses.contains(opcode.opcode)) continue;
+    if (borrows_costs && is_map(opcode.opcode)) continue;
     keys.push_back(fmt::format("compute.{}.", opcode.mnemonic));
   }
   return keys;

@@ -15,6 +15,7 @@ namespace {
 constexpr std::string_view kExamples = R"(  vdc compile mlp --set machine.sms=4 | less
   vdc compile qwen3-8b -o qwen.vdc && vdc sim qwen.vdc
   vdc compile qwen3-8b --json
+  vdc compile qwen3-8b --kernel qwen.cubin && nvdisasm qwen.cubin | less
 )";
 
 void print_summary(const Job& job, const ProgramSize& size) {
@@ -36,6 +37,8 @@ class CompileCommand : public Command {
     job_.declare(options);
     options.text("-o,--output", "P.vdc", "The file to write (default: standard output)", output_)
         .excludes("--print-config");
+    options.text("--kernel", "FILE", "Write the kernel that a GPU would run, as a cubin", kernel_)
+        .excludes("--print-config");
   }
 
   [[nodiscard]] std::string further_help() const override { return job_help(kExamples); }
@@ -43,7 +46,8 @@ class CompileCommand : public Command {
   void execute(Format format) override {
     if (job_.print_if_asked()) return;
     const Job job = job_.load();
-    if (!output_ && format == Format::text) {
+    if (kernel_) write_file(*kernel_, kernel_cubin(job, note));
+    if (!output_ && !kernel_ && format == Format::text) {
       fmt::print("{}", disassemble(job.program()));
       return;
     }
@@ -55,6 +59,7 @@ class CompileCommand : public Command {
  private:
   JobOptions job_{Purpose::compile};
   std::optional<std::string> output_;
+  std::optional<std::string> kernel_;
 };
 
 }  // namespace

@@ -52,7 +52,7 @@ void add(Demand& sum, const Demand& demand) {
 }
 
 /// Adds a member's declarations to `whole`, and returns its groups as they name those.
-std::vector<Group> declare(Program& whole, Program member, const std::string& prefix) {
+std::vector<Group> add_declarations(Program& whole, Program member, const std::string& prefix) {
   if (std::max(whole.tensors.size() + member.tensors.size(),
                whole.counters.size() + member.counters.size()) > kMaxDeclarations) {
     throw InputError(fmt::format("{} needs more than {} tensors or counters", quote(whole.name),
@@ -63,6 +63,9 @@ std::vector<Group> declare(Program& whole, Program member, const std::string& pr
       for (Operand& operand : instruction.operands) {
         if (operand.kind == Operand::Kind::tensor) operand.id += whole.tensors.size();
         if (operand.kind == Operand::Kind::counter) operand.id += whole.counters.size();
+        if (operand.kind == Operand::Kind::expression) {
+          operand = declare(whole.expressions, member.expressions[operand.id]);
+        }
       }
     }
     for (Origin& origin : stream.origins) {
@@ -107,7 +110,7 @@ Composed join(const std::string& name, const std::vector<Member>& members,
     whole.steps = std::min(whole.steps, own.steps);
     composed.offsets.push_back({first_sm, static_cast<int>(whole.tensors.size()),
                                 static_cast<int>(whole.operators.size())});
-    groups.push_back(declare(whole, own, member.name + '/'));
+    groups.push_back(add_declarations(whole, own, member.name + '/'));
     if (sharing == Sharing::interleaved) continue;
     for (Group& group : groups.back()) {
       group.first_sm += first_sm;

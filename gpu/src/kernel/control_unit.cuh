@@ -2,12 +2,11 @@
 #pragma once
 
 #include "kernel/addressing.cuh"
-#include "kernel/linked_transfer.hpp"
+#include "kernel/linked.hpp"
 #include "kernel/pool.cuh"
 
 namespace vdc::gpu {
 
-template <Build build, bool pools>
 class ControlUnit {
  public:
   VDC_DEVICE ControlUnit(const Launch& launch) : worker_(launch, static_cast<int>(Unit::control)) {
@@ -18,7 +17,7 @@ class ControlUnit {
     if (port >= kMaxLoadPorts)
       queue_ = layout.store_ports[(port - kMaxLoadPorts) % kMaxStorePorts].commands;
     cursor_ = queue_.begin;
-    if constexpr (pools) pool_ = Pool(layout);
+    if constexpr (kPools) pool_ = Pool(layout);
   }
 
   VDC_DEVICE void run() {
@@ -28,6 +27,12 @@ class ControlUnit {
   }
 
  private:
+  VDC_DEVICE auto wait_for_release() {
+    return [&](Wait cause, Barrier& released, std::uint32_t phase) {
+      worker_.wait(cause, Unit::compute, released, phase);
+    };
+  }
+
   VDC_DEVICE void run_stream() {
     const Declarations declarations = worker_.declarations();
     WarpStepper stepper({worker_.layout().memory, worker_.state().fetched_memory},
@@ -55,7 +60,7 @@ class ControlUnit {
         stepper.write(instruction->as<op::Read>().to, read(command));
       } else {
         dispatch(command.opcode == Opcode::load, command, Wait::queue_full);
-        if (pools && opcode == Opcode::load && pool_.exists()) place_tiles(command, declarations);
+        if (kPools && opcode == Opcode::load && pool_.exists()) place_tiles(command, declarations);
       }
     }
   }
@@ -118,12 +123,6 @@ class ControlUnit {
     }
   }
 
-  VDC_DEVICE auto wait_for_release() {
-    return [&](Wait cause, Barrier& released, std::uint32_t phase) {
-      worker_.wait(cause, Unit::compute, released, phase);
-    };
-  }
-
   VDC_DEVICE void dispatch(bool loads, PortCommand command, Wait cause) {
     command.order = stores_;
     push<CommandEntry>(loads ? load_unit(command.port) : store_unit(command.port), cause, command);
@@ -151,7 +150,7 @@ class ControlUnit {
       const auto index = static_cast<std::uint8_t>(port < 0 ? -port - 1 : port);
       dispatch(port < 0, {{.opcode = Opcode::end, .port = index, .pc = kNone}}, Wait::barrier);
     }
-    if constexpr (pools) pool_.drain(wait_for_release());
+    if constexpr (kPools) pool_.drain(wait_for_release());
     SmState& state = worker_.state();
     worker_.wait(Wait::barrier, Unit::control, state.drained, worker_.step_phase());
     // After the last step, the kernel's end is the barrier.
@@ -188,7 +187,7 @@ class ControlUnit {
     return verdict != ended;
   }
 
-  Worker<build, true> worker_;
+  Worker<true> worker_;
   QueueLayout queue_;  ///< Each unit's lane holds the queue to that unit, and its cursor.
   std::uint32_t cursor_ = 0;
   std::uint32_t stores_ = 0;

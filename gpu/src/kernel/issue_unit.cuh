@@ -6,12 +6,12 @@
 // the datapath jobs that are ready to run. The datapath releases and publishes the buffers.
 #pragma once
 
-#include "kernel/worker.cuh"
-#include "vdc/isa/compute_rules.hpp"
+#include "generated/routines.cuh"
+#include "kernel/linked.hpp"
+#include "kernel/routine.cuh"
 
 namespace vdc::gpu {
 
-template <Build build>
 class IssueUnit {
  public:
   VDC_DEVICE explicit IssueUnit(const Launch& launch)
@@ -40,15 +40,14 @@ class IssueUnit {
     [[nodiscard]] VDC_DEVICE BufferShape shape() const { return buffer.shape(); }
   };
 
+  using Operands = std::array<Held, kJobOperands>;
+
   /// The job that writes an instruction's result.
   struct LastJob {
-    Job::Kind kind;
-    Held a;
-    Held b;
+    int kind;
+    Operands in;
     BufferShape shape{};
-    int2 numbers{};
-    int width = 1;
-    int threads = kComputeThreads;  ///< That it can keep busy.
+    Plan plan{};
   };
 
   VDC_DEVICE void run_stream() {
@@ -59,14 +58,31 @@ class IssueUnit {
       pc_ = stepper.pc();
       worker_.at(pc_);
       worker_.require(stepper.fault() == Fault::none, stepper.fault());
-      LastJob last{Job::Kind::result, nothing(), nothing()};
-      switch (instruction->opcode) {
-        case Opcode::end: return;
-        case Opcode::receive: stepper.write(instruction->as<op::Receive>().to, receive()); continue;
-        case Opcode::matmul: last.shape = matmul(instruction->as<op::Matmul>(), stepper); break;
-        case Opcode::attend: last.shape = attend(instruction->as<op::Attend>(), stepper); break;
-        case Opcode::sample: last.shape = sample(instruction->as<op::Sample>(), stepper); break;
-        default: last = hold_operands(*instruction, stepper);
+      const LinkedOpcode linked = *reinterpret_cast<const LinkedOpcode*>(instruction);
+      const auto is = [&](Opcode opcode) {
+        return program_uses(opcode) && linked.opcode == opcode;
+      };
+      if (linked.opcode == Opcode::end) return;
+      if (is(Opcode::receive)) {
+        stepper.write(instruction->as<op::Receive>().to, receive());
+        continue;
+      }
+
+      const int routine = Job::first_routine + linked.routine;
+      LastJob last{Job::result, only(nothing())};
+      if (is(Opcode::matmul)) {
+        last.shape = matmul(instruction->as<op::Matmul>(), stepper, routine);
+        if (kEpilogues) {
+          last.in = hold(*instruction, linked);
+          last.shape = rules::epilogue(last.shape, shapes_of(last.in));
+        }
+      } else if (is(Opcode::attend)) {
+        last.shape = attend(instruction->as<op::Attend>(), stepper, routine);
+      } else if (is(Opcode::sample)) {
+        last.shape = sample(instruction->as<op::Sample>(), stepper, routine);
+      } else {
+        last = {routine, hold(*instruction, linked)};
+        plan_held(*instruction, stepper, last);
       }
       issue_result(last, instruction->operands[0]);
       report_progress(worker_.state(), *worker_.launch().grid);
@@ -80,93 +96,48 @@ class IssueUnit {
     scalar_.advance(worker_.layout().scalars);
     Held scalar = nothing();
     scalar.done = address_of(&entry.empty);
-    prepare(Job::Kind::release, scalar, nothing(), {0, 0});
+    prepare(Job::release, only(scalar), {0, 0});
     issue_last();
     return value;
   }
 
-  VDC_DEVICE LastJob hold_operands(const Instruction& instruction, const WarpStepper& number) {
-    const Opcode opcode = instruction.opcode;
-    const auto& as_add = instruction.as<op::Add>();  // the others have their buffers where it has
-    Operand second = opcode == Opcode::argmax ? instruction.as<op::Argmax>().rivals : as_add.b;
-    if (second.kind == Operand::Kind::number) second = {};  // of `merge` and `route`
-    const Held a = take(as_add.a);
-    const Held b = take(second);
-
-    const DType type = as_add.out.result_type();
-    const bool bf16 = (type == DType::bf16) & (a.buffer.type() == DType::bf16);
-    const bool all_bf16 = bf16 & (b.buffer.type() == DType::bf16);
-    Job::Kind kind = Job::Kind::argmax;
-    BufferShape shape;
-    int2 numbers{};
-    int width = b.buffer.columns;
-    int threads = a.buffer.rows * a.buffer.groups();
-    switch (opcode) {
-      case Opcode::norm:
-        kind = all_bf16 ? Job::Kind::bf16_norm : Job::Kind::norm;
-        shape = rules::norm(type, a.shape(), b.shape());
-        numbers = {instruction.as<op::Norm>().eps.value,
-                   a.buffer.rows * Divisor(width).quotient(a.buffer.columns)};
-        threads = width > kLongestSpanOfOneWarp ? kComputeThreads : numbers.y * kWarpSize;
-        break;
-      case Opcode::rope:
-        kind = bf16 & (width % (2 * kGroupColumns) == 0) ? Job::Kind::bf16_rope : Job::Kind::rope;
-        if (kind == Job::Kind::rope) threads = kComputeThreads;
-        shape = rules::rope(type, a.shape(), b.shape());
-        break;
-      case Opcode::add:
-        kind = all_bf16 ? Job::Kind::bf16_add : Job::Kind::add;
-        shape = rules::add(type, a.shape(), b.shape());
-        break;
-      case Opcode::silu_mul:
-        kind = all_bf16 ? Job::Kind::bf16_silu_mul : Job::Kind::silu_mul;
-        shape = rules::silu_mul(type, a.shape(), b.shape());
-        break;
-      case Opcode::layer_norm:
-        kind = Job::Kind::layer_norm;
-        shape = rules::layer_norm(type, a.shape(), b.shape());
-        numbers.x = instruction.as<op::LayerNorm>().eps.value;
-        threads = kComputeThreads;
-        break;
-      case Opcode::gelu:
-        kind = Job::Kind::gelu;
-        shape = rules::gelu(type, a.shape());
-        break;
-      case Opcode::scale:
-        kind = Job::Kind::scale;
-        numbers = {number(instruction.as<op::Scale>().width),
-                   number(instruction.as<op::Scale>().first)};
-        shape = rules::scale(type, a.shape(), b.shape(), numbers.x, numbers.y);
-        break;
-      case Opcode::route:
-        kind = Job::Kind::route;
-        numbers = {number(instruction.as<op::Route>().count),
-                   number(type == DType::i32 ? instruction.as<op::Route>().spacing
-                                             : instruction.as<op::Route>().normalise)};
-        width = number(instruction.as<op::Route>().first);
-        shape = rules::route(type, a.shape(), numbers.x);
-        threads = kComputeThreads;
-        break;
-      case Opcode::merge:
-        kind = Job::Kind::merge;
-        width = number(instruction.as<op::Merge>().head_dim);
-        numbers = {width, number(instruction.as<op::Merge>().slices)};
-        shape = rules::merge(type, a.shape(), numbers.x, numbers.y);
-        threads = shape.rows * shape.columns;
-        break;
-      default:
-        numbers.x = number(instruction.as<op::Argmax>().first);
-        shape = rules::argmax(type, a.shape(), b.shape());
-        threads = kComputeThreads;
-    }
-    return {kind, a, b, shape, numbers, width, threads};
+  VDC_DEVICE Operands hold(const Instruction& instruction, const LinkedOpcode& linked) {
+    Operand operands[kJobOperands];
+    Operands held;
+#pragma unroll
+    for (int i = 0; i < kJobOperands; ++i) operands[i] = instruction.operands[linked.slots[i]];
+#pragma unroll
+    for (int i = 0; i < kJobOperands; ++i) held[i] = take(operands[i]);
+    return held;
   }
 
-  VDC_DEVICE BufferShape matmul(const op::Matmul& op, const WarpStepper& number) {
+  VDC_DEVICE static rules::HeldShapes shapes_of(const Operands& held) {
+    rules::HeldShapes shapes{};
+#pragma unroll
+    for (int i = 0; i < kJobOperands; ++i) shapes[i] = held[i].shape();
+    return shapes;
+  }
+
+  VDC_DEVICE static void plan_held(const Instruction& instruction, const WarpStepper& number,
+                                   LastJob& last) {
+    [[maybe_unused]] const rules::HeldShapes in = shapes_of(last.in);
+    switch (instruction.opcode) {
+#define VDC_CASE(Op)                                                    \
+  case op::Op::kOpcode:                                                 \
+    last.shape = rules::result(instruction.as<op::Op>(), in, number);   \
+    last.plan = plan(instruction.as<op::Op>(), in, last.shape, number); \
+    return;
+      VDC_HELD_OPS(VDC_CASE)
+#undef VDC_CASE
+      default: __builtin_unreachable();
+    }
+  }
+
+  VDC_DEVICE BufferShape matmul(const op::Matmul& op, const WarpStepper& number, int routine) {
     const Operand x_operand = op.x;
     const Operand weight_operand = op.weights;
     int depth_left = number(op.depth);
-    worker_.require(depth_left > 0, Fault::shape);
+    require_shape(depth_left > 0);
     // A buffer that cannot be released cannot be followed by another.
     const auto suits = [&](const Held& chunk, int rows, int columns_left) {
       return rules::matmul_chunk(chunk.shape(), rows, columns_left) &
@@ -184,34 +155,32 @@ class IssueUnit {
       const Held weights = take(weight_operand);
       if (!rules::valid(shape))
         shape = rules::matmul(op.out.result_type(), x.shape(), weights.shape());
-      worker_.require(
-          x_suits & rules::valid(shape) & suits(weights, shape.columns, x.buffer.columns),
-          Fault::shape);
+      require_shape(x_suits & rules::valid(shape) &
+                    suits(weights, shape.columns, x.buffer.columns));
       Held part = x;
       x.buffer.address += weights.buffer.groups() * shape.rows * group_bytes(DType::bf16);
       x.buffer.columns -= weights.buffer.columns;
       depth_left -= weights.buffer.columns;
       if (x.buffer.columns != 0) part.done = 0;
-      prepare(shape.rows <= 8 ? Job::Kind::few_tokens_chunk : Job::Kind::chunk, part, weights);
+      Operands both = only(part);
+      both[1] = weights;
+      prepare(routine, both);
       issue();
     } while (depth_left != 0);
     return shape;
   }
 
-  VDC_DEVICE BufferShape attend(const op::Attend& op, const WarpStepper& number) {
+  VDC_DEVICE BufferShape attend(const op::Attend& op, const WarpStepper& number, int routine) {
     const int head_dim = number(op.head_dim);
     const int cached = number(op.cached);
     const int fresh = number(op.fresh);
     const int window = number(op.window);
-    worker_.require((cached >= 0) & (fresh >= 0), Fault::shape);
+    require_shape((cached >= 0) & (fresh >= 0));
     const Held q = take(op.q);
     const BufferShape shape = rules::attend(op.out.result_type(), q.shape(), head_dim);
-    worker_.require(rules::valid(shape), Fault::shape);
+    require_shape(rules::valid(shape));
     const int heads = Divisor(head_dim).quotient(q.buffer.columns);
-    const bool few = (shape.rows * heads <= 8) & (head_dim <= 128);
-    const Job::Kind special =
-        head_dim <= 64 ? Job::Kind::few_queries_64 : Job::Kind::few_queries_128;
-    Job& queries = prepare(few ? special : Job::Kind::queries, q, nothing());
+    Job& queries = prepare(routine, only(q));
     queries.numbers[0] = head_dim;
     queries.numbers[1] = number(op.position);
     queries.numbers[2] = window > 0 ? window : INT32_MAX;
@@ -226,10 +195,9 @@ class IssueUnit {
       const Held tile = take(from_cache ? op.cache : (keys ? op.k : op.v));
       const int left = from_cache ? cached - seen : fresh - (seen - cached);
       const int rows = tile.buffer.rows;
-      worker_.require(rules::attend_keys(tile.shape(), head_dim, left) &
-                          (keys | (rows == key_rows)) & ((tile.done != 0) | (rows == fresh)),
-                      Fault::shape);
-      Job& job = prepare(keys ? Job::Kind::keys : Job::Kind::values, tile, nothing());
+      require_shape(rules::attend_keys(tile.shape(), head_dim, left) & (keys | (rows == key_rows)) &
+                    ((tile.done != 0) | (rows == fresh)));
+      Job& job = prepare(routine, only(tile));
       job.numbers[0] = seen;
       issue();
       seen += key_rows;
@@ -239,7 +207,7 @@ class IssueUnit {
   }
 
   /// One loop for the settings and the values, since this code lies among that of a decode step.
-  VDC_DEVICE BufferShape sample(const op::Sample& op, const WarpStepper& number) {
+  VDC_DEVICE BufferShape sample(const op::Sample& op, const WarpStepper& number, int routine) {
     const int columns = number(op.columns);
     const int draw = number(op.draw);
     BufferShape shape;
@@ -248,10 +216,9 @@ class IssueUnit {
     for (int pass = 0; pass <= sampling::kPasses;) {
       const Held tile = take(pass == 0 ? op.settings : op.values);
       if (pass == 0) shape = rules::sample(op.out.result_type(), tile.shape(), columns);
-      worker_.require(pass == 0 ? rules::valid(shape)
-                                : rules::sample_values(tile.shape(), left) & (tile.done != 0),
-                      Fault::shape);
-      Job& job = prepare(Job::Kind::sample, tile, nothing());
+      require_shape(pass == 0 ? rules::valid(shape)
+                              : rules::sample_values(tile.shape(), left) & (tile.done != 0));
+      Job& job = prepare(routine, only(tile));
       job.numbers[0] = columns;
       job.numbers[1] = draw;
       issue();
@@ -272,12 +239,23 @@ class IssueUnit {
     return {{}, {address_of(&worker_.state().untouched) + 1}};
   }
 
+  [[nodiscard]] VDC_DEVICE Operands only(const Held& first) const {
+    Operands all;
+#pragma unroll
+    for (int i = 0; i < kJobOperands; ++i) all[i] = i == 0 ? first : nothing();
+    return all;
+  }
+
+  /// It follows every `take` before a job is issued, so one branch serves both checks.
+  VDC_DEVICE void require_shape(bool suits) { worker_.require(suits & !misfit_, Fault::shape); }
+
   /// An operand that is left out gives a buffer of no rows.
   VDC_DEVICE Held take(Operand operand) {
     if (operand.kind != Operand::Kind::load_port && operand.kind != Operand::Kind::kept) {
       Held local = nothing();
       if (operand.given()) local.buffer = worker_.state().locals[operand.id];
-      worker_.require(!operand.given() | (local.buffer.rows > 0), Fault::shape);
+      misfit_ |=
+          operand.given() & ((local.buffer.rows == 0) | !operand.bound().holds(local.shape()));
       return local;
     }
     const QueueLayout queue = worker_.layout().load_ports[operand.id].buffers;
@@ -286,6 +264,7 @@ class IssueUnit {
     worker_.wait(Wait::operand, load_unit(operand.id), entry.announced, cursor.phase());
     const bool kept = operand.kind == Operand::Kind::kept;
     const Held tile{entry.buffer, cursor.when_full(), kept ? 0 : address_of(&entry.empty)};
+    misfit_ |= !operand.bound().holds(tile.shape());
     cursor.advance(queue);
     if (!kept & (lane() == operand.id)) tile_cursor_ = cursor.bits();
     return tile;
@@ -293,7 +272,7 @@ class IssueUnit {
 
   /// Finds room for a result. `shape` comes from `rules`, and may be invalid.
   VDC_DEVICE Held reserve(Operand out, const BufferShape& shape) {
-    worker_.require(rules::valid(shape), Fault::shape);
+    require_shape(rules::valid(shape));
     if (out.kind == Operand::Kind::local) {
       const LocalLayout local = worker_.layout().locals[out.id];
       worker_.require(shape.bytes() <= local.bytes, Fault::capacity);
@@ -329,31 +308,33 @@ class IssueUnit {
 
   VDC_DEVICE void issue_result(const LastJob& last, Operand place) {
     const Held out = reserve(place, last.shape);
-    Job& job = prepare(last.kind, last.a, last.b, choose_team(last.threads), out.done);
+    Job& job = prepare(last.kind, last.in, choose_team(last.plan.threads), out.done);
     job.out = out.buffer;
-    job.numbers[0] = last.numbers.x;
-    job.numbers[1] = last.numbers.y;
+    job.numbers[0] = last.plan.numbers.x;
+    job.numbers[1] = last.plan.numbers.y;
     job.by_rows = Divisor(last.shape.rows);
-    job.by_width = Divisor(last.width);
+    job.by_width = Divisor(last.plan.width);
     issue_last();
   }
 
   /// Fills in what all jobs have, in the queue's next entry.
-  VDC_DEVICE Job& prepare(Job::Kind kind, const Held& a, const Held& b, Team team = {},
-                          SharedAddress publish = 0) {
+  VDC_DEVICE Job& prepare(int kind, const Operands& in, Team team = {}, SharedAddress publish = 0) {
     JobEntry& entry = job_.entry();
     worker_.wait(Wait::barrier, Unit::compute, entry.empty, job_.phase() ^ 1U);
     Job& job = entry.payload;
-    job.head = {static_cast<std::uint32_t>(kind) + (team.first << 8U) + (team.warps << 16U),
-                {a.ready, b.ready, earlier_}};
-    earlier_ = nothing().ready;
+    Job::Head head{static_cast<std::uint32_t>(kind) + (team.first << 16U) + (team.warps << 24U)};
     job.pc = pc_;
     job.done[0] = publish;
-    job.done[1] = a.done;
-    job.done[2] = b.done;
-    job.done[3] = address_of(&entry.empty);
-    job.a = a.buffer;
-    job.b = b.buffer;
+#pragma unroll
+    for (int i = 0; i < kJobOperands; ++i) {
+      head.ready[i] = in[i].ready;
+      job.done[1 + i] = in[i].done;
+      job.in[i] = in[i].buffer;
+    }
+    job.done[1 + kJobOperands] = address_of(&entry.empty);
+    head.ready[kJobOperands] = earlier_;
+    job.head = head;
+    earlier_ = nothing().ready;
     return job;
   }
 
@@ -369,7 +350,7 @@ class IssueUnit {
   }
 
   VDC_DEVICE bool finish_step() {
-    prepare(Job::Kind::end, nothing(), nothing());
+    prepare(Job::end, only(nothing()));
     issue();
 #pragma unroll 1
     for (int port = 0; port < worker_.layout().store_port_count; ++port) {
@@ -385,8 +366,9 @@ class IssueUnit {
   }
 
   /// It leaves no trace of its own: the datapath's is the compute core's.
-  Worker<build == Build::traced ? Build::plain : build> worker_;
+  Worker<false, RowWriter, kBuild == Build::traced ? Build::plain : kBuild> worker_;
   int pc_ = 0;
+  bool misfit_ = false;  ///< Whether a buffer was never written, or is not as its operand declares.
   Moment earlier_ =
       nothing().ready;  ///< The end of the last instruction, until a job waits for it.
   int free_warp_ = 0;

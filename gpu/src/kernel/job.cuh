@@ -1,12 +1,10 @@
 // What the compute core's issue unit hands to its datapath.
 #pragma once
 
+#include "generated/options.cuh"
 #include "kernel/queues.cuh"
 
 namespace vdc::gpu {
-
-/// `norm` gives a longer span to all warps together.
-constexpr int kLongestSpanOfOneWarp = 512;
 
 /// The warps that do a job: so many, from the first on, round and round.
 struct Team {
@@ -15,59 +13,39 @@ struct Team {
 };
 
 /// A piece of work for the datapath, with everything looked up, checked and divided beforehand.
+///
+/// An instruction that holds its operands is one job. One that streams them is a job for each tile,
+/// and then a `result`. An instruction's first job names the routine that does them all.
 struct alignas(16) Job {
-  /// `matmul` is chunks and a result, and `attend` is queries, keys and values in turn, and a
-  /// result. Each of the others takes `a` and `b` and writes `out`.
-  enum class Kind : std::uint8_t {
-    // Special cases of those below, with faster code.
-    bf16_norm,
-    bf16_rope,
-    bf16_add,
-    bf16_silu_mul,
-    few_queries_64,    ///< At most 8, with heads of at most 64 columns.
-    few_queries_128,   ///< The same for 128.
-    few_tokens_chunk,  ///< At most 8.
-
-    merge,    ///< `numbers`: head_dim and slices.
+  enum Kind : std::uint16_t {
+    result,
     release,  ///< Only `done`, so it needs no warps.
-    chunk,    ///< `a` starts at x's columns for the weight tile `b`.
-    norm,     ///< `numbers`: the bits of eps, and the spans in all.
-    rope,
-    add,
-    silu_mul,
-    argmax,      ///< `numbers`: first.
-    layer_norm,  ///< `numbers`: the bits of eps.
-    gelu,
-    scale,    ///< `numbers`: width and first.
-    route,    ///< `numbers`: count, and normalise or a list's spacing. Its first is the width.
-    sample,   ///< `a`: the settings, then each tile. `numbers`: columns and draw.
-    queries,  ///< `a`. `numbers`: head_dim, position and window.
-    keys,     ///< `a`. `numbers`: the keys before these.
-    values,   ///< `a`.
-    result,   ///< `out`.
     end,
+    first_routine,
   };
 
-  /// What each warp reads first, in one access.
+  /// What each warp reads first: with two operands, in one access.
   struct alignas(16) Head {
     std::uint32_t kind_and_team = 0;
-    /// When the data of `a` and `b` are there, and when the instruction before is complete.
-    Moment ready[3];
+    /// When each operand's data are there, and when the instruction before is complete.
+    Moment ready[kJobOperands + 1];
 
-    [[nodiscard]] VDC_DEVICE Kind kind() const { return static_cast<Kind>(kind_and_team & 0xFFU); }
-    [[nodiscard]] VDC_DEVICE int first_warp() const { return kind_and_team >> 8U & 0xFFU; }
-    [[nodiscard]] VDC_DEVICE int warps() const { return kind_and_team >> 16U; }
+    [[nodiscard]] VDC_DEVICE int kind() const { return kind_and_team & 0xFFFFU; }
+    [[nodiscard]] VDC_DEVICE int first_warp() const { return kind_and_team >> 16U & 0xFFU; }
+    [[nodiscard]] VDC_DEVICE int warps() const { return kind_and_team >> 24U; }
   };
 
+  /// Barriers at which each warp arrives afterwards, or 0: the result's, each operand's, the job's.
+  static constexpr int kBarriers = kJobOperands + 2;
+
   Head head;
-  SharedAddress done[4]{};  ///< Barriers at which each warp arrives afterwards, or 0.
-  Buffer a;
-  Buffer b;
+  SharedAddress done[kBarriers]{};
+  Buffer in[kJobOperands];
   Buffer out;
-  std::int32_t numbers[3]{};
+  std::int32_t numbers[3]{};  ///< Each routine says what they are.
   std::int32_t pc = 0;
-  Divisor by_rows;   ///< Of `out`; for queries, by the heads.
-  Divisor by_width;  ///< Of a head.
+  Divisor by_rows;   ///< Of `out`.
+  Divisor by_width;  ///< See Plan.
 };
 
 using JobEntry = Entry<Job>;

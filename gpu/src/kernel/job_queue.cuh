@@ -5,7 +5,6 @@
 
 namespace vdc::gpu {
 
-template <Build build>
 class JobQueue {
  public:
   VDC_DEVICE explicit JobQueue(const Launch& launch)
@@ -25,7 +24,7 @@ class JobQueue {
   }
   [[nodiscard]] VDC_DEVICE int thread() const { return rank() * kWarpSize + lane(); }
   [[nodiscard]] VDC_DEVICE bool in_team() const { return rank() < head_.warps(); }
-  [[nodiscard]] VDC_DEVICE Job::Kind kind() const { return head_.kind(); }
+  [[nodiscard]] VDC_DEVICE int kind() const { return head_.kind(); }
 
   /// Whether the job after this one has been issued. Asking early hides the time that it takes.
   [[nodiscard]] VDC_DEVICE bool next_is_issued() const {
@@ -41,14 +40,14 @@ class JobQueue {
     waited_ = 0;
     if (!issued) await([&] { return entry.full.complete_soon(phase); });
     head_ = entry.payload.head;
-    done_ = entry.payload.done[lane() % 4];
+    done_ = entry.payload.done[lane() % Job::kBarriers];
     return entry.payload;
   }
 
   /// The same, for an instruction's first job.
   VDC_DEVICE const Job& begin_instruction() {
     const Job& job = next();
-    if constexpr (build == Build::traced) {
+    if constexpr (kBuild == Build::traced) {
       issued_ = {wait_ended_, job.pc, waited_, Mark::Kind::issued};
       waited_ = 0;
     }
@@ -56,14 +55,18 @@ class JobQueue {
   }
 
   VDC_DEVICE void wait_for_data() {
-    const Moment(&ready)[3] = head_.ready;
-    await([&] { return ready[0].passed_soon() & ready[1].passed_soon() & ready[2].passed_soon(); });
+    await([&] {
+      bool all = true;
+#pragma unroll
+      for (const Moment& moment : head_.ready) all &= moment.passed_soon();
+      return all;
+    });
   }
 
   /// Publishes the result, and releases the operands and the job, all in one instruction.
   VDC_DEVICE void finish() {
     __syncwarp();
-    shared<Barrier>(done_).arrive_if((lane() < 4) & (done_ != 0));
+    shared<Barrier>(done_).arrive_if((lane() < Job::kBarriers) & (done_ != 0));
     worker_.mark(
         {worker_.trace_clock(), static_cast<std::int32_t>(wait_ended_), waited_, Mark::Kind::job},
         leads());
@@ -96,7 +99,7 @@ class JobQueue {
     waited_ += static_cast<std::int32_t>(wait_ended_ - begin);
   }
 
-  Worker<build, false, SharedWriter> worker_;
+  Worker<false, SharedWriter> worker_;
   int warp_;
   Cursor<JobEntry> cursor_;
   Job::Head head_;

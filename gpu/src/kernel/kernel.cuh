@@ -1,8 +1,9 @@
 // The persistent kernel. A block is one SM. Its compute core is an issue unit and a datapath of
 // eight warps, and its memory core has a warp for the control unit and one for each port and
 // lookahead.
-#pragma once
-
+//
+// NVRTC builds it for each program. The two headers in generated/ say what that program needs; see
+// ../kernel_source.cpp.
 #include "kernel/control_unit.cuh"
 #include "kernel/datapath.cuh"
 #include "kernel/issue_unit.cuh"
@@ -12,7 +13,11 @@
 
 namespace vdc::gpu {
 
-// The other warps hand registers to the datapath, whose accumulators alone take 128.
+// Where a routine's sums alone take 128 registers, the other warps hand it some of theirs. They
+// keep them otherwise, since ptxas meets a lower limit by using the slower uniform registers.
+#define VDC_OR(index, Op, Is) || has_large_sums(op::Op{}, Is{})
+constexpr bool kSharesRegisters = false VDC_ROUTINES(VDC_OR);
+#undef VDC_OR
 constexpr int kComputeRegisters = 168;
 constexpr int kHelperRegisters = 88;
 static_assert((kComputeRegisters * kComputeWarps + kHelperRegisters * kHelperWarps) * kWarpSize <=
@@ -39,9 +44,8 @@ VDC_DEVICE void init_queue(const QueueLayout& queue, int writers, int readers) {
 
 /// A program's last SMs get the least work, so they should lie in different GPCs, whose SMs share
 /// bandwidth. Blocks fill one GPC after another, but the lowest hardware numbers go round them.
-template <Build build>
 VDC_DEVICE std::uint32_t preferred_sm(const Launch& launch) {
-  if (build == Build::jittered) return mix_bits(launch.jitter_seed + blockIdx.x) % gridDim.x;
+  if (kBuild == Build::jittered) return mix_bits(launch.jitter_seed + blockIdx.x) % gridDim.x;
   return launch.fills_device ? gridDim.x - 1 - hardware_sm() % gridDim.x : blockIdx.x;
 }
 
@@ -98,9 +102,8 @@ VDC_DEVICE void set_up(const Launch& launch) {
   __syncthreads();
 }
 
-template <Build build>
 VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
-  if (build != Build::traced) return;
+  if (kBuild != Build::traced) return;
   // The shared time ticks coarsely, so the sample is taken just as it does.
   const std::uint64_t before = nanoseconds();
   std::uint64_t now = before;
@@ -109,17 +112,17 @@ VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
   launch.trace.clocks[sm * 2 + sample] = {now, static_cast<std::uint64_t>(clock64())};
 }
 
-template <Build build, bool pools>
-__global__ __launch_bounds__(kThreads, 1) void run_program(const __grid_constant__ Launch launch) {
-  claim_layout(launch, preferred_sm<build>(launch));
+extern "C" __global__ __launch_bounds__(kThreads,
+                                        1) void run_program(const __grid_constant__ Launch launch) {
+  claim_layout(launch, preferred_sm(launch));
   set_up(launch);
   const int helper = warp() - kComputeWarps;
   if (helper < 0) {
-    raise_register_limit<kComputeRegisters>();
-    run_datapath<build>(launch);
+    if constexpr (kSharesRegisters) raise_register_limit<kComputeRegisters>();
+    run_datapath(launch);
     return;
   }
-  lower_register_limit<kHelperRegisters>();
+  if constexpr (kSharesRegisters) lower_register_limit<kHelperRegisters>();
   // The helper warps take the SM's other workers in order.
   std::uint32_t workers = shared<SmState>(launch.head).layout.workers;
   workers &= ~(1U << static_cast<unsigned>(Unit::compute));
@@ -127,23 +130,18 @@ __global__ __launch_bounds__(kThreads, 1) void run_program(const __grid_constant
   for (int earlier = 0; earlier < helper; ++earlier) workers &= workers - 1;
   const int worker = __ffs(static_cast<int>(workers)) - 1;
   if (worker >= kFirstPrefetchWorker) {
-    Prefetcher<build>(launch, worker - kFirstPrefetchWorker).run();
+    Prefetcher(launch, worker - kFirstPrefetchWorker).run();
   } else if (worker == kIssueWorker) {
-    IssueUnit<build>(launch).run();
+    IssueUnit(launch).run();
   } else if (worker >= static_cast<int>(Unit::first_store_port)) {
-    StorePort<build>(launch, worker - static_cast<int>(Unit::first_store_port)).run();
+    StorePort(launch, worker - static_cast<int>(Unit::first_store_port)).run();
   } else if (worker >= static_cast<int>(Unit::first_load_port)) {
-    LoadPort<build, pools>(launch, worker - static_cast<int>(Unit::first_load_port)).run();
+    LoadPort(launch, worker - static_cast<int>(Unit::first_load_port)).run();
   } else if (worker == static_cast<int>(Unit::control)) {
-    sample_clock<build>(launch, 0);
-    ControlUnit<build, pools>(launch).run();
-    sample_clock<build>(launch, 1);
+    sample_clock(launch, 0);
+    ControlUnit(launch).run();
+    sample_clock(launch, 1);
   }
-}
-
-template <Build build, bool pools>
-const void* kernel_address() {
-  return reinterpret_cast<const void*>(&run_program<build, pools>);
 }
 
 }  // namespace vdc::gpu

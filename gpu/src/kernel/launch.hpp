@@ -7,17 +7,15 @@
 
 #include "kernel/host_words.hpp"
 #include "kernel/mark.hpp"
+#include "vdc/gpu/build.hpp"
 #include "vdc/isa/command.hpp"
 #include "vdc/isa/fault.hpp"
+#include "vdc/isa/geometry.hpp"
 #include "vdc/isa/instruction.hpp"
-#include "vdc/isa/program.hpp"
 #include "vdc/isa/unit.hpp"
 
 namespace vdc::gpu {
 
-constexpr int kWarpSize = 32;
-constexpr int kComputeWarps = 8;
-constexpr int kComputeThreads = kComputeWarps * kWarpSize;
 /// A warp each for the control unit, the compute core's issue unit, and every port and lookahead.
 constexpr int kHelperWarps = 2 + kMaxPorts;
 constexpr int kThreads = (kComputeWarps + kHelperWarps) * kWarpSize;
@@ -124,17 +122,5 @@ struct Launch {
   TraceBuffers trace;
   HostWords* host = nullptr;  ///< If the host follows the steps.
 };
-
-/// The builds of the kernel. What a build does not do is compiled out of it.
-enum class Build : std::uint8_t {
-  plain,
-  traced,    ///< Records a Mark for every event.
-  jittered,  ///< Sleeps for a random time at every wait.
-};
-
-/// The kernel, for `cudaLaunchCooperativeKernel`. Its one argument is a Launch. Only a build with
-/// `pools` can run an SM whose load ports share a pool; the jittered one always has them.
-template <Build build, bool pools = false>
-const void* kernel_address();
 
 }  // namespace vdc::gpu

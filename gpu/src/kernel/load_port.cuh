@@ -5,7 +5,6 @@
 
 namespace vdc::gpu {
 
-template <Build build, bool pools>
 class LoadPort {
  public:
   VDC_DEVICE LoadPort(const Launch& launch, int port)
@@ -42,6 +41,13 @@ class LoadPort {
     SharedAddress address;
     Barrier& landed;
   };
+
+  VDC_DEVICE auto wait_for_release() {
+    return [&](Wait cause, Barrier& released, std::uint32_t phase) {
+      worker_.wait(cause, Unit::compute, released, phase);
+      ++reclaimed_;
+    };
+  }
 
   VDC_DEVICE void load(const PortCommand& command) {
     worker_.at(command.pc);
@@ -90,7 +96,7 @@ class LoadPort {
     }
   }
 
-  [[nodiscard]] VDC_DEVICE bool pooled() const { return pools && port_.pool_bytes > 0; }
+  [[nodiscard]] VDC_DEVICE bool pooled() const { return kPools && port_.pool_bytes > 0; }
 
   VDC_DEVICE Destination place(const BufferShape& shape, std::uint32_t bytes) {
     const RingPlace placement = ring_.place(bytes);
@@ -118,13 +124,6 @@ class LoadPort {
     worker_.wait_for_counter(counter, command.signals);
     fence_global_proxies();  // the data was written by plain stores, and bulk copies will read it
     counter = kNone;
-  }
-
-  VDC_DEVICE auto wait_for_release() {
-    return [&](Wait cause, Barrier& released, std::uint32_t phase) {
-      worker_.wait(cause, Unit::compute, released, phase);
-      ++reclaimed_;
-    };
   }
 
   /// Bounds queueing in the memory system, so that dependencies are not stuck behind weights. A
@@ -186,7 +185,7 @@ class LoadPort {
     return another;
   }
 
-  Worker<build> worker_;
+  Worker<> worker_;
   const PortLayout& port_;
   QueueLayout tiles_;
   SharedAddress ring_address_;

@@ -1,53 +1,44 @@
 // The sums of a `matmul` with up to 32 tokens, on `mma`.
 //
-// Such a product is bound by how fast its weights arrive, so all warps share each tile and it is
-// free again at once. They divide its rows and the tokens as little as their accumulators allow,
-// and its columns otherwise; the parts of each sum meet in scratch at the end, in a fixed order.
+// All warps share each tile, as NarrowGeometry says, so it is free again at once. The parts of each
+// sum meet in scratch at the end, in a fixed order.
 // The weights are `mma`'s 16-row operand, and the tokens its 8-row one.
 #pragma once
 
 #include <type_traits>
 
-#include "kernel/elements.cuh"
+#include "kernel/broadcast.cuh"
 
 namespace vdc::gpu {
 
 /// A warp has `token_tiles` times 8 tokens, which is 1 or 2.
-template <int token_tiles>
+template <class Is, int token_tiles>
 class NarrowProduct {
  public:
-  static constexpr int kRowTiles = 4;  ///< Of 16 rows: the most that a warp has.
-  static constexpr int kPartTokens = token_tiles * 8;
-  static constexpr int kMostTokens = token_tiles * kPartTokens;
-
-  template <class Jobs>
-  VDC_DEVICE NarrowProduct(const Jobs& jobs, int tokens, int rows)
+  VDC_DEVICE NarrowProduct(const JobQueue& jobs, const NarrowGeometry& geometry, int tokens,
+                           int rows)
       : zeros_(jobs.zeros()),
         scratch_(jobs.scratch()),
-        x_stride_(tokens * 16),
-        weight_stride_(rows * 16) {
-    const int row_parts_log2 = (rows > 64) + (rows > 128);
-    token_parts_log2_ = kMostTokens > kPartTokens && tokens > kPartTokens;
-    const int ways_log2 = 3 - row_parts_log2 - token_parts_log2_;
-    row_tiles_ = max(token_tiles, (rows + (16 << row_parts_log2) - 1) >> (4 + row_parts_log2));
-    pitch_ = row_tiles_ * 16 << row_parts_log2;
-    ways_ = 1 << ways_log2;
-    way_ = jobs.warp() & (ways_ - 1);
-    next_step_ = way_;
-    token_part_ = jobs.warp() >> ways_log2 & token_parts_log2_;
-    first_row_ = (jobs.warp() >> (3 - row_parts_log2)) * row_tiles_ * 16;
-
+        x_stride_(tokens * kGroupBytes),
+        weight_stride_(rows * kGroupBytes),
+        row_tiles_(geometry.row_tiles),
+        round_log2_(geometry.round_tokens_log2()),
+        ways_(1 << geometry.ways_log2()),
+        way_(jobs.warp() & (ways_ - 1)),
+        next_step_(way_),
+        token_parts_log2_(token_tiles > 1 ? geometry.token_parts_log2 : 0),
+        token_part_(jobs.warp() >> geometry.ways_log2() & token_parts_log2_),
+        first_row_((jobs.warp() >> (3 - geometry.row_parts_log2)) * row_tiles_ * 16),
+        pitch_(geometry.rows()) {
     // Rows and tokens past the last repeat the last. Their sums are never read.
 #pragma unroll
     for (int tile = 0; tile < kRowTiles; ++tile) {
       const int row = min(first_row_ + tile * 16 + lane() % 16, rows - 1);
-      weight_offset_[tile] = row * 16 + lane() / 16 * weight_stride_;
+      weight_offset_[tile] = row * kGroupBytes + lane() / 16 * weight_stride_;
     }
     const int token = min(token_part_ * kPartTokens + lane() / 16 * 8 + lane() % 8, tokens - 1);
-    x_offset_ = token * 16 + lane() / 8 % 2 * x_stride_;
+    x_offset_ = token * kGroupBytes + lane() / 8 % 2 * x_stride_;
   }
-
-  [[nodiscard]] VDC_DEVICE int row_tiles() const { return row_tiles_; }
 
   /// Adds the product of `groups` groups of columns. The ways take its steps of 16 columns in turn,
   /// across tiles too, and several at a time to hide the latency of shared memory.
@@ -74,12 +65,11 @@ class NarrowProduct {
   }
 
   /// Scratch holds [way][token part][token][row], for a few tokens of each part at a time.
-  template <class Jobs>
-  VDC_DEVICE void write(Jobs& jobs, const Buffer& out) {
-    const int round_log2 = row_tiles_ <= 2 ? 3 : 2;
+  VDC_DEVICE void write(JobQueue& jobs, const Buffer& out, const Epilogue<Is>& epilogue) {
+    const int round_log2 = round_log2_;
     const int round = 1 << round_log2;
     const std::uint32_t way_bytes = (pitch_ * 4) << (round_log2 + token_parts_log2_);
-    const int tokens = min(out.rows, kPartTokens);
+    const int tokens = min(at_most<Is::kRows>(out.rows), kPartTokens);
     // A power of two of threads takes each token's line of sums.
     const int line_log2 = 32 - __clz(pitch_ / kSumsEach - 1);
     const int first_line = thread_ >> line_log2;
@@ -91,16 +81,23 @@ class NarrowProduct {
       spill((token >= 0) & (token < round) & (first + token < tokens),
             scratch_ + way_ * way_bytes + (line * pitch_ + first_row_ + lane() / 4) * 4);
       jobs.sync();
+      epilogue.wait_for_operands(jobs);
       const int lines = token_parts_log2_ * round + min(round, tokens - first);
       for_each_index(
           first_line, column < out.groups() * kGroupColumns ? lines : 0,
           kComputeThreads >> line_log2, [&](int from) {
             const Sums sums = gather(scratch_ + (from * pitch_ + column) * 4, way_bytes);
-            const int row = (from >> round_log2) * kPartTokens + first + (from & (round - 1));
+            const int row = token_tiles == 1
+                                ? first + from
+                                : (from >> round_log2) * kPartTokens + first + (from & (round - 1));
             if constexpr (token_tiles == 1) {
-              AnyNumbers::write(out, first + from, column, column < out.columns ? sums : 0);
+              Is::Out::write(out, row, column,
+                             column < out.columns ? epilogue(sums, row, column) : 0);
             } else if (row < out.rows) {
-              AnyNumbers::write_four(out, row, column, sums);
+              Is::Out::write_four(
+                  out, row, column,
+                  {epilogue(sums.x, row, column), epilogue(sums.y, row, column + 1),
+                   epilogue(sums.z, row, column + 2), epilogue(sums.w, row, column + 3)});
             }
           });
       first += round;
@@ -112,6 +109,9 @@ class NarrowProduct {
   }
 
  private:
+  static constexpr int kRowTiles = NarrowGeometry::kMostRowTiles;
+  static constexpr int kPartTokens = token_tiles * NarrowGeometry::kTileTokens;
+  static constexpr int kGroupBytes = group_bytes(DType::bf16);
   static_assert(kComputeWarps * 4 * kRowTiles * 16 * sizeof(float) <= kScratchBytes);
 
   /// What a thread gathers at once. A few tokens leave threads to spare, and then the time is that
@@ -199,6 +199,7 @@ class NarrowProduct {
   std::uint32_t x_offset_;  ///< Of the row that this lane gives to `ldmatrix`.
   std::uint32_t weight_offset_[kRowTiles];
   int row_tiles_;
+  int round_log2_;
   int ways_;  ///< Warps that share the same rows and tokens.
   int way_;
   int next_step_;

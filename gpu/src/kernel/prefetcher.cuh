@@ -10,7 +10,6 @@
 
 namespace vdc::gpu {
 
-template <Build build>
 class Prefetcher {
  public:
   VDC_DEVICE Prefetcher(const Launch& launch, int port)
@@ -95,7 +94,7 @@ class Prefetcher {
     untraced_ = 0;
   }
 
-  Worker<build> worker_;
+  Worker<> worker_;
   const PortLayout& port_;
   const volatile std::uint32_t& started_;
   std::uint64_t policy_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cuda/ptx>
 
 #include "kernel/launch.hpp"
 
@@ -100,8 +99,13 @@ VDC_DEVICE void lower_register_limit() {
 /// An `mbarrier`. Arriving releases, and seeing a phase complete acquires, within the block.
 class Barrier {
  public:
-  VDC_DEVICE void init(std::uint32_t arrivals) { cuda::ptx::mbarrier_init(&word_, arrivals); }
-  VDC_DEVICE void arrive() { (void)cuda::ptx::mbarrier_arrive(&word_); }
+  VDC_DEVICE void init(std::uint32_t arrivals) {
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(address_of(this)), "r"(arrivals)
+                 : "memory");
+  }
+  VDC_DEVICE void arrive() {
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(address_of(this)) : "memory");
+  }
 
   /// One arrival for the whole warp, after all that its lanes did before.
   VDC_DEVICE void arrive_as_warp() {
@@ -119,8 +123,9 @@ class Barrier {
 
   /// Arrives, and keeps the phase open until bulk copies have delivered so many bytes.
   VDC_DEVICE void arrive_expecting(std::uint32_t bytes) {
-    (void)cuda::ptx::mbarrier_arrive_expect_tx(cuda::ptx::sem_release, cuda::ptx::scope_cta,
-                                               cuda::ptx::space_shared, &word_, bytes);
+    asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(address_of(this)),
+                 "r"(bytes)
+                 : "memory");
   }
 
   /// Keeps the phase open until this thread's earlier `copy_16_bytes` have landed.
@@ -130,15 +135,27 @@ class Barrier {
   }
 
   [[nodiscard]] VDC_DEVICE bool complete(std::uint32_t phase) {
-    return cuda::ptx::mbarrier_test_wait_parity(&word_, phase);
+    std::uint32_t passed;
+    asm volatile(
+        "{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+        : "=r"(passed)
+        : "r"(address_of(this)), "r"(phase)
+        : "memory");
+    return passed != 0;
   }
   /// Like `complete`, but the warp sleeps a while first if it is not.
   [[nodiscard]] VDC_DEVICE bool complete_soon(std::uint32_t phase) {
-    return cuda::ptx::mbarrier_try_wait_parity(&word_, phase);
+    std::uint32_t passed;
+    asm volatile(
+        "{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+        : "=r"(passed)
+        : "r"(address_of(this)), "r"(phase)
+        : "memory");
+    return passed != 0;
   }
 
  private:
-  std::uint64_t word_;
+  [[maybe_unused]] std::uint64_t word_;
 };
 
 // Copies.
@@ -169,10 +186,11 @@ VDC_DEVICE void bulk_prefetch(const std::byte* from, std::uint32_t bytes, std::u
 
 /// Returns when the bytes are written.
 VDC_DEVICE void bulk_store(std::byte* to, SharedAddress from, std::uint32_t bytes) {
-  cuda::ptx::cp_async_bulk(cuda::ptx::space_global, cuda::ptx::space_shared, to,
-                           &shared<std::byte>(from), bytes);
-  cuda::ptx::cp_async_bulk_commit_group();
-  cuda::ptx::cp_async_bulk_wait_group(cuda::ptx::n32_t<0>{});
+  asm volatile(
+      "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+      " cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::"l"(to),
+      "r"(from), "r"(bytes)
+      : "memory");
 }
 
 VDC_DEVICE void copy_16_bytes(SharedAddress to, const std::byte* from) {
@@ -232,8 +250,10 @@ VDC_DEVICE void add_global(std::byte* to, float4 value) {
 // Ordering. Bulk copies and `wgmma` go through the "async proxy", and plain accesses do not. An
 // access through one sees an earlier write through the other only after a proxy fence.
 
-VDC_DEVICE void fence_global_proxies() { cuda::ptx::fence_proxy_async(cuda::ptx::space_global); }
-VDC_DEVICE void fence_shared_proxies() { cuda::ptx::fence_proxy_async(cuda::ptx::space_shared); }
+VDC_DEVICE void fence_global_proxies() { asm volatile("fence.proxy.async.global;" ::: "memory"); }
+VDC_DEVICE void fence_shared_proxies() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
 VDC_DEVICE void fence_device() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 
 VDC_DEVICE std::uint32_t load_acquire(const std::uint32_t* from) {

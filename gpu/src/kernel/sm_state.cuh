@@ -7,7 +7,7 @@
 namespace vdc::gpu {
 
 /// Enough for the tiles that gather in a ring while the datapath waits for a dependency.
-constexpr int kJobQueueDepth = 15;
+constexpr int kJobQueueDepth = 1920 / sizeof(JobEntry);
 
 /// The head of shared memory.
 struct SmState {

@@ -5,7 +5,6 @@
 
 namespace vdc::gpu {
 
-template <Build build>
 class StorePort {
  public:
   VDC_DEVICE StorePort(const Launch& launch, int port)
@@ -70,7 +69,7 @@ class StorePort {
       }
       from += strip.piece_bytes();
     } while (!strips.done());
-    if constexpr (build == Build::traced) {
+    if constexpr (kBuild == Build::traced) {
       stored_ = {cycles(), static_cast<std::int32_t>(stride * result.groups()), 0,
                  Mark::Kind::store};
     }
@@ -115,7 +114,7 @@ class StorePort {
     }
   }
 
-  Worker<build> worker_;
+  Worker<> worker_;
   const PortLayout& port_;
   bool alone_;  ///< Whether it is the SM's only store port.
   Cursor<BufferEntry> result_;

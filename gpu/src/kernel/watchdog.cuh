@@ -54,7 +54,9 @@ VDC_DEVICE void note_oldest_job(SmState& state) {
     const Job& job = entry.payload;
     Stop& stop = state.stops[static_cast<int>(Unit::compute)];
     stop.pc = job.pc;
-    stop.awaited = job.head.ready[job.head.ready[0].passed_soon() ? 1 : 0].bits;
+    int awaited = 0;
+    while (awaited + 1 < kJobOperands && job.head.ready[awaited].passed_soon()) ++awaited;
+    stop.awaited = job.head.ready[awaited].bits;
   }
   __syncwarp();
 }

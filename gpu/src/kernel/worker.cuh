@@ -12,7 +12,7 @@
 namespace vdc::gpu {
 
 /// `watches` is true for the control unit.
-template <Build build, bool watches = false, class MarkWriter = RowWriter>
+template <bool watches = false, class MarkWriter = RowWriter, Build build = kBuild>
 class Worker {
  public:
   VDC_DEVICE Worker(const Launch& launch, int worker)

@@ -34,6 +34,7 @@ class Assembler {
     }
     if (groups_.empty() && !sms_given_) scanner_.fail(scanner_.here(), "there is no program here");
     for (auto& [first_sm, entry] : groups_) add_group(entry);
+    program_.expressions = std::move(operands_.expressions);
     return std::move(program_);
   }
 
@@ -67,8 +68,9 @@ class Assembler {
 
   void format() {
     const Position where = scanner_.here();
-    if (scanner_.digits() == kFormatVersion) return;
-    scanner_.fail(where, fmt::format("this version of vdc reads format {} only", kFormatVersion));
+    const std::int64_t version = scanner_.digits();
+    if (version >= 1 && version <= kFormatVersion) return;
+    scanner_.fail(where, fmt::format("this version of vdc reads formats 1 to {}", kFormatVersion));
   }
 
   void header() {

@@ -41,6 +41,14 @@ std::string index_text(Operand operand) {
   return "[" + number_text(operand) + "]";
 }
 
+std::string bound_text(TileBound bound) {
+  if (!bound.has_type()) return "";
+  const std::string type = fmt::format(".{}", type_name(bound.type()));
+  if (bound.rows() == 0) return type;
+  return fmt::format("{}[{}{}]", type, bound.rows(),
+                     bound.columns() == 0 ? "" : fmt::format(", {}", bound.columns()));
+}
+
 /// Sixteen to a line.
 template <class Number>
 std::string list_text(const std::vector<Number>& values) {
@@ -135,6 +143,7 @@ class Writer {
       if (row.operands[i].type == OperandType::result) {
         text += fmt::format(".{}", type_name(operand.result_type()));
       }
+      if (row.operands[i].type == OperandType::buffer) text += bound_text(operand.bound());
     }
     return text;
   }
@@ -228,8 +237,12 @@ class Writer {
       case Operand::Kind::kept: return fmt::format("p{}.keep", operand.id);
       case Operand::Kind::store_port: return fmt::format("s{}", operand.id);
       case Operand::Kind::local: return fmt::format("l{}", operand.id);
-      default: return "<no operand>";
+      case Operand::Kind::expression:
+        if (operand.id >= program_->expressions.size()) return "<undeclared expression>";
+        return '"' + program_->expressions[operand.id].text() + '"';
+      case Operand::Kind::none: break;
     }
+    return "<no operand>";
   }
 
   const Program* program_;

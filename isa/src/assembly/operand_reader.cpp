@@ -9,6 +9,8 @@
 
 #include "assembly/spelling.hpp"
 #include "vdc/isa/operands.hpp"
+#include "vdc/isa/program.hpp"
+#include "vdc/support/error.hpp"
 #include "vdc/support/names.hpp"
 
 namespace vdc::assembly {
@@ -51,12 +53,18 @@ OperandReader::OperandReader(Scanner& text)
                      operand::result(place, static_cast<DType>(type++)), {});
     }
   };
+  const auto define_buffers = [&](const std::string& name, Operand place) {
+    buffers.define(name, place, {});
+    for (int type = 0; const std::string_view type_name : kTypeNames) {
+      buffers.define(fmt::format("{}.{}", name, type_name),
+                     operand::bounded(place, TileBound({static_cast<DType>(type++)})), {});
+    }
+  };
   for (int port = 0; port < kMaxLoadPorts; ++port) {
     const std::string name = fmt::format("p{}", port);
-    for (Symbols* kind : {&load_ports, &ports, &buffers}) {
-      kind->define(name, operand::load_port(port), {});
-    }
-    buffers.define(name + ".keep", operand::kept(port), {});
+    for (Symbols* kind : {&load_ports, &ports}) kind->define(name, operand::load_port(port), {});
+    define_buffers(name, operand::load_port(port));
+    define_buffers(name + ".keep", operand::kept(port));
   }
   for (int port = 0; port < kMaxStorePorts; ++port) {
     const std::string name = fmt::format("s{}", port);
@@ -65,7 +73,8 @@ OperandReader::OperandReader(Scanner& text)
   }
   for (int index = 0; index < kMaxLocals; ++index) {
     const std::string name = fmt::format("l{}", index);
-    for (Symbols* kind : {&locals, &buffers}) kind->define(name, operand::local(index), {});
+    locals.define(name, operand::local(index), {});
+    define_buffers(name, operand::local(index));
     define_results(name, operand::local(index));
   }
 }
@@ -80,8 +89,9 @@ Operand OperandReader::read(OperandType type) {
     case OperandType::counter: return indexed(counters);
     case OperandType::load_port: return load_ports.read();
     case OperandType::store_port: return store_ports.read();
-    case OperandType::buffer: return buffers.read();
+    case OperandType::buffer: return buffer();
     case OperandType::result: return results.read();
+    case OperandType::expression: return expression();
     case OperandType::label: break;
   }
   throw std::logic_error("a label is read by its stream");
@@ -127,6 +137,26 @@ Operand OperandReader::indexed(Symbols& symbols) {
   const Operand index = number();
   scanner->expect(']');
   return operand::named(entry.kind, entry.id, index);
+}
+
+Operand OperandReader::buffer() {
+  const Operand place = buffers.read();
+  if (!place.bound().has_type() || !scanner->accept('[')) return place;
+  BufferShape most{place.bound().type(), constant(1, TileBound::kMostRows)};
+  if (scanner->accept(',')) most.columns = constant(1, TileBound::kMostColumns);
+  scanner->expect(']');
+  return operand::bounded(place, TileBound(most));
+}
+
+Operand OperandReader::expression() {
+  const Position start = scanner->here();
+  if (scanner->peek() != '"') scanner->fail_expecting("an expression in double quotes");
+  const std::string text = scanner->name("an expression");
+  try {
+    return declare(expressions, Expression::parse(text));
+  } catch (const InputError& error) {
+    scanner->fail(start, error.what());
+  }
 }
 
 Operand OperandReader::target() {

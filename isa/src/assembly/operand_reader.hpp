@@ -5,8 +5,10 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "assembly/scanner.hpp"
+#include "vdc/isa/expression.hpp"
 #include "vdc/isa/opcode_info.hpp"
 
 namespace vdc::assembly {
@@ -50,10 +52,13 @@ struct OperandReader {
   Symbols locals;
   Symbols buffers;
   Symbols results;
+  std::vector<Expression> expressions;
 
  private:
   Operand indexed(Symbols& symbols);
   Operand target();
+  Operand buffer();
+  Operand expression();
 };
 
 }  // namespace vdc::assembly

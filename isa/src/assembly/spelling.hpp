@@ -10,7 +10,8 @@
 
 namespace vdc::assembly {
 
-constexpr int kFormatVersion = 1;
+/// Format 2 adds expressions and the bounds of buffers, so it reads all of format 1.
+constexpr int kFormatVersion = 2;
 
 /// In the order of the enum.
 constexpr std::array<std::string_view, 2> kPolicyNames{"normal", "evict_first"};

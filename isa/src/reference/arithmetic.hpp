@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "vdc/isa/compute_process.hpp"
+#include "vdc/isa/stepper.hpp"
 
 namespace vdc::arithmetic {
 
@@ -19,6 +20,8 @@ class Matrix {
   [[nodiscard]] DType type() const { return buffer_.shape.type; }
 
   [[nodiscard]] float operator()(int row, int column) const;
+  /// The same, where one row or one column serves all, and 0 for an operand that is left out.
+  [[nodiscard]] float broadcast(int row, int column) const;
   void set(int row, int column, float value) const;
   void set_integer(int row, int column, std::int32_t value) const;
 
@@ -28,16 +31,18 @@ class Matrix {
   Buffer buffer_;
 };
 
-// `out` starts as zeros, and an operand that is left out has no rows.
-void norm(const Matrix& out, const Matrix& x, const Matrix& weight, float eps);
-void rope(const Matrix& out, const Matrix& x, const Matrix& angles);
-void add(const Matrix& out, const Matrix& a, const Matrix& b);
-void silu_mul(const Matrix& out, const Matrix& gate, const Matrix& up);
-void merge(const Matrix& out, const Matrix& partials, int head_dim, int slices);
-void argmax(const Matrix& out, const Matrix& values, int first, const Matrix& rivals);
-void layer_norm(const Matrix& out, const Matrix& x, const Matrix& weight, float eps);
-void gelu(const Matrix& out, const Matrix& x);
-void scale(const Matrix& out, const Matrix& x, const Matrix& factors, int width, int first);
+/// What an instruction works on while it writes its result. `out` starts as zeros, and an operand
+/// that is left out has no rows.
+struct Held {
+  Matrix out;
+  std::array<Matrix, kMaxHeldOperands> in;
+  const Stepper<>& number;
+  const Expression* expression;
+};
+
+/// Carries out an instruction that holds its operands.
+void evaluate(const Instruction& instruction, const Held& held);
+
 /// The two results of `route`.
 void weigh_choices(const Matrix& out, const Matrix& scores, int count, bool normalise);
 void list_choices(const Matrix& out, const Matrix& scores, int count, int first, int spacing);
@@ -48,7 +53,8 @@ class Product {
   void start(int tokens, int rows);
   /// Adds a tile of weights times the columns of `x` from `first_column` on.
   void add(const Buffer& x, int first_column, const Buffer& weights);
-  void finish(const Matrix& out) const;
+  /// Writes the sums, or what the epilogue makes of them.
+  void finish(const Held& held) const;
 
  private:
   /// A sum for each column of a group. That vectorises, and no bit depends on the tiling.

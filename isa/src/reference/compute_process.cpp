@@ -26,7 +26,13 @@ struct Held : Buffer {
 };
 
 /// The buffers of an instruction that holds its operands.
-using Operands = std::array<Held, 2>;
+using Operands = std::array<Held, kMaxHeldOperands>;
+
+rules::HeldShapes shapes_of(const Operands& held) {
+  rules::HeldShapes shapes;
+  std::ranges::transform(held, shapes.begin(), &Held::shape);
+  return shapes;
+}
 
 bool streams(const Operand& operand) { return operand.kind == Operand::Kind::load_port; }
 
@@ -63,18 +69,18 @@ struct ComputeProcess::State : RoutineOwner {
 
   Routine hold_operands() {
     Operands held;
-    std::size_t count = 0;
-    const std::vector<OperandInfo>& operands = opcode_info(instruction->opcode).operands;
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (operands[i].type != OperandType::buffer) continue;
-      const Held buffer = co_await take(instruction->operands[i]);
-      held.at(count++) = buffer;
+    for (std::size_t index = 0; const std::size_t slot : held_slots(instruction->opcode)) {
+      const Held buffer = co_await take(instruction->operands[slot]);
+      held.at(index++) = buffer;
     }
     const bool routes = instruction->opcode == Opcode::route;
     width = routes ? number(instruction->as<op::Route>().count) : held[1].shape.columns;
-    const Held out = co_await reserve(result_shape(held[0].shape, held[1].shape));
-    if (carry_values) evaluate(cleared(out), Matrix(held[0]), Matrix(held[1]));
-    co_await work(Phase::finish, held[rules::valid(held[0].shape) ? 0 : 1].shape, out.shape);
+    const Held out = co_await reserve(result_shape(shapes_of(held)));
+    if (carry_values) arithmetic::evaluate(*instruction, matrices(out, held));
+    const BufferShape input = expression() != nullptr
+                                  ? rules::elementwise(out.shape.type, shapes_of(held))
+                                  : held[rules::valid(held[0].shape) ? 0 : 1].shape;
+    co_await work(Phase::finish, input, out.shape);
     co_await publish();
     for (const Held& buffer : held) co_await release(buffer);
   }
@@ -107,10 +113,16 @@ struct ComputeProcess::State : RoutineOwner {
       co_await release(x);
       done += x.shape.columns;
     }
-    const Held out = co_await reserve(shape);
-    if (carry_values) product.finish(cleared(out));
+    Operands held;
+    for (std::size_t index = 0; const std::size_t slot : held_slots(Opcode::matmul)) {
+      const Held buffer = co_await take(instruction->operands[slot]);
+      held.at(index++) = buffer;
+    }
+    const Held out = co_await reserve(rules::epilogue(shape, shapes_of(held)));
+    if (carry_values) product.finish(matrices(out, held));
     co_await work(Phase::finish, first_operand, shape);
     co_await publish();
+    for (const Held& buffer : held) co_await release(buffer);
   }
 
   Routine attend() {
@@ -191,58 +203,22 @@ struct ComputeProcess::State : RoutineOwner {
     }
   };
 
-  [[nodiscard]] BufferShape result_shape(const BufferShape& a, const BufferShape& b) const {
-    const DType type = result().result_type();
-    switch (instruction->opcode) {
-      case Opcode::norm: return rules::norm(type, a, b);
-      case Opcode::rope: return rules::rope(type, a, b);
-      case Opcode::add: return rules::add(type, a, b);
-      case Opcode::silu_mul: return rules::silu_mul(type, a, b);
-      case Opcode::layer_norm: return rules::layer_norm(type, a, b);
-      case Opcode::gelu: return rules::gelu(type, a);
-      case Opcode::argmax: return rules::argmax(type, a, b);
-      case Opcode::route: return rules::route(type, a, number(instruction->as<op::Route>().count));
-      case Opcode::scale: {
-        const auto& op = instruction->as<op::Scale>();
-        return rules::scale(type, a, b, number(op.width), number(op.first));
-      }
-      case Opcode::merge: {
-        const auto& op = instruction->as<op::Merge>();
-        return rules::merge(type, a, number(op.head_dim), number(op.slices));
-      }
-      default: return {};
-    }
+  [[nodiscard]] BufferShape result_shape(const rules::HeldShapes& in) const {
+    return with_op(*instruction, [&]<class Op>(const Op& op) -> BufferShape {
+      if constexpr (Op::kEffects == Effects::hold_operands) return rules::result(op, in, number);
+      return {};
+    });
   }
 
-  void evaluate(const Matrix& out, const Matrix& a, const Matrix& b) const {
-    switch (instruction->opcode) {
-      case Opcode::norm: return arithmetic::norm(out, a, b, instruction->as<op::Norm>().eps.real());
-      case Opcode::rope: return arithmetic::rope(out, a, b);
-      case Opcode::add: return arithmetic::add(out, a, b);
-      case Opcode::silu_mul: return arithmetic::silu_mul(out, a, b);
-      case Opcode::layer_norm:
-        return arithmetic::layer_norm(out, a, b, instruction->as<op::LayerNorm>().eps.real());
-      case Opcode::gelu: return arithmetic::gelu(out, a);
-      case Opcode::route: {
-        const auto& op = instruction->as<op::Route>();
-        if (out.type() == DType::i32) {
-          return arithmetic::list_choices(out, a, number(op.count), number(op.first),
-                                          number(op.spacing));
-        }
-        return arithmetic::weigh_choices(out, a, number(op.count), number(op.normalise) != 0);
-      }
-      case Opcode::scale: {
-        const auto& op = instruction->as<op::Scale>();
-        return arithmetic::scale(out, a, b, number(op.width), number(op.first));
-      }
-      case Opcode::argmax:
-        return arithmetic::argmax(out, a, number(instruction->as<op::Argmax>().first), b);
-      case Opcode::merge: {
-        const auto& op = instruction->as<op::Merge>();
-        return arithmetic::merge(out, a, number(op.head_dim), number(op.slices));
-      }
-      default: return;
-    }
+  [[nodiscard]] const Expression* expression() const {
+    return expression_of(program, *instruction);
+  }
+
+  [[nodiscard]] arithmetic::Held matrices(const Held& out, const Operands& in) const {
+    return {cleared(out),
+            {Matrix(in[0]), Matrix(in[1]), Matrix(in[2]), Matrix(in[3])},
+            number,
+            expression()};
   }
 
   Pause<Held> take(const Operand& operand) {
@@ -250,10 +226,12 @@ struct ComputeProcess::State : RoutineOwner {
     if (!operand.given()) return {false, &given};
     if (operand.kind == Operand::Kind::local) {
       require(rules::valid(locals[operand.id].shape));
+      require(operand.bound().holds(locals[operand.id].shape));
       return {false, &locals[operand.id]};
     }
     request.port = operand.id;
     request.ticket = next_ticket[operand.id];
+    bound = operand.bound();
     if (streams(operand)) given = {{}, operand.id, next_ticket[operand.id]++};
     return ask(Kind::take);
   }
@@ -284,7 +262,8 @@ struct ComputeProcess::State : RoutineOwner {
   }
 
   Pause<Held> work(Phase phase, const BufferShape& input, const BufferShape& out) {
-    request.work = {instruction->opcode, phase, input, out, width};
+    const Expression* each = phase == Phase::finish ? expression() : nullptr;
+    request.work = {instruction->opcode, phase, input, out, width, each ? each->operations() : 0};
     return ask(Kind::work);
   }
 
@@ -315,7 +294,8 @@ struct ComputeProcess::State : RoutineOwner {
   Routine routine;
   ComputeRequest request;
   Held given;
-  int width = 0;  ///< See Work.
+  TileBound bound;  ///< Of the tile that is asked for.
+  int width = 0;    ///< See Work.
   std::array<std::int64_t, kMaxLoadPorts> next_ticket{};
   std::array<Held, kMaxLocals> locals{};
   std::vector<std::vector<std::byte>> local_storage;
@@ -332,6 +312,7 @@ ComputeProcess::~ComputeProcess() = default;
 const ComputeRequest& ComputeProcess::next() {
   State& state = *state_;
   const bool ended = state.instruction != nullptr && state.instruction->opcode == Opcode::end;
+  if (state.request.kind == Kind::take) state.require(state.bound.holds(state.given.shape));
   if (!ended && !state.routine.resume()) state.fetch();
   return state.request;
 }

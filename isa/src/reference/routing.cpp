@@ -1,4 +1,4 @@
-// The reference semantics of `route` and `scale`, with which data choose among weights.
+// The reference semantics of `route`, with which data choose among weights.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -54,15 +54,6 @@ void list_choices(const Matrix& out, const Matrix& scores, int count, int first,
   out.set_integer(0, 0, static_cast<int>(chosen.size()) - count);
   for (int place = 1; const std::int64_t column : chosen) {
     out.set_integer(0, place++, static_cast<std::int32_t>(first + column * std::max(spacing, 1)));
-  }
-}
-
-void scale(const Matrix& out, const Matrix& x, const Matrix& factors, int width, int first) {
-  for (int row = 0; row < x.rows(); ++row) {
-    for (int i = 0; i < x.columns(); ++i) {
-      const float factor = factors(row, static_cast<int>((std::int64_t{first} + i) / width));
-      if (factor != 0) out.set(row, i, x(row, i) * factor);
-    }
   }
 }
 

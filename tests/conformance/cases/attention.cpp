@@ -36,16 +36,20 @@ constexpr const char* kAttend = R"(
     load p0, new, 0, {fresh}, 0, {pair}, tile={head_dim}
     store s0, y, 0, {tokens}, 0, {y_columns}
   .compute
-    attend s0.{type}, p0, {head_dim}, {position}, p1, {cached}, p0, p0, {fresh}, {window})";
+    attend s0.{type}, p0{bound}, {head_dim}, {position}, p1, {cached}, p0, p0, {fresh}, {window})";
 
 Case attend(const Slice& slice, bool partial) {
   using fmt::arg;
   const int head_dim = slice.head_dim;
+  // A kernel has other code for queries that are declared, so half of the cases do that.
+  const bool declared = partial == (slice.cached % 2 == 0);
+  const std::string bound =
+      declared ? fmt::format(".bf16[{}, {}]", slice.tokens, slice.heads * head_dim) : "";
   const std::string text = fmt::format(
-      fmt::runtime(kAttend), arg("tokens", slice.tokens), arg("head_dim", head_dim),
-      arg("q_columns", slice.heads * head_dim), arg("pair", 2 * head_dim), arg("page", slice.page),
-      arg("cache_rows", 8 * slice.page), arg("new_rows", std::max(slice.fresh, 1)),
-      arg("type", partial ? "f32" : "bf16"),
+      fmt::runtime(kAttend), arg("bound", bound), arg("tokens", slice.tokens),
+      arg("head_dim", head_dim), arg("q_columns", slice.heads * head_dim),
+      arg("pair", 2 * head_dim), arg("page", slice.page), arg("cache_rows", 8 * slice.page),
+      arg("new_rows", std::max(slice.fresh, 1)), arg("type", partial ? "f32" : "bf16"),
       arg("y_columns", slice.heads * (head_dim + (partial ? 8 : 0))), arg("cached", slice.cached),
       arg("fresh", slice.fresh), arg("position", slice.position), arg("window", slice.window));
   const std::string name =

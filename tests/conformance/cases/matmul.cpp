@@ -18,7 +18,13 @@ struct Cut {
 
 void multiply(Tensors& t) { t.at("y") = direct::matmul(t.at("x"), t.at("w")); }
 
-Case product(int tokens, int rows, Cut cut, const char* type) {
+/// What the buffers declare of their rows, in percent of those that they have. With 0, nothing.
+std::string operands(int tokens, int rows, int percent) {
+  if (percent == 0) return "p0, p1";
+  return fmt::format("p0.bf16[{}], p1.bf16[{}]", tokens * percent / 100, rows * percent / 100);
+}
+
+Case product(int tokens, int rows, Cut cut, const char* type, int declared = 0) {
   const std::string text = fmt::format(R"(
     .tensor x, bf16[{0}, {2}], fill=random
     .tensor w, bf16[{1}, {2}], fill=random
@@ -28,11 +34,12 @@ Case product(int tokens, int rows, Cut cut, const char* type) {
       load p1, w, 0, {1}, 0, {2}, tile={4}
       store s0, y, 0, {0}, 0, {1}
     .compute
-      matmul s0.{5}, p0, p1, {2})",
-                                       tokens, rows, cut.depth, cut.x_tile, cut.weight_tile, type);
+      matmul s0.{5}, {6}, {2})",
+                                       tokens, rows, cut.depth, cut.x_tile, cut.weight_tile, type,
+                                       operands(tokens, rows, declared));
   const std::string name =
-      fmt::format("matmul of {} tokens by {} rows to {}: depth {} in {} and {}", tokens, rows, type,
-                  cut.depth, cut.x_tile, cut.weight_tile);
+      fmt::format("matmul of {} tokens by {} rows to {}: depth {} in {} and {}; {}", tokens, rows,
+                  type, cut.depth, cut.x_tile, cut.weight_tile, operands(tokens, rows, declared));
   return on_dirty_sm({name, text, multiply}, {.load = 32, .store = 128});
 }
 
@@ -50,7 +57,9 @@ Cases sizes() {
   std::size_t turn = 0;
   for (const int tokens : {1, 2, 8, 9, 16, 17, 32, 33, 64, 65, 128}) {
     for (const int rows : {1, 7, 8, 16, 17, 33, 64, 65, 128, 129, 256}) {
-      cases.push_back(product(tokens, rows, kCuts[turn % 7], turn % 2 == 0 ? "f32" : "bf16"));
+      const char* type = turn % 2 == 0 ? "f32" : "bf16";
+      cases.push_back(product(tokens, rows, kCuts[turn % 7], type));
+      cases.push_back(product(tokens, rows, kCuts[turn % 7], type, turn % 3 == 0 ? 300 : 100));
       ++turn;
     }
   }

@@ -9,15 +9,13 @@
 
 #include "vdc/compiler/compile.hpp"
 #include "vdc/sim/machine.hpp"
+#include "vdc/support/notify.hpp"
 #include "vdc/support/parameters.hpp"
 #include "vdc/workloads/array.hpp"
 #include "vdc/workloads/composition.hpp"
 #include "vdc/workloads/workload.hpp"
 
 namespace vdc {
-
-/// Receives notes and progress, a line at a time.
-using Notify = std::function<void(const std::string&)>;
 
 /// What a job is for. It decides which settings make sense for a `.vdc` program. One that
 /// is only verified counts as compiled.

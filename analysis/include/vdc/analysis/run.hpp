@@ -55,4 +55,7 @@ struct RunResult {
 [[nodiscard]] RunResult run_on_gpu(const Job& job, bool check, const TraceRequest& trace,
                                    const Notify& notify);
 
+/// The kernel that `run_on_gpu` would build. Needs no GPU, and throws DeviceError without NVRTC.
+[[nodiscard]] std::string kernel_cubin(const Job& job, const Notify& notify);
+
 }  // namespace vdc

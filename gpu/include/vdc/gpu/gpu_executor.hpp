@@ -7,6 +7,7 @@
 
 #include "vdc/isa/executor.hpp"
 #include "vdc/isa/trace.hpp"
+#include "vdc/support/notify.hpp"
 
 namespace vdc::gpu {
 
@@ -26,7 +27,12 @@ class GpuExecutor : public Executor {
   [[nodiscard]] virtual double launched_us() const { return 0; }
 };
 
-/// Throws DeviceError if there is no usable GPU, or if the program does not fit it.
+/// Runs on CUDA's current device, whichever thread later calls it. Throws DeviceError if there is
+/// no usable GPU, if the program does not fit it, or without NVRTC.
 std::unique_ptr<GpuExecutor> make_gpu_executor(Program program, std::uint64_t seed);
+
+/// The same, and `notify` hears of each kernel that has to be built, by those that `share` it too.
+std::unique_ptr<GpuExecutor> load_program(Program program, std::uint64_t seed,
+                                          const Notify& notify);
 
 }  // namespace vdc::gpu

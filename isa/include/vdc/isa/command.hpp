@@ -24,6 +24,8 @@ struct Tables {
   const CounterShape* counters = nullptr;
 };
 
+enum class CachePolicy : std::uint8_t { normal, evict_first };
+
 struct Region {
   std::int32_t plane = 0;
   std::int32_t row = 0;

@@ -25,10 +25,11 @@ struct Work {
   };
   Opcode opcode = Opcode::end;
   Phase phase = Phase::finish;
-  BufferShape input;  ///< The chunk, or the instruction's first operand that is given.
+  BufferShape input;  ///< The chunk, the elements of an expression, or the first operand given.
   BufferShape result;
   /// The head of `attend`, the count of `route`, or the columns of a held second operand.
   int width = 0;
+  int operations = 0;  ///< For each element, of the instruction's expression.
 };
 
 struct ComputeRequest {

@@ -3,8 +3,10 @@
 // has no rows.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "vdc/isa/instruction.hpp"
 #include "vdc/isa/layout.hpp"
 #include "vdc/isa/limits.hpp"
 #include "vdc/isa/sampling.hpp"
@@ -14,18 +16,20 @@ namespace vdc::rules {
 VDC_PORTABLE constexpr bool valid(const BufferShape& shape) { return shape.rows > 0; }
 
 VDC_PORTABLE constexpr bool real(const BufferShape& shape) {
-  return valid(shape) && shape.type != DType::i32;
+  return valid(shape) && is_real(shape.type);
 }
 
 /// A result of real numbers with the rows and columns given, provided that the operands `suit`.
 VDC_PORTABLE constexpr BufferShape real_result(bool suit, DType type, int rows, int columns) {
-  return {type, suit && type != DType::i32 ? rows : 0, columns};
+  return {type, suit && is_real(type) ? rows : 0, columns};
 }
 
 /// Whether `x` is made of whole spans of `width` columns, each of which starts a group.
 VDC_PORTABLE constexpr bool has_spans(const BufferShape& x, int width) {
   return width == x.columns || (width > 0 && width % kGroupColumns == 0 && x.columns % width == 0);
 }
+
+// The instructions that stream their operands.
 
 /// `x` and `weights` are the first chunk of each.
 VDC_PORTABLE constexpr BufferShape matmul(DType type, const BufferShape& x,
@@ -40,31 +44,6 @@ VDC_PORTABLE constexpr bool matmul_chunk(const BufferShape& chunk, int rows, int
   return chunk.type == DType::bf16 && chunk.rows == rows &&
          (chunk.columns == columns_left ||
           (chunk.columns < columns_left && chunk.columns % kGroupColumns == 0));
-}
-
-VDC_PORTABLE constexpr BufferShape norm(DType type, const BufferShape& x,
-                                        const BufferShape& weight) {
-  return real_result(real(x) && real(weight) && weight.rows == 1 && has_spans(x, weight.columns),
-                     type, x.rows, x.columns);
-}
-
-/// A row of `angles` is as long as a head.
-VDC_PORTABLE constexpr BufferShape rope(DType type, const BufferShape& x,
-                                        const BufferShape& angles) {
-  return real_result(real(x) && angles.type == DType::f32 && angles.rows == x.rows &&
-                         angles.columns % 2 == 0 && has_spans(x, angles.columns),
-                     type, x.rows, x.columns);
-}
-
-VDC_PORTABLE constexpr BufferShape add(DType type, const BufferShape& a, const BufferShape& b) {
-  const bool b_suits = real(b) && b.columns == a.columns && (b.rows == a.rows || b.rows == 1);
-  return real_result(real(a) && (!valid(b) || b_suits), type, a.rows, a.columns);
-}
-
-VDC_PORTABLE constexpr BufferShape silu_mul(DType type, const BufferShape& gate,
-                                            const BufferShape& up) {
-  return real_result(real(gate) && real(up) && gate.rows == up.rows && gate.columns == up.columns,
-                     type, gate.rows, gate.columns);
 }
 
 VDC_PORTABLE constexpr bool valid_head(int head_dim) {
@@ -86,42 +65,6 @@ VDC_PORTABLE constexpr bool attend_keys(const BufferShape& keys, int head_dim, i
          keys.rows <= kMaxAttendKeys && keys.rows <= positions_left;
 }
 
-/// `partials` holds the rows of slice 0, then those of slice 1, and so on.
-VDC_PORTABLE constexpr BufferShape merge(DType type, const BufferShape& partials, int head_dim,
-                                         int slices) {
-  if (!valid_head(head_dim) || slices <= 0) return {};
-  const int width = head_dim + kPartialExtraColumns;
-  return real_result(
-      partials.type == DType::f32 && partials.rows % slices == 0 && partials.columns % width == 0,
-      type, partials.rows / slices, partials.columns / width * head_dim);
-}
-
-/// What `argmax` splits an index by, so that both halves are exact in F32.
-constexpr int kIndexSplit = 1 << 16;
-
-/// An I32 result is the index. An F32 result is a rival for a later `argmax`: one group with the
-/// value, the index divided by kIndexSplit, the remainder, and zeros. Ties go to the lowest index,
-/// and NaN counts as minus infinity.
-VDC_PORTABLE constexpr BufferShape argmax(DType type, const BufferShape& values,
-                                          const BufferShape& rivals) {
-  const int rows = valid(values) ? values.rows : rivals.rows;
-  const bool rivals_suit =
-      rivals.type == DType::f32 && rivals.rows == rows && rivals.columns % kGroupColumns == 0;
-  const bool suit =
-      type != DType::bf16 && (!valid(values) || real(values)) && (!valid(rivals) || rivals_suit);
-  return {type, suit ? rows : 0, type == DType::i32 ? 1 : kGroupColumns};
-}
-
-VDC_PORTABLE constexpr BufferShape layer_norm(DType type, const BufferShape& x,
-                                              const BufferShape& weight) {
-  return real_result(real(x) && real(weight) && weight.rows == 1 && weight.columns == x.columns,
-                     type, x.rows, x.columns);
-}
-
-VDC_PORTABLE constexpr BufferShape gelu(DType type, const BufferShape& x) {
-  return real_result(real(x), type, x.rows, x.columns);
-}
-
 VDC_PORTABLE constexpr BufferShape sample(DType type, const BufferShape& settings, int columns) {
   const bool suit = settings == BufferShape{DType::f32, 1, sampling::kColumns} && columns > 0;
   return {type, suit && type == DType::i32 ? 1 : 0, 1};
@@ -132,13 +75,129 @@ VDC_PORTABLE constexpr bool sample_values(const BufferShape& tile, int columns_l
   return real(tile) && tile.rows == 1 && tile.columns <= columns_left;
 }
 
+// Those that hold them. Each has a `result` that takes the shapes of its buffers in order, and the
+// stream's Stepper for its numbers.
+
+using HeldShapes = std::array<BufferShape, kMaxHeldOperands>;
+
+/// Whether each operand has the shape of `whole`, or one row or one column that serves all of it.
+VDC_PORTABLE constexpr bool broadcast_to(const BufferShape& whole, const HeldShapes& in) {
+  bool suit = true;
+  for (const BufferShape& one : in) {
+    suit &= !valid(one) || (real(one) && (one.rows == whole.rows || one.rows == 1) &&
+                            (one.columns == whole.columns || one.columns == 1));
+  }
+  return suit;
+}
+
+/// The elements for which an expression over these operands is evaluated.
+VDC_PORTABLE constexpr BufferShape elementwise(DType type, const HeldShapes& in) {
+  BufferShape whole{type};
+  for (const BufferShape& one : in) {
+    whole = {type, std::max(whole.rows, one.rows), std::max(whole.columns, one.columns)};
+  }
+  return real_result(broadcast_to(whole, in), type, whole.rows, whole.columns);
+}
+
+/// The result of a product, given the operands of its epilogue.
+VDC_PORTABLE constexpr BufferShape epilogue(const BufferShape& sums, const HeldShapes& in) {
+  return real_result(broadcast_to(sums, in), sums.type, sums.rows, sums.columns);
+}
+
+VDC_PORTABLE constexpr BufferShape result(const op::Map& op, const HeldShapes& in, const auto&) {
+  return elementwise(op.out.result_type(), in);
+}
+
+VDC_PORTABLE constexpr BufferShape result(const op::Reduce& op, const HeldShapes& in, const auto&) {
+  const BufferShape whole = elementwise(op.out.result_type(), in);
+  return {whole.type, whole.rows, 1};
+}
+
+VDC_PORTABLE constexpr BufferShape result(const op::Add& op, const HeldShapes& in, const auto&) {
+  const BufferShape& a = in[0];
+  const BufferShape& b = in[1];
+  const bool b_suits = real(b) && b.columns == a.columns && (b.rows == a.rows || b.rows == 1);
+  return real_result(real(a) && (!valid(b) || b_suits), op.out.result_type(), a.rows, a.columns);
+}
+
+VDC_PORTABLE constexpr BufferShape result(const op::SiluMul& op, const HeldShapes& in,
+                                          const auto&) {
+  const BufferShape& gate = in[0];
+  const BufferShape& up = in[1];
+  return real_result(real(gate) && real(up) && gate.rows == up.rows && gate.columns == up.columns,
+                     op.out.result_type(), gate.rows, gate.columns);
+}
+
+VDC_PORTABLE constexpr BufferShape result(const op::Gelu& op, const HeldShapes& in, const auto&) {
+  return real_result(real(in[0]), op.out.result_type(), in[0].rows, in[0].columns);
+}
+
+VDC_PORTABLE constexpr BufferShape result(const op::Norm& op, const HeldShapes& in, const auto&) {
+  const BufferShape& x = in[0];
+  const BufferShape& weight = in[1];
+  return real_result(real(x) && real(weight) && weight.rows == 1 && has_spans(x, weight.columns),
+                     op.out.result_type(), x.rows, x.columns);
+}
+
+VDC_PORTABLE constexpr BufferShape result(const op::LayerNorm& op, const HeldShapes& in,
+                                          const auto&) {
+  const BufferShape& x = in[0];
+  const BufferShape& weight = in[1];
+  return real_result(real(x) && real(weight) && weight.rows == 1 && weight.columns == x.columns,
+                     op.out.result_type(), x.rows, x.columns);
+}
+
+/// A row of `angles` is as long as a head.
+VDC_PORTABLE constexpr BufferShape result(const op::Rope& op, const HeldShapes& in, const auto&) {
+  const BufferShape& x = in[0];
+  const BufferShape& angles = in[1];
+  return real_result(real(x) && angles.type == DType::f32 && angles.rows == x.rows &&
+                         angles.columns % 2 == 0 && has_spans(x, angles.columns),
+                     op.out.result_type(), x.rows, x.columns);
+}
+
+/// `partials` holds the rows of slice 0, then those of slice 1, and so on.
+VDC_PORTABLE constexpr BufferShape result(const op::Merge& op, const HeldShapes& in,
+                                          const auto& number) {
+  const BufferShape& partials = in[0];
+  const int head_dim = number(op.head_dim);
+  const int slices = number(op.slices);
+  if (!valid_head(head_dim) || slices <= 0) return {};
+  const int width = head_dim + kPartialExtraColumns;
+  return real_result(
+      partials.type == DType::f32 && partials.rows % slices == 0 && partials.columns % width == 0,
+      op.out.result_type(), partials.rows / slices, partials.columns / width * head_dim);
+}
+
+/// What `argmax` splits an index by, so that both halves are exact in F32.
+constexpr int kIndexSplit = 1 << 16;
+
+/// An I32 result is the index. An F32 result is a rival for a later `argmax`: one group with the
+/// value, the index divided by kIndexSplit, the remainder, and zeros. Ties go to the lowest index,
+/// and NaN counts as minus infinity.
+VDC_PORTABLE constexpr BufferShape result(const op::Argmax& op, const HeldShapes& in, const auto&) {
+  const BufferShape& values = in[0];
+  const BufferShape& rivals = in[1];
+  const DType type = op.out.result_type();
+  const int rows = valid(values) ? values.rows : rivals.rows;
+  const bool rivals_suit =
+      rivals.type == DType::f32 && rivals.rows == rows && rivals.columns % kGroupColumns == 0;
+  const bool suit = (type == DType::f32 || type == DType::i32) &&
+                    (!valid(values) || real(values)) && (!valid(rivals) || rivals_suit);
+  return {type, suit ? rows : 0, type == DType::i32 ? 1 : kGroupColumns};
+}
+
 /// A group of `x` lies within one span.
-VDC_PORTABLE constexpr BufferShape scale(DType type, const BufferShape& x,
-                                         const BufferShape& factors, int width, int first) {
+VDC_PORTABLE constexpr BufferShape result(const op::Scale& op, const HeldShapes& in,
+                                          const auto& number) {
+  const BufferShape& x = in[0];
+  const BufferShape& factors = in[1];
+  const int width = number(op.width);
+  const int first = number(op.first);
   const bool covered = first >= 0 && (width | first) % kGroupColumns == 0 &&
                        std::int64_t{first} + x.columns <= std::int64_t{width} * factors.columns;
-  return real_result(real(x) && real(factors) && factors.rows == x.rows && covered, type, x.rows,
-                     x.columns);
+  return real_result(real(x) && real(factors) && factors.rows == x.rows && covered,
+                     op.out.result_type(), x.rows, x.columns);
 }
 
 /// The scores in a row of `route`: a group for each lane of a warp.
@@ -146,11 +205,15 @@ constexpr int kMaxRouteColumns = 256;
 
 /// A real result is the weights. An I32 result is one row: by how many the columns that any row
 /// chose exceed `count`, then those columns in ascending order, then zeros.
-VDC_PORTABLE constexpr BufferShape route(DType type, const BufferShape& scores, int count) {
+VDC_PORTABLE constexpr BufferShape result(const op::Route& op, const HeldShapes& in,
+                                          const auto& number) {
+  const BufferShape& scores = in[0];
+  const DType type = op.out.result_type();
+  const int count = number(op.count);
   if (!real(scores) || scores.columns > kMaxRouteColumns || count < 1 || count > scores.columns) {
     return {};
   }
-  if (type != DType::i32) return {type, scores.rows, scores.columns};
+  if (is_real(type)) return {type, scores.rows, scores.columns};
   return {type, 1, 1 + std::min(scores.columns, scores.rows * count)};
 }
 

@@ -9,6 +9,7 @@
 #include "vdc/isa/limits.hpp"
 #include "vdc/isa/opcodes.hpp"
 #include "vdc/isa/portable.hpp"
+#include "vdc/isa/tile_bound.hpp"
 
 namespace vdc {
 
@@ -21,7 +22,8 @@ constexpr Register general_register(int index) {
   return static_cast<Register>(static_cast<int>(Register::r0) + index);
 }
 
-/// Every operand is eight bytes. Its number is `reg + value`, so `x[r0+1]` costs no instruction.
+/// Every operand is eight bytes. Its number is `reg + value`, so `x[r0+1]` costs no instruction. A
+/// buffer has no number, and its `value` holds a TileBound.
 struct alignas(8) Operand {
   enum class Kind : std::uint8_t {
     none,        ///< Left out. All its fields are zero.
@@ -34,6 +36,7 @@ struct alignas(8) Operand {
     kept,        ///< The next tile of load port `id`, which stays there for a later instruction.
     store_port,  ///< Port `id`. As a result, `value` is its DType.
     local,       ///< Local buffer `id`. As a result, `value` is its DType.
+    expression,  ///< Expression `id`.
   };
 
   std::int32_t value = 0;
@@ -44,6 +47,10 @@ struct alignas(8) Operand {
   [[nodiscard]] VDC_PORTABLE constexpr bool given() const { return kind != Kind::none; }
   [[nodiscard]] VDC_PORTABLE constexpr DType result_type() const {
     return static_cast<DType>(value);
+  }
+  /// Of a buffer.
+  [[nodiscard]] VDC_PORTABLE constexpr TileBound bound() const {
+    return TileBound(static_cast<std::uint32_t>(value));
   }
   [[nodiscard]] VDC_PORTABLE float real() const {
     float result = 0;
@@ -59,12 +66,31 @@ enum class Opcode : std::uint8_t { VDC_OPCODES(VDC_ENUMERATOR, VDC_IGNORE, VDC_I
 #undef VDC_ENUMERATOR
 #undef VDC_IGNORE
 
+/// `map`, and the opcodes that are short names for a `map` of one expression.
+VDC_PORTABLE constexpr bool is_map(Opcode opcode) {
+  return opcode == Opcode::map || opcode == Opcode::add || opcode == Opcode::silu_mul ||
+         opcode == Opcode::gelu;
+}
+
+/// What an opcode does to the queues.
+enum class Effects : std::uint8_t {
+  none,
+  barrier,          ///< Waits for every unit of every SM to end the step.
+  push_scalar,      ///< Waits for room in the scalar queue.
+  pop_scalar,       ///< Waits for a scalar.
+  push_tiles,       ///< Its port adds each tile to its queue, given room.
+  pop_result,       ///< Its port takes one result from its queue and releases it.
+  hold_operands,    ///< Takes its buffers in order, reserves and publishes a result, releases them.
+  stream_operands,  ///< Takes and releases tiles as it goes, then reserves and publishes a result.
+};
+
 /// One struct for each opcode, with a field for each operand: `op::Load{.port = ..., .row = ...}`.
 namespace op {
 #define VDC_FIELD(name, type) Operand name{};
 #define VDC_STRUCT(mnemonic, Type, stream, effects, operands, meaning) \
   struct Type {                                                        \
     static constexpr Opcode kOpcode = Opcode::mnemonic;                \
+    static constexpr Effects kEffects = Effects::effects;              \
     operands                                                           \
   };
 VDC_OPCODES(VDC_STRUCT, VDC_FIELD, VDC_FIELD)
@@ -95,6 +121,18 @@ struct alignas(8) Instruction {
 
   bool operator==(const Instruction&) const = default;
 };
+
+/// Calls `visit` with the instruction as the struct of its opcode.
+template <class Visit>
+VDC_PORTABLE decltype(auto) with_op(const Instruction& instruction, const Visit& visit) {
+#define VDC_IGNORE(name, type)
+#define VDC_CASE(mnemonic, Type, ...) \
+  case Opcode::mnemonic: return visit(instruction.as<op::Type>());
+  switch (instruction.opcode) { VDC_OPCODES(VDC_CASE, VDC_IGNORE, VDC_IGNORE) }
+#undef VDC_CASE
+#undef VDC_IGNORE
+  __builtin_unreachable();
+}
 
 static_assert(sizeof(Operand) == 8 && sizeof(Instruction) == 88, "the encoding has no padding");
 

@@ -1,4 +1,4 @@
-// Element types, and the one layout that tensors and shared-memory buffers have.
+// The one layout that tensors and shared-memory buffers have.
 //
 // A buffer of R rows is stored in groups of 8 columns: group after group, and in each group row
 // after row. Eight rows of a BF16 group are the 128-byte core matrix that both `ldmatrix` and
@@ -11,44 +11,21 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <cstring>
-#include <string_view>
 
-#include "vdc/isa/portable.hpp"
+#include "vdc/isa/formats.hpp"
 
 namespace vdc {
 
-enum class DType : std::uint8_t { bf16, f32, i32 };
-
-/// As files spell them.
-constexpr std::array<std::string_view, 3> kTypeNames{"bf16", "f32", "i32"};
-
 constexpr int kGroupColumns = 8;
 
-VDC_PORTABLE constexpr int element_bytes(DType type) { return type == DType::bf16 ? 2 : 4; }
-
 /// The bytes of one row of one group.
-VDC_PORTABLE constexpr int group_bytes(DType type) { return kGroupColumns * element_bytes(type); }
+VDC_PORTABLE constexpr int group_bytes(DType type) {
+  return kGroupColumns * element_bits(type) / 8;
+}
 
 VDC_PORTABLE constexpr int group_count(int columns) {
   return static_cast<int>(ceil_div<unsigned>(columns, kGroupColumns));
-}
-
-/// Rounds to the nearest BF16, ties to even.
-VDC_PORTABLE std::uint16_t to_bf16(float value) {
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  if ((bits & 0x7FFFFFFFU) > 0x7F800000U) return 0x7FFF;  // NaN, as the GPU writes it
-  return static_cast<std::uint16_t>((bits + 0x7FFFU + ((bits >> 16U) & 1U)) >> 16U);
-}
-
-VDC_PORTABLE float from_bf16(std::uint16_t value) {
-  const std::uint32_t bits = static_cast<std::uint32_t>(value) << 16U;
-  float result = 0;
-  std::memcpy(&result, &bits, sizeof result);
-  return result;
 }
 
 struct BufferShape {

@@ -12,13 +12,15 @@ constexpr int kMaxPorts = 6;
 constexpr int kMaxLocals = 16;
 constexpr int kMaxQueueDepth = 256;
 constexpr int kMaxOperands = 10;
+constexpr int kMaxHeldOperands = 4;  ///< Buffers that an instruction holds at once.
 constexpr int kGeneralRegisters = 16;
 
 // Far above real use, and low enough that no size, offset or count overflows.
 constexpr int kMaxSms = 1024;  ///< Of one rank.
 constexpr int kMaxRanks = 32;
 constexpr int kMaxDeclarations = 65535;  ///< Tensors, and likewise counter arrays.
-constexpr int kMaxDimension = 1 << 30;   ///< Planes, rows or columns of a tensor; steps.
+constexpr int kMaxExpressions = 1024;
+constexpr int kMaxDimension = 1 << 30;  ///< Planes, rows or columns of a tensor; steps.
 constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 42;
 constexpr int kMaxRoleElements = 1 << 28;  ///< Of a tensor of indices, lengths or pages.
 constexpr int kMaxCounterSlots = 1 << 24;  ///< In all of a program's arrays.
@@ -30,6 +32,13 @@ constexpr std::int32_t kInstructionLimit = 1 << 24;
 
 /// Buffers start at multiples of this in shared memory.
 constexpr int kBufferAlignment = 128;
+
+// What each part of a program costs in shared memory, beside rings, local buffers and code.
+constexpr int kFixedSharedBytes = 12 * 1024;  ///< The compute core's scratch, and unit state.
+constexpr int kQueueEntryBytes = 48;          ///< A buffer's entry and its barriers.
+constexpr int kScalarEntryBytes = 32;         ///< A scalar and its two barriers.
+constexpr int kCommandEntryBytes = 96;        ///< A command and its two barriers.
+constexpr int kDeclarationBytes = 32;         ///< At most, for a tensor or a counter array.
 
 // What one instruction's accumulators hold.
 constexpr int kMaxMatmulTokens = 128;  ///< Rows of `x`.

@@ -24,17 +24,7 @@ enum class OperandType : std::uint8_t {
   store_port,  ///< A store port.
   buffer,      ///< A load port's next tile, taken or kept, or a local buffer.
   result,      ///< A store port or a local buffer, with an element type.
-};
-
-enum class Effects : std::uint8_t {
-  none,
-  barrier,          ///< Waits for every unit of every SM to end the step.
-  push_scalar,      ///< Waits for room in the scalar queue.
-  pop_scalar,       ///< Waits for a scalar.
-  push_tiles,       ///< Its port adds each tile to its queue, given room.
-  pop_result,       ///< Its port takes one result from its queue and releases it.
-  hold_operands,    ///< Takes its buffers in order, reserves and publishes a result, releases them.
-  stream_operands,  ///< Takes and releases tiles as it goes, then reserves and publishes a result.
+  expression,  ///< Arithmetic over the operands `a` to `d`.
 };
 
 struct OperandInfo {
@@ -63,5 +53,9 @@ std::span<const OpcodeInfo> opcode_table();
 inline const OpcodeInfo& opcode_info(Opcode opcode) {
   return opcode_table()[static_cast<std::size_t>(opcode)];
 }
+
+/// Where the buffers stand that an instruction holds while it writes its result: all those of one
+/// that holds its operands, and of one that streams them, those of its epilogue.
+[[nodiscard]] std::span<const std::uint8_t> held_slots(Opcode opcode);
 
 }  // namespace vdc

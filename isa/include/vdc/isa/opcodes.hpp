@@ -52,8 +52,9 @@
   OP(receive, Receive, compute, pop_scalar, NEED(to, target),                                      \
      "to = the next scalar that the control unit sent")                                            \
   OP(matmul, Matmul, compute, stream_operands,                                                     \
-     NEED(out, result) NEED(x, buffer) NEED(weights, buffer) NEED(depth, number),                  \
-     "out = x times the transposed weights, both taken in chunks until depth columns are summed")  \
+     NEED(out, result) NEED(x, buffer) NEED(weights, buffer) NEED(depth, number)                   \
+     MAY(expr, expression) MAY(b, buffer) MAY(c, buffer) MAY(d, buffer),                           \
+     "a = x times the transposed weights, both taken in chunks of the depth; out = expr, or a")    \
   OP(norm, Norm, compute, hold_operands,                                                           \
      NEED(out, result) NEED(x, buffer) NEED(weight, buffer) NEED(eps, real),                       \
      "RMS-normalises each span of x that is as long as weight, and multiplies it by weight")       \
@@ -91,5 +92,13 @@
   OP(route, Route, compute, hold_operands,                                                         \
      NEED(out, result) NEED(scores, buffer) NEED(count, number) MAY(normalise, number)             \
      MAY(first, number) MAY(spacing, number),                                                      \
-     "Chooses the count largest scores of each row, and gives their softmax weights or their list")
+     "Chooses the count largest scores of each row, and gives their softmax weights or their list") \
+  OP(map, Map, compute, hold_operands,                                                             \
+     NEED(out, result) NEED(expr, expression) NEED(a, buffer) MAY(b, buffer) MAY(c, buffer)        \
+     MAY(d, buffer),                                                                               \
+     "out = expr for each element, where one row or one column of an operand serves all")          \
+  OP(reduce, Reduce, compute, hold_operands,                                                       \
+     NEED(out, result) NEED(expr, expression) NEED(a, buffer) MAY(b, buffer) MAY(c, buffer)        \
+     MAY(d, buffer) MAY(largest, number),                                                          \
+     "Sums expr along each row or, unless largest is 0, finds its largest value there")
 // clang-format on

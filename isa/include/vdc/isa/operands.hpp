@@ -36,6 +36,12 @@ constexpr Operand kept(int port) { return named(Operand::Kind::kept, port); }
 constexpr Operand store_port(int port) { return named(Operand::Kind::store_port, port); }
 constexpr Operand local(int index) { return named(Operand::Kind::local, index); }
 
+/// A buffer that declares what its tiles are like.
+constexpr Operand bounded(Operand buffer, TileBound bound) {
+  buffer.value = static_cast<std::int32_t>(bound.bits());
+  return buffer;
+}
+
 /// A store port or a local buffer as the place for a result of this type.
 constexpr Operand result(Operand place, DType type) {
   place.value = static_cast<std::int32_t>(type);

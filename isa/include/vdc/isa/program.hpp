@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "vdc/isa/command.hpp"
+#include "vdc/isa/expression.hpp"
 #include "vdc/isa/fill.hpp"
 #include "vdc/isa/instruction.hpp"
 #include "vdc/isa/layout.hpp"
@@ -77,8 +78,6 @@ struct Counter {
   std::int32_t rank = 0;
   bool operator==(const Counter&) const = default;
 };
-
-enum class CachePolicy : std::uint8_t { normal, evict_first };
 
 struct PortCapacity {
   std::int32_t ring_bytes = 0;     ///< A multiple of kBufferAlignment.
@@ -157,6 +156,7 @@ struct Program {
   std::vector<Group> groups;  ///< In SM order, without overlap.
   /// The GPUs that it is written for. Each has an equal run of the SMs, in rank order.
   std::int32_t ranks = 1;
+  std::vector<Expression> expressions{};  ///< That instructions name. Their order is not hashed.
 
   // Metadata. Like all names, it is not hashed.
   std::string name;
@@ -171,6 +171,14 @@ struct Program {
   [[nodiscard]] int sms_per_rank() const { return sms / ranks; }
   [[nodiscard]] int rank_of(int sm) const { return sm / sms_per_rank(); }
 };
+
+/// The operand that names an expression in this table, which gains it if it is new.
+[[nodiscard]] Operand declare(std::vector<Expression>& expressions, const Expression& expression);
+
+/// What an instruction computes for each element: its `expr`, or the expression that its opcode is
+/// a name for. Null if it has none.
+[[nodiscard]] const Expression* expression_of(const Program& program,
+                                              const Instruction& instruction);
 
 /// What a machine offers a program.
 struct MachineLimits {
@@ -189,13 +197,6 @@ struct ProgramTables {
   std::vector<CounterShape> counters;
   std::int32_t counter_slots = 0;
 };
-
-// What each part costs in shared memory, beside rings, local buffers and code.
-constexpr int kFixedSharedBytes = 12 * 1024;  ///< The compute core's scratch, and unit state.
-constexpr int kQueueEntryBytes = 48;          ///< A buffer's entry and its barriers.
-constexpr int kScalarEntryBytes = 32;         ///< A scalar and its two barriers.
-constexpr int kCommandEntryBytes = 96;        ///< A command and its two barriers.
-constexpr int kDeclarationBytes = 32;         ///< At most, for a tensor or a counter array.
 
 [[nodiscard]] std::int64_t shared_memory_bytes(const Capacities& capacities);
 

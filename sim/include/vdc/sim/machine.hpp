@@ -182,4 +182,8 @@ struct Machine {
 [[nodiscard]] double floor_us(const Demand& demand, const Machine& machine, int first_step = 0,
                               int steps = 1);
 
+/// Whether a machine has keys for a compute opcode. Any other is timed as `add`, and each further
+/// operation of an expression by what `silu_mul` takes longer than that.
+constexpr bool has_own_costs(Opcode opcode) { return opcode < Opcode::map; }
+
 }  // namespace vdc::sim

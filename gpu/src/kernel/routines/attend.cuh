@@ -6,26 +6,26 @@
 #pragma once
 
 #include <cmath>
-#include <functional>
 
-#include "kernel/elements.cuh"
+#include "kernel/routine.cuh"
 
 namespace vdc::gpu {
 
 /// For heads of up to `max_groups` groups, and `octets` times 8 queries. Query m is head m % heads
 /// of token m / heads. In each octet, a lane works on query 2 (lane % 4) and the next.
-template <class Jobs, int max_groups, int octets>
+template <class Is, int max_groups, int octets>
 class Attend {
  public:
-  /// Takes the job with the queries.
-  VDC_DEVICE Attend(Jobs& jobs, const Job& job)
+  /// Takes the job with the queries. Its numbers are `head_dim`, `position` and `window`, and it
+  /// divides by the heads. That of a tile of keys has the number of keys before it.
+  VDC_DEVICE Attend(JobQueue& jobs, const Job& job)
       : jobs_(jobs),
-        head_dim_(job.numbers[0]),
+        head_dim_(Is::kColumns > 0 ? Is::kColumns : job.numbers[0]),
         groups_(group_count(head_dim_)),
         position_(job.numbers[1]),
         window_(job.numbers[2]),
         by_heads_(job.by_rows),
-        queries_(job.a.rows * by_heads_.value()),
+        queries_(job.in[0].rows * by_heads_.value()),
         scale_(rsqrtf(static_cast<float>(head_dim_)) * static_cast<float>(M_LOG2E)),
         first_key_(jobs.warp() % 4 * 16),
         scratch_(jobs.scratch()) {
@@ -36,8 +36,8 @@ class Attend {
   VDC_DEVICE void run() {
     const Job* job = &jobs_.next();
 #pragma unroll 1
-    for (int turn = jobs_.warp() / 4; jobs_.kind() == Job::Kind::keys; turn ^= 1) {
-      const Buffer keys = job->a;
+    for (int turn = jobs_.warp() / 4; jobs_.kind() != Job::result; turn ^= 1) {
+      const Buffer keys = job->in[0];
       const bool own = (turn == 0) & (first_key_ < keys.rows);
       uint2 weights[octets];
       if (own) {
@@ -49,7 +49,7 @@ class Attend {
 
       job = &jobs_.next();
       if (own) {
-        const Buffer values = job->a;
+        const Buffer values = job->in[0];
         jobs_.wait_for_data();
         weigh(values, weights);
       }
@@ -99,7 +99,7 @@ class Attend {
 
   /// Heads lie far apart in q, all in the same banks. In scratch they become consecutive rows.
   VDC_DEVICE void stage_queries(const Job& job) {
-    const Buffer q = job.a;
+    const Buffer q = job.in[0];
     jobs_.wait_for_data();
 #pragma unroll
     for (int first = 0; first < octets * max_groups * 8; first += kComputeThreads) {
@@ -186,19 +186,21 @@ class Attend {
   VDC_DEVICE void merge_warps(const Buffer& out, int octet) {
     thread_ = thread_anew();  // what follows from it need not be held while the tiles pass
     const int queries = queries_ - octet * 8;
-    const int shift = (queries > 2) + (queries > 4);  // 1 << shift pairs of queries
+    const int shift = AttendGeometry::joined_log2(queries) - 1;  // 1 << shift pairs of queries
     const int own_query = (thread_ / 4 & ((1 << shift) - 1)) * 2 + thread_ % 2;
     const int own_column =
         (thread_ / 32 >> shift) * 16 + thread_ / 2 % 2 * 8 + (thread_ / 4 >> shift) % 8;
-    const bool partial = out.type() == DType::f32;
+    constexpr bool partial = Is::Out::kType == DType::f32;
     const int token = by_heads_.quotient(octet * 8 + own_query);
     const int head =
         by_heads_.remainder(octet * 8 + own_query) * (head_dim_ + partial * kPartialExtraColumns);
 
     const Shares shares = compare_softmaxes(octet, own_query);
-    store_shared_if((own_query < queries) & partial & (own_column < kPartialExtraColumns),
-                    out.address + element_index(out, token, head + head_dim_ + own_column) * 4,
+    if constexpr (partial) {
+      F32::write_if((own_query < queries) & (own_column < kPartialExtraColumns), out,
+                    element_index(out, token, head + head_dim_ + own_column),
                     own_column == 0 ? shares.logarithm : 0);
+    }
     const int columns = 128 >> shift;  // of a round
     int element = element_index(out, token, head + own_column);
     int first_byte = 0;
@@ -215,9 +217,7 @@ class Attend {
         (warp % 2 == 0 ? halves.x : halves.y) += shares.of_warp[warp] * sums[warp][thread_];
       }
       const float result = shares.scale == 0 ? 0 : (halves.x + halves.y) * shares.scale;
-      store_shared_if((first < left) & partial, out.address + element * 4, result);
-      store_shared_if((first < left) & !partial, out.address + element * 2,
-                      static_cast<std::uint16_t>(pack_bf16(result, 0)));
+      Is::Out::write_if(first < left, out, element, result);
       element += columns * out.rows;
       first_byte += kRowBytes;
     }
@@ -229,8 +229,7 @@ class Attend {
 #pragma unroll
     for (int second = 0; second < 2; ++second) {
       const Softmax own = softmax_[octet][second];
-      all[query(0, second)].of_warp[jobs_.warp()] = {
-          own.largest, across_lanes<4>(own.total, std::plus<float>{})};
+      all[query(0, second)].of_warp[jobs_.warp()] = {own.largest, across_lanes<4>(own.total, plus)};
     }
     jobs_.sync();
 
@@ -264,7 +263,7 @@ class Attend {
     }
   }
 
-  Jobs& jobs_;
+  JobQueue& jobs_;
   unsigned thread_ = thread_anew();
   int head_dim_;
   int groups_;
@@ -278,5 +277,23 @@ class Attend {
   Softmax softmax_[octets][2];
   float4 sums_[octets][kSteps]{};
 };
+
+template <class Is>
+constexpr bool has_large_sums(const op::Attend& /*op*/, Is) {
+  return Is::kColumns == 0 || AttendGeometry(Is::kRows, Is::kColumns).columns == kMaxHeadDim;
+}
+
+/// `Is::kRows` bounds the queries, and `Is::kColumns` is `head_dim`. If both are known, one of the
+/// branches is all that is left.
+template <class Is>
+VDC_DEVICE void run(const op::Attend& /*op*/, Is, JobQueue& jobs, const Job& queued) {
+  const AttendGeometry geometry(
+      Is::kRows > 0 ? Is::kRows : queued.in[0].rows * queued.by_rows.value(),
+      Is::kColumns > 0 ? Is::kColumns : queued.numbers[0]);
+  if (geometry.columns == 64) return Attend<Is, 8, 1>(jobs, queued).run();
+  if (geometry.octets == 1) return Attend<Is, 16, 1>(jobs, queued).run();
+  if (geometry.columns == 128) return Attend<Is, 16, 2>(jobs, queued).run();
+  Attend<Is, kMaxHeadDim / kGroupColumns, 2>(jobs, queued).run();
+}
 
 }  // namespace vdc::gpu

@@ -1,38 +1,23 @@
-// The `route` and `scale` instructions, with which data choose among weights.
+// `route`: a warp takes each row.
 #pragma once
 
 #include <cfloat>
 
-#include "kernel/vector_ops.cuh"
+#include "kernel/candidate.cuh"
+#include "kernel/routine.cuh"
 
 namespace vdc::gpu {
 
-template <class Jobs>
-VDC_DEVICE void scale(Jobs& jobs, const Job& queued) {
-  const Job job = queued;
-  const std::uint32_t width = job.numbers[0];
-  const std::uint32_t first = job.numbers[1];
-  jobs.wait_for_data();
-  for_each_index(jobs.thread(), job.a.rows * job.a.groups(), kComputeThreads, [&](int index) {
-    const int column = job.by_rows.quotient(index) * kGroupColumns;
-    const float factor =
-        AnyNumbers::read(job.b, job.by_rows.remainder(index), (first + column) / width);
-    Eight values = AnyNumbers::read_eight(job.a, index);
-#pragma unroll
-    for (int i = 0; i < kGroupColumns; ++i) {
-      values.at[i] = (factor != 0) & (column + i < job.a.columns) ? values.at[i] * factor : 0;
-    }
-    AnyNumbers::write_eight(job.out, index, values);
-  });
-}
+VDC_DEVICE bool has(std::uint32_t set, int i) { return (set >> i & 1U) != 0; }
 
 /// A row of scores, of which each lane of a warp holds a group. A set of them is a bit for each.
+template <class Is>
 class ScoreRow {
  public:
   VDC_DEVICE ScoreRow(const Buffer& scores, int row)
       : index_(min(lane(), scores.groups() - 1) * scores.rows + row),
         present_((1U << min(max(scores.columns - lane() * kGroupColumns, 0), kGroupColumns)) - 1),
-        values_(AnyNumbers::read_eight(scores, index_)) {
+        values_(Is::A::read_eight(scores, index_)) {
     // NaN counts as minus infinity, and minus zero as zero.
 #pragma unroll
     for (int i = 0; i < kGroupColumns; ++i) {
@@ -84,16 +69,14 @@ class ScoreRow {
       terms.at[i] = value == best ? 1 : fast_exp2((value - best) * static_cast<float>(M_LOG2E));
       total += has(normalise ? chosen : present_, i) ? terms.at[i] : 0;
     }
-    const float share = fast_reciprocal(across_lanes(total, std::plus<float>{}));
+    const float share = fast_reciprocal(across_lanes(total, plus));
 #pragma unroll
     for (int i = 0; i < kGroupColumns; ++i) {
       terms.at[i] = has(chosen, i) ? fmaxf(terms.at[i] * share, FLT_MIN) : 0;
     }
     for_each_index(lane(), out.groups(), kWarpSize,
-                   [&](int) { AnyNumbers::write_eight(out, index_, terms); });
+                   [&](int) { Is::Out::write_eight(out, index_, terms); });
   }
-
-  VDC_DEVICE static bool has(std::uint32_t set, int i) { return (set >> i & 1U) != 0; }
 
  private:
   static_assert(rules::kMaxRouteColumns == kWarpSize * kGroupColumns);
@@ -140,26 +123,32 @@ VDC_DEVICE void write_list(const Buffer& out, std::uint32_t chosen, int count, s
   write_if(lane() == kWarpSize - 1, 0, through - count);
 #pragma unroll
   for (int i = 0; i < kGroupColumns; ++i) {
-    write_if(ScoreRow::has(chosen, i), 1 + through - __popc(chosen >> i),
+    write_if(has(chosen, i), 1 + through - __popc(chosen >> i),
              first + (lane() * kGroupColumns + i) * spacing);
   }
 }
 
-/// A warp takes each row.
-template <class Jobs>
-VDC_DEVICE void route(Jobs& jobs, const Job& queued) {
+/// The numbers are the count, and `normalise` or a list's spacing. A list's `first` is the width.
+VDC_DEVICE Plan plan(const op::Route& op, const rules::HeldShapes& /*in*/, const BufferShape& out,
+                     const WarpStepper& number) {
+  return {{number(op.count), number(is_real(out.type) ? op.normalise : op.spacing)},
+          number(op.first)};
+}
+
+template <class Is>
+VDC_DEVICE void run(const op::Route& /*op*/, Is, JobQueue& jobs, const Job& queued) {
   const Job job = queued;
-  const bool lists = job.out.type() == DType::i32;
+  constexpr bool lists = !is_real(Is::Out::kType);
   std::uint32_t ever_chosen = 0;
   jobs.wait_for_data();
 #pragma unroll 1
-  for (int row = jobs.warp(); row < job.a.rows; row += kComputeWarps) {
-    const ScoreRow scores(job.a, row);
+  for (int row = jobs.warp(); row < job.in[0].rows; row += kComputeWarps) {
+    const ScoreRow<Is> scores(job.in[0], row);
     const std::uint32_t chosen = scores.choose(job.numbers[0]);
     ever_chosen |= chosen;
     if (!lists) scores.write_weights(job.out, chosen, job.numbers[1] != 0);
   }
-  if (!lists) return;
+  if (is_real(Is::Out::kType)) return;
   auto& sets = shared<std::uint32_t[kComputeWarps][kWarpSize]>(jobs.scratch());
   sets[jobs.warp()][lane()] = ever_chosen;
   jobs.sync();

@@ -1,23 +1,25 @@
-// The `layer_norm` instruction.
+// `layer_norm`: a warp takes each row.
 #pragma once
 
-#include <functional>
-
-#include "kernel/elements.cuh"
+#include "kernel/routine.cuh"
 
 namespace vdc::gpu {
 
-/// A warp takes each row.
-template <class Jobs>
-VDC_DEVICE void layer_norm(Jobs& jobs, const Job& queued) {
+VDC_DEVICE Plan plan(const op::LayerNorm& op, const rules::HeldShapes& in,
+                     const BufferShape& /*out*/, const WarpStepper& /*number*/) {
+  return {{op.eps.value}, in[1].columns};
+}
+
+template <class Is>
+VDC_DEVICE void run(const op::LayerNorm& /*op*/, Is, JobQueue& jobs, const Job& queued) {
   const Job job = queued;
-  const Buffer& x = job.a;
+  const Buffer& x = job.in[0];
   jobs.wait_for_data();
 #pragma unroll 1
   for (int row = jobs.warp(); row < x.rows; row += kComputeWarps) {
     // The padding stays zero, so that it adds to no sum.
     const auto less = [&](float offset, int group) {
-      Eight values = AnyNumbers::read_eight(x, group * x.rows + row);
+      Eight values = Is::A::read_eight(x, group * x.rows + row);
 #pragma unroll
       for (int i = 0; i < kGroupColumns; ++i) {
         values.at[i] = group * kGroupColumns + i < x.columns ? values.at[i] - offset : 0;
@@ -31,17 +33,17 @@ VDC_DEVICE void layer_norm(Jobs& jobs, const Job& queued) {
 #pragma unroll
         for (const float value : values.at) sum += term(value);
       });
-      return across_lanes(sum, std::plus<float>{}) * job.by_width.reciprocal();
+      return across_lanes(sum, plus) * job.by_width.reciprocal();
     };
     const float mean = mean_of(0, [](float value) { return value; });
     const float variance = mean_of(mean, [](float value) { return value * value; });
     const float scale = rsqrtf(variance + __int_as_float(job.numbers[0]));
     for_each_index(lane(), x.groups(), kWarpSize, [&](int group) {
       Eight values = less(mean, group);
-      const Eight weights = AnyNumbers::read_eight(job.b, group);
+      const Eight weights = Is::B::read_eight(job.in[1], group);
 #pragma unroll
       for (int i = 0; i < kGroupColumns; ++i) values.at[i] = values.at[i] * scale * weights.at[i];
-      AnyNumbers::write_eight(job.out, group * x.rows + row, values);
+      Is::Out::write_eight(job.out, group * x.rows + row, values);
     });
   }
 }

@@ -5,15 +5,17 @@
 // integers, so the order of their atomic sums changes no bit.
 #pragma once
 
-#include "kernel/vector_ops.cuh"
+#include "kernel/candidate.cuh"
+#include "kernel/routine.cuh"
 #include "vdc/isa/sampling.hpp"
 
 namespace vdc::gpu {
 
-template <class Jobs>
+/// The first job has the settings, and each later one a tile. The numbers are `columns` and `draw`.
+template <class Is>
 class Sample {
  public:
-  VDC_DEVICE Sample(Jobs& jobs, const Job& first)
+  VDC_DEVICE Sample(JobQueue& jobs, const Job& first)
       : jobs_(jobs), columns_(first.numbers[0]), settings_(take_settings(jobs, first)) {}
 
   VDC_DEVICE void run() {
@@ -54,9 +56,9 @@ class Sample {
     Sum before = 0;
   };
 
-  VDC_DEVICE static sampling::Settings take_settings(Jobs& jobs, const Job& job) {
+  VDC_DEVICE static sampling::Settings take_settings(JobQueue& jobs, const Job& job) {
     jobs.wait_for_data();
-    const sampling::Settings settings(AnyNumbers::read_eight(job.a, 0).at, job.numbers[1]);
+    const sampling::Settings settings(F32::read_eight(job.in[0], 0).at, job.numbers[1]);
     jobs.finish();
     return settings;
   }
@@ -81,10 +83,10 @@ class Sample {
     int first = 0;
     do {
       const Job& job = jobs_.next();
-      const Buffer tile = job.a;
+      const Buffer tile = job.in[0];
       jobs_.wait_for_data();
       for_each_index(needed ? tile.groups() : 0, [&](int group) {
-        const Eight values = AnyNumbers::read_eight(tile, group);
+        const Eight values = Is::B::read_eight(tile, group);
 #pragma unroll
         for (int i = 0; i < kGroupColumns; ++i) {
           const int column = group * kGroupColumns + i;
@@ -207,10 +209,15 @@ class Sample {
     return min(best_of_all(best).index, columns_ - 1);
   }
 
-  Jobs& jobs_;
+  JobQueue& jobs_;
   int columns_;
   sampling::Settings settings_;
   float largest_ = 0;
 };
+
+template <class Is>
+VDC_DEVICE void run(const op::Sample& /*op*/, Is, JobQueue& jobs, const Job& queued) {
+  Sample<Is>(jobs, queued).run();
+}
 
 }  // namespace vdc::gpu

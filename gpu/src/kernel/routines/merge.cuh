@@ -1,0 +1,66 @@
+// `merge`: a thread takes each element, through all slices.
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+
+#include "kernel/routine.cuh"
+
+namespace vdc::gpu {
+
+VDC_DEVICE Plan plan(const op::Merge& op, const rules::HeldShapes& /*in*/, const BufferShape& out,
+                     const WarpStepper& number) {
+  const int head_dim = number(op.head_dim);
+  return {{head_dim, number(op.slices)}, head_dim, out.rows * out.columns};
+}
+
+template <class Is>
+VDC_DEVICE void run(const op::Merge& /*op*/, Is, JobQueue& jobs, const Job& queued) {
+  constexpr int kAtOnce = kMergedAtOnce;
+  const Job job = queued;
+  const int head_dim = job.numbers[0];
+  const int slices = job.numbers[1];
+  const std::uint32_t stride = job.out.rows * group_bytes(DType::f32);  // from slice to slice
+  jobs.wait_for_data();
+  for_each_element<typename Is::Out>(job.out, job.by_rows, jobs.thread(), [&](int row, int column) {
+    const int head = job.by_width.quotient(column);
+    const auto address = [&](int partial_column) {
+      return job.in[0].address +
+             element_index(job.in[0], row, partial_column) * element_bytes(DType::f32);
+    };
+    const SharedAddress values = address(column + head * kPartialExtraColumns);
+    const SharedAddress logarithms = address((head + 1) * head_dim + head * kPartialExtraColumns);
+    // The last slice goes first. The empty ones before it then come last, and change no bits.
+    std::uint32_t leading = (slices - 1) * stride;
+    float largest = -FLT_MAX;
+    float weights = 0;
+    float sum = 0;
+#pragma unroll 1
+    for (int first = 0; first < slices; first += kAtOnce) {
+      float logarithm[kAtOnce];
+      float value[kAtOnce];
+      const float before = largest;
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        const bool exists = first + i < slices;
+        const std::uint32_t place = i == 0 ? leading : (first + i - 1) * stride;
+        logarithm[i] = exists ? shared<float>(logarithms + place) : -INFINITY;
+        value[i] = exists ? shared<float>(values + place) : 0;
+        largest = fmaxf(largest, logarithm[i]);
+      }
+      leading = (first + kAtOnce - 1) * stride;
+      const float rescale = fast_exp2(before - largest);
+      weights *= rescale;
+      sum *= rescale;
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        const float weight = fast_exp2(logarithm[i] - largest);
+        weights += weight;
+        sum += weight * value[i];
+      }
+    }
+    return weights == 0 ? 0.0F : sum * fast_reciprocal(weights);
+  });
+}
+
+}  // namespace vdc::gpu

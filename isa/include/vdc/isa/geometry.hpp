@@ -1,0 +1,83 @@
+// How the compute core divides a job among its warps. The GPU's routines are built from this, and
+// the simulator times what follows from it.
+#pragma once
+
+#include <algorithm>
+
+#include "vdc/isa/layout.hpp"
+#include "vdc/isa/limits.hpp"
+
+namespace vdc {
+
+constexpr int kWarpSize = 32;
+constexpr int kComputeWarps = 8;
+constexpr int kComputeThreads = kComputeWarps * kWarpSize;
+
+/// The columns that one `mma` or `wgmma` sums.
+constexpr int kMmaDepth = 16;
+
+/// A product of up to so many tokens runs on `mma`, and one of more on `wgmma`.
+constexpr int kMostNarrowTokens = 32;
+
+/// A narrow product is bound by how fast its weights arrive, so all warps share each tile. They
+/// divide its rows and the tokens as little as their accumulators allow, and its columns otherwise.
+struct NarrowGeometry {
+  static constexpr int kTileRows = 16;
+  static constexpr int kTileTokens = 8;
+  static constexpr int kMostRowTiles = 4;
+
+  VDC_PORTABLE constexpr NarrowGeometry(int tokens, int rows)
+      : token_tiles(tokens > kTileTokens ? 2 : 1),
+        token_parts_log2(tokens > 2 * kTileTokens ? 1 : 0),
+        row_parts_log2((rows > 64 ? 1 : 0) + (rows > 128 ? 1 : 0)),
+        row_tiles(std::max(token_tiles, (((rows - 1) >> row_parts_log2) / kTileRows) + 1)) {}
+
+  /// The warps that share the same rows and tokens, and take steps of the depth in turn.
+  [[nodiscard]] VDC_PORTABLE constexpr int ways_log2() const {
+    return 3 - row_parts_log2 - token_parts_log2;
+  }
+  /// What all warps together have room for.
+  [[nodiscard]] VDC_PORTABLE constexpr int tokens() const {
+    return token_tiles * kTileTokens << token_parts_log2;
+  }
+  [[nodiscard]] VDC_PORTABLE constexpr int rows() const {
+    return row_tiles * kTileRows << row_parts_log2;
+  }
+  /// The parts of each sum meet in scratch, for so many tokens of each warp at a time.
+  [[nodiscard]] VDC_PORTABLE constexpr int round_tokens_log2() const {
+    return row_tiles <= 2 ? 3 : 2;
+  }
+
+  int token_tiles;  ///< In each warp.
+  int token_parts_log2;
+  int row_parts_log2;
+  int row_tiles;  ///< In each warp.
+};
+
+/// A wide product works on whole blocks of so many tokens and so many rows.
+constexpr int kWideBlock = 128;
+
+VDC_PORTABLE constexpr int wide_blocks(int rows) { return ceil_div(rows, kWideBlock); }
+
+/// The registers of `attend` come in a few sizes.
+struct AttendGeometry {
+  VDC_PORTABLE constexpr AttendGeometry(int queries, int head_dim)
+      : octets(queries <= 8 && head_dim <= 128 ? 1 : 2),
+        columns(head_dim > 128 ? kMaxHeadDim : (head_dim <= 64 && octets == 1 ? 64 : 128)) {}
+
+  /// The warps join so many of an octet's queries at a time, with an element for each thread.
+  VDC_PORTABLE static constexpr int joined_log2(int queries) {
+    return 1 + (queries > 2 ? 1 : 0) + (queries > 4 ? 1 : 0);
+  }
+
+  int octets;   ///< Of queries.
+  int columns;  ///< Of a head.
+};
+
+/// `norm` gives a longer span to all warps together.
+constexpr int kLongestSpanOfOneWarp = 512;
+
+/// `merge` takes so many slices at a time. More make longer code, whose fetch costs what they save.
+constexpr int kMergedAtOnce = 4;
+
+}  // namespace vdc
