@@ -1,7 +1,7 @@
 // The options of the commands that take a workload.
 #include "job_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "print.hpp"
 #include "vdc/analysis/json.hpp"

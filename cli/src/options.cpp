@@ -1,7 +1,7 @@
 // Collects a command's options.
 #include "options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <limits>

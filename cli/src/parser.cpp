@@ -1,7 +1,7 @@
 // Reads the command line. This is the only file that uses CLI11.
 #include "parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 

@@ -1,7 +1,7 @@
 // The small parts from which every command's output is made.
 #include "print.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 // Prints the latencies and the throughput of a workload's requests.
 #include "serving.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "print.hpp"
 #include "summaries.hpp"

@@ -1,7 +1,7 @@
 // The parts of a summary that several commands about one job share.
 #include "summaries.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,5 +1,5 @@
 // Lowers the operators that work block by block: products, and trees of the lighter ones.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

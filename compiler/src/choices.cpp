@@ -1,7 +1,7 @@
 // Matches a schedule's rules to a graph's operators, and refuses what cannot be.
 #include "choices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <concepts>

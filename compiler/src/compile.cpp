@@ -1,7 +1,7 @@
 // The compiler's passes, in order.
 #include "vdc/compiler/compile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>

@@ -1,7 +1,7 @@
 // The tasks of `route` and `experts`.
 #include "experts_lowering.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -2,7 +2,7 @@
 //
 // Every stored value costs a hop through memory before the next operator can start, so a value is
 // fused wherever its user can compute the block that it needs without much repeated work.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Collects the tensors and operators of a graph. builder/assembly.cpp puts them together.
 #include "vdc/compiler/graph_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 // keeps both links busy at once, and those SMs' rings bridge the hops.
 #include "placement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Joins the ranks' plans: one table of tensors, and one list of tasks over all SMs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

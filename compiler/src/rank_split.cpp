@@ -3,7 +3,7 @@
 // Values that operators take column by column form a family, which is cut alike or not at all.
 // A product whose `x` is whole can give a cut result, and one whose `x` is cut gives a whole one.
 // So attention and an MLP each cost one exchange. What is too small to cut stays whole.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>

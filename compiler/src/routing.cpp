@@ -1,7 +1,7 @@
 // Draws, checks and counts the choices of experts.
 #include "vdc/compiler/routing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

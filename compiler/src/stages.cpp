@@ -1,5 +1,5 @@
 // Puts the stored nodes in order, and finds those that run side by side.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

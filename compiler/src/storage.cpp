@@ -1,5 +1,5 @@
 // Gives each stored value its tensor, and chooses the height of each tensor's panels.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

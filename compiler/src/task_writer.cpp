@@ -1,7 +1,7 @@
 // Loads, stores and local buffers of a task, and what they ask of shared memory.
 #include "task_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

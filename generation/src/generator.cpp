@@ -1,7 +1,7 @@
 // Admits sequences to slots and pages, and decides what each launch does.
 #include "vdc/generation/generator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Reads lists of token ids.
 #include "vdc/generation/token_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

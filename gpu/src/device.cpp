@@ -1,7 +1,7 @@
 // Finds the GPU, and measures how fast it reads.
 #include "vdc/gpu/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

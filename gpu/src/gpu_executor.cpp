@@ -1,7 +1,7 @@
 // Launches the persistent kernel.
 #include "vdc/gpu/gpu_executor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <optional>

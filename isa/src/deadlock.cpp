@@ -2,7 +2,7 @@
 //
 // Every executor gets stuck in the same state (a rule of the instruction set), and this looks only
 // at that state and the program. So all of them print the same text.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

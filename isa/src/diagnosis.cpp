@@ -1,7 +1,7 @@
 // Names for units, waits, places and faults.
 #include "vdc/isa/diagnosis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "counter_slot.hpp"
 #include "places.hpp"

@@ -1,7 +1,7 @@
 // What an executor does unless it knows better.
 #include "vdc/isa/executor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

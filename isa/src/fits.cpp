@@ -1,5 +1,5 @@
 // Holds a well-formed program against a machine, and against the steps of a launch.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Writes the opcode table as Markdown.
 #include "vdc/isa/manual.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,7 +1,7 @@
 // Puts a matrix together from its shares.
 #include "vdc/isa/shares.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Converts between a tensor's stored layout and rows of plain numbers.
 #include "vdc/isa/tensor_io.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 // Maps tensors into lazily committed memory, and copies tiles in and out.
 #include "vdc/isa/tensor_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 // Checks a program's declarations, capacities and instructions against the opcode table.
 #include "vdc/isa/validate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

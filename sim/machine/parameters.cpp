@@ -1,5 +1,5 @@
 // Every key of a machine file, with its range and its meaning.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,7 +1,7 @@
 // Runs each step until no event is left. Then either every unit has ended it, or it is deadlocked.
 #include "chip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The simulator's two uses: timing a program, and executing it.
 #include "vdc/sim/simulate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 // Builds an SM, and takes its units through a step.
 #include "sm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The FNV-1a hash.
 #include "vdc/support/hash.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace vdc {
 

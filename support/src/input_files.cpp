@@ -1,7 +1,7 @@
 // Each thread's guard and snapshot.
 #include "vdc/support/input_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -1,7 +1,7 @@
 // Quoting, and the edit distance behind "did you mean".
 #include "vdc/support/names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 // Writes a draft and renames it, which either replaces the old file whole or leaves it alone.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

@@ -1,7 +1,7 @@
 // What derives from a parameter's declaration: reading it, setting it, printing it, describing it.
 #include "vdc/support/parameters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <concepts>

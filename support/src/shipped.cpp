@@ -1,7 +1,7 @@
 // Finds a shipped file among those that CMake embedded.
 #include "vdc/support/shipped.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Reads a text file and brings its encoding and line endings into one form.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // The table of units, and reading and writing with it.
 #include "vdc/support/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Building a YAML tree, and reading typed values from it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Builds a YamlNode from yaml-cpp's events, so that each limit applies before the damage is done.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/anchor.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>

@@ -1,6 +1,6 @@
 // The critical paths of small runs whose events, and so whose paths, are known by hand.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scripted_run.hpp"
 

@@ -1,6 +1,6 @@
 // Runs the table on the executor under test.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The verifier against brute force: small programs whose addresses come from their inputs, worked
 // out here for every input and step, without the library's stepper or its idea of a role.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The verifier against the simulator: timing cannot change what a program that it accepts computes.
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <set>

@@ -1,7 +1,7 @@
 // The microbenchmarks that the simulator's tests run, as assembly.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

@@ -1,6 +1,6 @@
 // What compiling and simulating a model costs for each 16 KiB that it reads, in bare SystemC
 // events.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <ctime>

@@ -1,7 +1,7 @@
 // Strict YAML, and the parameters that are read from it.
 #include "vdc/support/yaml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "helpers.hpp"
 #include "vdc/support/parameters.hpp"

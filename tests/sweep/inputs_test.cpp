@@ -1,5 +1,5 @@
 // A sweep's rows are all of one set of files, and of one build.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -1,7 +1,7 @@
 // Reads the choices of experts out of an executor, and out of a file.
 #include "vdc/workloads/recorded_routing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

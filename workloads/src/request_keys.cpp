@@ -1,7 +1,7 @@
 // Reads a list of requests, or draws them from a seed.
 #include "request_keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

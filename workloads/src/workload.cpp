@@ -1,7 +1,7 @@
 // Tells the kinds of workload file apart, and reads what they have in common.
 #include "vdc/workloads/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

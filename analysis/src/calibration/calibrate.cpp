@@ -1,5 +1,5 @@
 // Solves for each part's parameters, by simulating its microbenchmarks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

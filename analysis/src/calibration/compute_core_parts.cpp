@@ -3,7 +3,7 @@
 // The issue unit and the datapath work side by side, and a loop shows only the slower. So each
 // instruction runs once among register instructions, which only the issue unit sees, and once
 // behind a long instruction, which gives the issue unit time to get ahead.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

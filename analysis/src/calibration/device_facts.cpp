@@ -1,7 +1,7 @@
 // A device's facts as YAML.
 #include "calibration/device_facts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vdc/analysis/identity.hpp"
 

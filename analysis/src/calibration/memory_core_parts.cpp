@@ -1,5 +1,5 @@
 // Microbenchmarks of the control unit and the ports, on one SM whose data are in L2.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Microbenchmarks of the memory system, idle and under load.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

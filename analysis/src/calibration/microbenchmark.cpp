@@ -1,7 +1,7 @@
 // How a microbenchmark is written and read.
 #include "calibration/microbenchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Takes the readings, and reads and writes their file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

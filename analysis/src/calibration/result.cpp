@@ -1,5 +1,5 @@
 // What a calibration gives: a machine file, and JSON.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vdc/analysis/calibration.hpp"
 

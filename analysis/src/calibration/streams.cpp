@@ -1,7 +1,7 @@
 // The text of the streams' programs.
 #include "calibration/streams.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

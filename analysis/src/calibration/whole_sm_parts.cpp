@@ -1,6 +1,6 @@
 // Microbenchmarks in which all units of an SM work, on little data: hops through counters, the
 // instruction cache, and the launch.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,5 +1,5 @@
 // Microbenchmarks in which the tensor cores of all SMs work, beside the copies that feed them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "calibration/microbenchmark.hpp"
 

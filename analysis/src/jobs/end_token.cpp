@@ -1,7 +1,7 @@
 // Finds the end token's name in a tokenizer's settings, and its id in the tables of tokens.
 #include "jobs/end_token.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

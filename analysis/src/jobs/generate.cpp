@@ -1,7 +1,7 @@
 // Gives a generator its model and its back end, and collects what it generates.
 #include "vdc/analysis/generate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

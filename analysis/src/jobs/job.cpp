@@ -1,7 +1,7 @@
 // Reads a request's files, applies its settings, and compiles.
 #include "vdc/analysis/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,7 +1,7 @@
 // One launch for the values, then on the GPU as many more as a steady time needs, and a trace.
 #include "vdc/analysis/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

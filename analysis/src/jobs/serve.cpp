@@ -1,7 +1,7 @@
 // Gives a workload's requests a generator and a clock.
 #include "vdc/analysis/serve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

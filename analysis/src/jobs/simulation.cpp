@@ -1,7 +1,7 @@
 // Runs the simulator on a job, and says how far it is when that takes long.
 #include "vdc/analysis/simulation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jobs/back_ends.hpp"
 #include "jobs/trace_file.hpp"

@@ -1,7 +1,7 @@
 // Reads `--trace-window` and `--trace-sms`, and says when a trace holds less than was asked for.
 #include "jobs/trace_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 // Writes SVG elements, and chooses an axis's range and ticks.
 #include "report/drawing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // The charts with a labelled row for each item: heat maps and stacked bars.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Turns a trace into lanes of spans, curves and a grid.
 #include "report/lanes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

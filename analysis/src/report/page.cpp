@@ -1,7 +1,7 @@
 // Puts a page together, in the one style of all reports.
 #include "report/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

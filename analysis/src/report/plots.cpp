@@ -1,5 +1,5 @@
 // The charts with two numeric axes: curves and scatter plots.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

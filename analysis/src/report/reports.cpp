@@ -1,7 +1,7 @@
 // The page of one run, and the page of a comparison.
 #include "vdc/analysis/reports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>

@@ -1,7 +1,7 @@
 // The charts of where the time went, and of rings, queues and bandwidth over time.
 #include "report/sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <numeric>

@@ -1,7 +1,7 @@
 // Chooses what the timeline has room for, and hands it to timeline.js.
 #include "report/timeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <map>

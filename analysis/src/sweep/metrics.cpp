@@ -1,5 +1,6 @@
 // The numbers in a row, each declared once, and the simulation that gives them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

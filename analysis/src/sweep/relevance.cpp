@@ -1,7 +1,7 @@
 // Compares what the simulator would be given at points that differ in one key.
 #include "sweep/relevance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

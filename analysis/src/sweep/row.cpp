@@ -1,7 +1,7 @@
 // Rows as lines of a journal, as results.csv, and as plain data.
 #include "sweep/row.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Finds the points that are missing, has them simulated, and writes the results.
 #include "vdc/analysis/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

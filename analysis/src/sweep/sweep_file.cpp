@@ -1,7 +1,7 @@
 // Reads and writes sweep files.
 #include "vdc/analysis/sweep_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

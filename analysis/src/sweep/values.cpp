@@ -1,7 +1,7 @@
 // Expands ranges, and finds the unit of a list of values.
 #include "sweep/values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

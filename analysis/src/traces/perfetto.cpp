@@ -1,7 +1,7 @@
 // Turns each event into a line of a JSON trace.
 #include "traces/perfetto.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>

@@ -1,7 +1,7 @@
 // Keeps the events that a filter lets through, each in its unit's track.
 #include "vdc/analysis/recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

@@ -1,5 +1,5 @@
 // Reads a trace's `metadata`, and checks every number that will serve as an index or a time.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstring>

@@ -2,7 +2,7 @@
 // and a simulation that stops once the rest of the bytes cannot arrive in time.
 #include "tuning/judge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <sstream>

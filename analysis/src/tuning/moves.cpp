@@ -1,7 +1,7 @@
 // Lists moves as settings, so that the compiler alone decides what is possible.
 #include "tuning/moves.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

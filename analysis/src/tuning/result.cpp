@@ -1,5 +1,5 @@
 // What tuning found, as a schedule file and as plain data.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vdc/analysis/tune.hpp"
 #include "vdc/compiler/schedule_file.hpp"

@@ -1,7 +1,7 @@
 // Runs the search to its budget, verifies the leaders, and has them measured if asked.
 #include "vdc/analysis/tune.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // Random cases, from all over the range for which the simulator claims to hold.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <random>

@@ -1,5 +1,5 @@
 // A validation's result as JSON and as a page.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/page.hpp"
 #include "vdc/analysis/identity.hpp"

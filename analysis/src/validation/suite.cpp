@@ -1,5 +1,6 @@
 // Finds a suite's files, and reads and writes its measurements.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 // `cases.yaml`: what each case runs.
 #include "validation/suite_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Measures and simulates a suite's cases, and sums up the errors.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

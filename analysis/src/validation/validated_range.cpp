@@ -1,7 +1,7 @@
 // The range that the shipped suites span. A test holds these bounds to their cases.
 #include "validation/validated_range.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Each worker has a socket. It is sent a task's number, and answers with a header and the text.
 #include "workers/process_pool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>

@@ -1,7 +1,7 @@
 // The program writes into files in memory, which unlike pipes never fill up.
 #include "workers/subprocess.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>

@@ -1,5 +1,5 @@
 // `vdc calibrate`: writes this GPU's machine file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "print.hpp"

@@ -1,5 +1,5 @@
 // `vdc check`: verifies a program without running it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "job_options.hpp"

@@ -1,5 +1,5 @@
 // `vdc compare`: lays two traces side by side.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

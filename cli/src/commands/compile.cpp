@@ -1,5 +1,5 @@
 // `vdc compile`: writes a program as assembly.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "job_options.hpp"

@@ -1,5 +1,5 @@
 // `vdc list`: names the files that ship with vdc.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "print.hpp"

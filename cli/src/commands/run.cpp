@@ -1,5 +1,5 @@
 // `vdc run`: executes a job, on the GPU or the reference executor.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "job_options.hpp"

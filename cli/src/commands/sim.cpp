@@ -1,5 +1,5 @@
 // `vdc sim`: simulates a step.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "job_options.hpp"

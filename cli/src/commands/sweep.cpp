@@ -1,7 +1,7 @@
 // `vdc sweep`: simulates a grid or a sample of machines, schedules and workloads.
 #include "vdc/analysis/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <cmath>
 
 #include "command.hpp"

@@ -2,6 +2,7 @@
 #include "vdc/analysis/tune.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

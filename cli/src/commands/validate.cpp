@@ -1,5 +1,6 @@
 // `vdc validate`: holds the simulator against measurements.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "command.hpp"
 #include "print.hpp"

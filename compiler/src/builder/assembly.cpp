@@ -1,5 +1,5 @@
 // Puts what a GraphBuilder collected together, and checks each invariant of graph.hpp on the way.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,5 @@
 // Gives each sequence its pages of the cache.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // What each operator takes, and the type and shape of what it gives.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

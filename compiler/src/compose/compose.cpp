@@ -1,7 +1,7 @@
 // Compiles each member for its share of the machine, and joins their declarations and groups.
 #include "vdc/compiler/compose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

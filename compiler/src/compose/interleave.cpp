@@ -5,7 +5,7 @@
 // phase, so the programs can share rings and local buffers.
 #include "compose/interleave.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>

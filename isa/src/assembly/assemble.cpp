@@ -1,5 +1,5 @@
 // Reads a program's text, line by line: the directives here, the rest in its group's reader.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

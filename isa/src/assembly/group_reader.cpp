@@ -1,7 +1,7 @@
 // Instructions by the opcode table, and the capacities that they need.
 #include "assembly/group_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

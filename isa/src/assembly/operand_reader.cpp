@@ -1,7 +1,7 @@
 // The syntax of each type of operand.
 #include "assembly/operand_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

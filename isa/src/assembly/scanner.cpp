@@ -1,7 +1,7 @@
 // The lexical rules of the assembly, and the argument lists that all its statements share.
 #include "assembly/scanner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,7 @@
 // The spelling of registers and of users' names.
 #include "assembly/spelling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // A depth-first walk, over just those inputs that `check_inputs` admits for one step.
 #include "verifier/all_inputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -70,7 +70,8 @@ bool AllInputs::in_use(const Element& entry) {
   const int lengths = lengths_for(*program_, entry.tensor);
   if (lengths == kNone) return true;
   if (usage_->tensors[lengths].written) return false;
-  const Entries used = entries_in_use(entry.tensor, entry.row, value({lengths, 0, entry.row, 0}, 0));
+  const Entries used =
+      entries_in_use(entry.tensor, entry.row, value({lengths, 0, entry.row, 0}, 0));
   return entry.column >= used.first && entry.column < used.end;
 }
 // NOLINTEND(misc-no-recursion)

@@ -1,7 +1,7 @@
 // Chooses the boundary cases from the tensors' roles.
 #include "verifier/cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

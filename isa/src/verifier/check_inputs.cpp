@@ -1,5 +1,5 @@
 // Holds the tensors that have a role to it, before a launch.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <map>

@@ -1,7 +1,7 @@
 // One untimed run for each step of a launch.
 #include "verifier/launch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,7 +1,7 @@
 // Writes the reports of races and of unordered adding stores.
 #include "verifier/race_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "places.hpp"
 #include "vdc/isa/diagnosis.hpp"

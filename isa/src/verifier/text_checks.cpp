@@ -1,7 +1,7 @@
 // Goes through each memory stream with its taints.
 #include "verifier/text_checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

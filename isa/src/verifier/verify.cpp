@@ -2,7 +2,7 @@
 // and then at all of them, if that is cheap.
 #include "vdc/isa/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,5 +1,5 @@
 // `argmax`: ties, NaN, padding, and rivals.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // `attend` and `merge`: head sizes, queries, slices, pages, windows, and partial results.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

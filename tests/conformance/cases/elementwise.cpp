@@ -1,5 +1,5 @@
 // The norms, `rope`, `add` and the activations: every mix of types, ragged columns, and rounding.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "direct.hpp"
 #include "table.hpp"

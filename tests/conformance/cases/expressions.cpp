@@ -1,5 +1,5 @@
 // `map`, `reduce` and the epilogue of `matmul`: every function, and every way to broadcast.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Wrong programs: faults, deadlocks, and steps that end with work left over.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "table.hpp"
 

@@ -1,5 +1,5 @@
 // `matmul`: every size of accumulator, every way to cut the depth, and every kind of operand.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

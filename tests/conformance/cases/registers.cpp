@@ -1,5 +1,5 @@
 // Registers, arithmetic, branches and scalars, in both streams.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "table.hpp"
 

@@ -1,5 +1,5 @@
 // `route` and `scale`, and a control unit that loads what a compute core chose.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

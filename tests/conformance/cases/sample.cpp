@@ -1,5 +1,5 @@
 // `sample`: each setting, ties, special values, and rows of many tiles.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Joins the parts of the table, and holds what they share.
 #include "table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

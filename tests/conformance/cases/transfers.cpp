@@ -1,5 +1,5 @@
 // `load`, `store` and `accumulate` on one SM: regions, pages, rings and queues.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "direct.hpp"
 #include "table.hpp"

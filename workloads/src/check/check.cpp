@@ -1,7 +1,7 @@
 // Checks a run against its graph at both levels, and words the verdict.
 #include "vdc/workloads/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Every operator but attention and experts.
 #include "check/operators.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Reads PEFT's folders, and lays their matrices side by side.
 #include "vdc/workloads/adapters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,6 +2,7 @@
 #include "vdc/workloads/checkpoint.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,5 +1,5 @@
 // Reads a Hugging Face config.json.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

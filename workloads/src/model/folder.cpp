@@ -1,5 +1,5 @@
 // What the files in a model's folder are: its weights, or signs of a model that we cannot run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

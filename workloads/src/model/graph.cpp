@@ -1,5 +1,5 @@
 // The graph of a language model's step: embedding, every layer, the logits and the next token.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The modules of each family.
 #include "model/modules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace vdc {
 

@@ -2,6 +2,7 @@
 #include "vdc/workloads/array.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 // The safetensors format: the length of a JSON header, that header, and the tensors' data.
 #include "vdc/workloads/safetensors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

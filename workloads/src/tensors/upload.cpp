@@ -1,5 +1,5 @@
 // Converts arrays to a tensor's type and layout, a few megabytes at a time on every processor.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
