@@ -41,5 +41,5 @@ set(data ${CMAKE_INSTALL_DATADIR}/vdc)
 install(DIRECTORY configs/ examples DESTINATION ${data})
 install(DIRECTORY workloads DESTINATION ${data} FILES_MATCHING PATTERN *.yaml PATTERN *.vdc
   REGEX "/workloads/(include|src)$" EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -59,7 +59,7 @@ TEST_CASE_FIXTURE(Terminal, "run verifies a program at the inputs that it is giv
            ".memory\n load p0, x, 0, 1, 0, 8\n store s0, h, 0, 1, 0, 8, pages=pt[sm]\n";
   };
   write("p.vdc", with_pages("[0, 1]"));
-  write("inputs.vdc", ".tensor pt, i32[2, 1]\n.tensor x, f32[1, 8]\n.output pt, x\n");
+  write("inputs.vdc", ".tensor pt, i32[2, 1]\n.tensor x, f32[1, 8]\n.output pt, x\n.sm 0\n");
   CHECK(
       vdc({"run", "inputs.vdc", "--backend", "cpu", "--outputs", "zeros.safetensors"}).exit_code ==
       0);

@@ -24,7 +24,7 @@ void check_on_gpu(const RandomCase& entry, int seed) {
   CHECK(output_hash(*perturbed) == output_hash(*plain));
 }
 
-void check_all(RandomCase (*make_case)(std::uint32_t seed)) {
+void check_all(const std::function<RandomCase(int seed)>& make_case) {
   std::vector<Program> programs;
   programs.reserve(kRandomCases);
   for (int seed = 0; seed < kRandomCases; ++seed)
@@ -37,11 +37,11 @@ void check_all(RandomCase (*make_case)(std::uint32_t seed)) {
 }
 
 TEST_CASE("random cases match the direct evaluation on the GPU, and random delays change no bit") {
-  check_all([](std::uint32_t seed) { return random_case(seed); });
+  check_all([](int seed) { return random_case(seed); });
 }
 
 TEST_CASE("so do they under random operator schedules, with rings or a pool") {
-  check_all([](std::uint32_t seed) { return random_scheduled_case(seed); });
+  check_all([](int seed) { return random_scheduled_case(seed); });
 }
 
 }  // namespace

@@ -222,7 +222,7 @@ TEST_CASE("a byte-order mark and CRLF change nothing") {
 TEST_CASE("an error gives its line, its column and its cause") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", ":1:1: there is no program"},
-      {".format 2", ":1:9: this version of vdc reads format 1"},
+      {".format 3", ":1:9: this version of vdc reads formats 1 to 2"},
       {"\n.tensr x", ":2:2: unknown directive 'tensr'; did you mean 'tensor'?"},
       {"send 1", ":1:1: expected '.memory' or '.compute'"},
       {".memory\n  laod p0", ":2:3: unknown instruction 'laod'; did you mean 'load'?"},

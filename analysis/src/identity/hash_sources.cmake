@@ -18,7 +18,7 @@ file(READ ${SOURCES} sources)
 string(STRIP "${sources}" sources)
 hash_files(build_hash ${sources})
 
-# The kernel's files and those that choose among them, and the public headers that they include, however indirectly.
+# The files that make up a kernel, and the public headers that they include, however indirectly.
 set(unread ${sources})
 list(FILTER unread INCLUDE REGEX "^gpu/src/(kernel/|kernel_source.cpp|routines.cpp)")
 set(kernel ${unread})

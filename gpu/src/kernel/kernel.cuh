@@ -13,13 +13,13 @@
 
 namespace vdc::gpu {
 
-// Where a routine's sums alone take 128 registers, the other warps hand it some of theirs. They
-// keep them otherwise, since ptxas meets a lower limit by using the slower uniform registers.
+// Where a routine has large sums, the other warps hand it registers. With fewer than 96 left, ptxas
+// would move them to the uniform registers, which are slower.
 #define VDC_OR(index, Op, Is) || has_large_sums(op::Op{}, Is{})
 constexpr bool kSharesRegisters = false VDC_ROUTINES(VDC_OR);
 #undef VDC_OR
-constexpr int kComputeRegisters = 168;
-constexpr int kHelperRegisters = 88;
+constexpr int kComputeRegisters = 160;
+constexpr int kHelperRegisters = 96;
 static_assert((kComputeRegisters * kComputeWarps + kHelperRegisters * kHelperWarps) * kWarpSize <=
               64 * 1024);
 

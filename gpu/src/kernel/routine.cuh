@@ -37,7 +37,7 @@ VDC_DEVICE Plan plan(const auto& /*op*/, const rules::HeldShapes& /*in*/,
   return {};
 }
 
-/// Whether a routine may keep 128 sums in each thread's registers.
+/// Whether a routine keeps so many sums that 128 registers may not do.
 constexpr bool has_large_sums(const auto& /*op*/, auto /*is*/) { return false; }
 
 VDC_DEVICE int threads_by_group(const BufferShape& shape) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/json_keys.hpp"
+#include "tensors/mapped_file.hpp"
 #include "vdc/compiler/graph_builder.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/workloads/checkpoint.hpp"
@@ -33,7 +34,8 @@ std::optional<fs::path> find_checkpoint(const fs::path& folder) {
 
 bool has_layers(const fs::path& safetensors) {
   try {
-    return std::ranges::any_of(read_safetensors(safetensors), [](const Array& array) {
+    const MappedFile file = peek_at_file(safetensors);
+    return std::ranges::any_of(parse_safetensors(file.bytes, safetensors), [](const Array& array) {
       const std::string name = '.' + array.name;
       return name.find(".layers.") != std::string::npos || name.find(".h.") != std::string::npos;
     });

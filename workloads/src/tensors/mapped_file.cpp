@@ -16,10 +16,14 @@
 namespace vdc {
 
 MappedFile map_file(const std::filesystem::path& path) {
+  if (const auto kept = note_input(path)) return {std::as_bytes(std::span(*kept)), kept};
+  return peek_at_file(path);
+}
+
+MappedFile peek_at_file(const std::filesystem::path& path) {
   const auto fail = [&](const std::string& reason) {
     throw InputError(fmt::format("cannot read {}: {}", quote(path.string()), reason));
   };
-  if (const auto kept = note_input(path)) return {std::as_bytes(std::span(*kept)), kept};
   std::error_code error;
   if (!is_regular_file(path, error)) fail(error ? error.message() : "it is not a regular file");
   const std::size_t size = file_size(path, error);

@@ -16,4 +16,7 @@ struct MappedFile {
 /// Throws InputError unless this is a regular file that can be read.
 [[nodiscard]] MappedFile map_file(const std::filesystem::path& path);
 
+/// The same for a file that is only looked at, and so does not count as an input.
+[[nodiscard]] MappedFile peek_at_file(const std::filesystem::path& path);
+
 }  // namespace vdc

@@ -52,7 +52,7 @@ VDC_DEVICE void wide_matmul(JobQueue& jobs, const Job& first) {
 
 template <class Is>
 constexpr bool has_large_sums(const op::Matmul& /*op*/, Is) {
-  return (Is::kRows == 0 || Is::kRows > kMostNarrowTokens) && wide_blocks(Is::kColumns) != 1;
+  return Is::kRows == 0 || Is::kRows > kMostNarrowTokens;
 }
 
 /// `Is::kRows` bounds the tokens, and `Is::kColumns` the rows of the weights. If both are known,
