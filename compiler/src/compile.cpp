@@ -16,6 +16,8 @@ namespace {
 
 using namespace compiler;
 
+constexpr std::int64_t kLeastInFlight = 28 << 10;
+
 /// Deriving dependencies takes memory for every pair of SMs.
 constexpr int kMostSmsInAll = 8192;
 
@@ -54,7 +56,6 @@ std::int64_t code_bytes(const Program& program) {
 /// The less an SM loads in a phase, the more the hops set the time, and they are quicker behind
 /// less traffic. The ends of the range, and the slope between them, are what suits an H100.
 std::int64_t choose_in_flight(const Inputs& inputs, const Lowered& lowered) {
-  constexpr std::int64_t kLeast = 28 << 10;
   constexpr std::int64_t kMost = 40 << 10;
   if (lowered.needs.weights_reused) return kMost;  // the SMs then load far more than HBM gives
   const Graph& graph = inputs.graph;
@@ -66,7 +67,7 @@ std::int64_t choose_in_flight(const Inputs& inputs, const Lowered& lowered) {
   const std::int64_t share = graph.demand.read_bytes / (inputs.all_sms() * phases);
   const auto wanted = round_up<std::int64_t>((23 << 10) + share / 24, 2 << 10);
   // Most tiles are a little smaller than they aim to be, and then a second may start beside each.
-  return std::clamp(std::max(wanted, inputs.budget.tile_bytes), kLeast, kMost);
+  return std::clamp(std::max(wanted, inputs.budget.tile_bytes), kLeastInFlight, kMost);
 }
 
 /// `graph` is the whole of which `inputs` has the first rank's share.
@@ -165,8 +166,7 @@ Compiled compile(const Graph& graph, const Schedule& requested, const MachineLim
   const Rank& first = ranks.front();
   const Choices given(first.graph, schedule, machine);
 
-  // Smaller blocks leave more for the weights' ring, and cost more instructions and hops. They are
-  // tried only where whole ones do not fit.
+  // Smaller blocks leave more for the weights' ring, and cost more instructions and hops.
   const int most_halvings = schedule.block_bytes > 0 ? 0 : 5;
   const std::int64_t good_ring = machine.shared_memory / 3;
   Budget budget{.tile_bytes = std::min(schedule.tile_bytes, good_ring)};
@@ -185,10 +185,12 @@ Compiled compile(const Graph& graph, const Schedule& requested, const MachineLim
       if (halvings > 1) budget.tile_bytes /= 2;
       continue;
     }
-    if (halvings == 0 || is_long_prompt(graph)) return complete(graph, inputs, storage, lowered);
+    if (is_long_prompt(graph)) return complete(graph, inputs, storage, lowered);
     if (first_fitting && cuts_tokens(graph, budget)) break;
+    // Whole blocks are worth more than any ring beyond the bytes that must be in flight.
+    const std::int64_t enough = halvings == 0 ? std::min(good_ring, kLeastInFlight) : good_ring;
     const auto ring_is_good = [&, &needs = lowered.needs](const Capacities& capacities) {
-      return streaming_bytes(schedule, needs, capacities) >= good_ring;
+      return streaming_bytes(schedule, needs, capacities) >= enough;
     };
     if (first_fitting && !ring_is_good(without_code)) continue;
     Compiled compiled = complete(graph, inputs, storage, lowered);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "vdc/isa/random.hpp"
 
@@ -97,8 +98,13 @@ Picoseconds Chiplet::touch(Picoseconds now, const Piece& piece, Use use) {
     if (use.reads) ready = std::max(ready, block.ready(wanted));
     if (const std::uint64_t missing = use.reads ? wanted & ~block.sectors : 0; missing != 0) {
       missing_bytes += bytes_of(missing);
+      block.gap_bytes += L2Cache::kSectorBytes * std::popcount(missing) - bytes_of(missing);
       block.expect(missing);
       missed_.push_back(&block);
+    }
+    // A further load here may want what lay in the gaps, which has then crossed HBM too.
+    if (use.delivers && block.gap_bytes > 0 && (wanted & block.loaded) != 0) {
+      ready = std::max(ready, all_reads_.serve(0, std::exchange(block.gap_bytes, 0)));
     }
     if (use.delivers) unread_bytes += bytes_of(wanted & ~block.loaded);
     const int unread_before = block.unread();

@@ -37,6 +37,7 @@ class L2Cache {
     Picoseconds newest_ready = 0;
     Picoseconds others_ready = 0;
     std::int64_t dirty_bytes = 0;
+    std::int64_t gap_bytes = 0;  ///< Among `sectors`, but in the gaps of the reads that missed.
   };
   struct Claim {
     /// Puts the block among those that are evicted first.

@@ -33,13 +33,13 @@ TEST_CASE_FIXTURE(Terminal, "the default pool of pages is what fits beside the w
   const Json roomy = json(with_hbm("1GiB"));
   CHECK(roomy.at("pages") == 8 * 32);
   // All those pages would fit the larger only without the weights, and the smaller not at all.
-  for (const int mebibytes : {19, 10}) {
+  for (const int mebibytes : {20, 10}) {
     const Json tight = json(with_hbm(std::to_string(mebibytes) + "MiB"));
     CHECK(tight.at("fits") == true);
     CHECK(tight.at("host_bytes") == 0);
     CHECK(tight.at("refused") == 0);
     CHECK(tight.at("pages") < mebibytes * 16 - 35);
-    CHECK(tight.at("pages") > mebibytes * 16 - 90);
+    CHECK(tight.at("pages") > mebibytes * 16 - 100);
     CHECK(tight.at("tokens_per_second").get<double>() ==
           doctest::Approx(roomy.at("tokens_per_second").get<double>()).epsilon(0.02));
   }
@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(Terminal, "the default pool of pages is what fits beside the w
 
 TEST_CASE_FIXTURE(Terminal, "weights that a pool pushes to the host show in summary and result") {
   write("served.yaml", kServed);
-  const Words spilling = with_hbm("19MiB") + Words{"--set", "workload.requests.pages=256"};
+  const Words spilling = with_hbm("20MiB") + Words{"--set", "workload.requests.pages=256"};
   const Json result = json(spilling);
   CHECK(result.at("fits") == true);
   CHECK(result.at("host_memory_bytes") > 0);

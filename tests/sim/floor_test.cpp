@@ -18,6 +18,8 @@ constexpr std::array kWorkloads{
     " ops: [{out: y, op: attention, in: [q, k, v], head_dim: 128}], outputs: [y], context: 4096}",
     "{tensors: {q: {shape: [64, 256]}, k: {shape: [64, 256]}, v: {shape: [64, 256]}},"
     " ops: [{out: y, op: attention, in: [q, k, v], head_dim: 128}], outputs: [y], context: 64}",
+    "{tensors: {q: {shape: [1, 1024]}, k: {shape: [1, 256]}, v: {shape: [1, 256]}}, batch: 8,"
+    " ops: [{out: y, op: attention, in: [q, k, v], head_dim: 128}], outputs: [y], context: 2}",
     // Ids repeat.
     "{tensors: {ids: {shape: [64]}, table: {shape: [64, 1024]}},"
     " ops: [{out: y, op: embedding, in: [ids, table]}], outputs: [y]}",

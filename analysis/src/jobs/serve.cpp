@@ -56,7 +56,8 @@ Json answer_json(const Answer& answer, bool with_tokens) {
   return object;
 }
 
-Caveats caveats_of(const Program& decode, const SimulatedLaunches& launches) {
+Caveats caveats_of(Program decode, const SimulatedLaunches& launches) {
+  decode.demand = {};  // that of a step with every slot full, which there may never be
   const sim::Machine& machine = launches.machine;
   Names outside = outside_validated_range(decode, machine);
   outside.insert(outside.begin(), "requests are in no validated case");
