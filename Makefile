@@ -12,7 +12,7 @@ CXX_FILES = $(call sources,'*.cpp' '*.hpp' '*.cu' '*.cuh')
 PYTHON_FILES = $(call sources,'*.py' '*.pyi')
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 
-.PHONY: build run test transformers python wheel test-wheel configure lint lint-cxx lint-python format lint-tools
+.PHONY: build run measure test transformers python wheel test-wheel configure lint lint-cxx lint-python format lint-tools
 .NOTPARALLEL:
 
 build: configure
@@ -22,6 +22,13 @@ run: override PRESET = default
 run: configure
 	cmake --build --preset $(PRESET) --parallel $(JOBS) --target vdc
 	build/bin/vdc sim qwen3-8b
+
+# On a GPU: renews the calibration, the suites and the benchmark. See docs/benchmark.md.
+measure: override PRESET = default
+measure: configure
+	cmake --build --preset $(PRESET) --parallel $(JOBS) --target vdc
+	python3 -m analysis.measure take
+	python3 -m analysis.measure install
 
 test: build
 	ctest --preset $(PRESET) --parallel $(JOBS)

@@ -3,7 +3,7 @@
 import functools
 import sys
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timezone
+from datetime import datetime
 from pathlib import Path
 
 from . import results as results_file
@@ -66,8 +66,9 @@ def measure(entries: Sequence[Entry], results: Results, path: Path, vdc: Path, j
             note(f"{case}: {CONTENDERS[contender]}: failed: {error}")
             succeeded = False
         else:
-            date = datetime.now(timezone.utc).isoformat(timespec="seconds")
-            results[case, contender] = Measurement(case, contender, card, date, result)
+            results[case, contender] = Measurement(
+                case, contender, card, results_file.now(), result
+            )
             note(f"{case}: {CONTENDERS[contender]}: {result['time_us']:.1f} us")
         results_file.save(path, results)
     return succeeded

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +57,21 @@ def load(path: Path) -> Results:
         raise BenchmarkError(f"{path}: expected results of format {FORMAT}: {error!r}") from error
 
 
-def save(path: Path, results: Results) -> None:
+def write_whole(path: Path, text: str) -> None:
     """Whole or not at all, since a run may be cut short at any time."""
-    measurements = [dataclasses.asdict(each) for each in results.values()]
     draft = path.with_name(path.name + ".partial")
-    draft.write_text(json.dumps({"format": FORMAT, "measurements": measurements}, indent=1) + "\n")
+    draft.write_text(text, encoding="utf-8")
     draft.replace(path)
+
+
+def write_json(path: Path, document: dict[str, Any]) -> None:
+    write_whole(path, json.dumps(document, indent=1) + "\n")
+
+
+def now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def save(path: Path, results: Results) -> None:
+    measurements = [dataclasses.asdict(each) for each in results.values()]
+    write_json(path, {"format": FORMAT, "measurements": measurements})

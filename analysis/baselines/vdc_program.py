@@ -9,28 +9,47 @@ from typing import Any
 from .cases import UNSLICED, VDC, BenchmarkError, Case, Decode, Linear, Problem
 
 
-def _output(vdc: Path, command: str, case: Case, *options: str) -> str:
-    contexts = case.context if isinstance(case.context, tuple) else (case.context,)
-    sizes = ["--batch", str(case.batch), "--context", ",".join(map(str, contexts))]
-    line = [str(vdc.absolute()), command, *options, *sizes, "--", case.workload]
+def start(vdc: Path, *words: str | Path) -> subprocess.Popen[str]:
+    line = [vdc.absolute(), *words]
     try:
-        done = subprocess.run(line, capture_output=True, text=True, errors="replace")
+        pipe = subprocess.PIPE
+        return subprocess.Popen(line, stdout=pipe, stderr=pipe, text=True, errors="replace")
     except OSError as error:
         raise BenchmarkError(f"cannot start {vdc}: {error.strerror}; see --vdc") from error
-    if done.returncode != 0:
-        raise BenchmarkError(f"vdc exited with {done.returncode}:\n{done.stderr.strip()}")
-    return done.stdout
+
+
+def finish(process: subprocess.Popen[str]) -> str:
+    """Its standard output, if it succeeds."""
+    printed, notes = process.communicate()
+    if process.returncode != 0:
+        raise BenchmarkError(f"vdc exited with {process.returncode}:\n{notes.strip()}")
+    return printed
+
+
+def output(vdc: Path, *words: str | Path) -> str:
+    return finish(start(vdc, *words))
+
+
+def job(case: Case, contender: str = VDC) -> list[str]:
+    """The words that give `vdc run` or `vdc compile` this case."""
+    schedule = ["--schedule", UNSLICED] if contender == UNSLICED else []
+    contexts = case.context if isinstance(case.context, tuple) else (case.context,)
+    sizes = ["--batch", str(case.batch), "--context", ",".join(map(str, contexts))]
+    return [*schedule, *sizes, "--", case.workload]
+
+
+def checked_run(vdc: Path, *words: str | Path) -> dict[str, Any]:
+    """Raises if the values are wrong, so that no such time is ever saved."""
+    return json.loads(output(vdc, "run", "--check", "--json", *words))
 
 
 def measure(vdc: Path, case: Case, contender: str = VDC) -> dict[str, Any]:
-    """Raises if the values are wrong, so that no such time is ever saved."""
-    schedule = ["--schedule", UNSLICED] if contender == UNSLICED else []
-    return json.loads(_output(vdc, "run", case, *schedule, "--check", "--json"))
+    return checked_run(vdc, *job(case, contender))
 
 
 def describe(vdc: Path, case: Case) -> Problem:
     """The sizes come from vdc, so that both sides cannot but run the same ones."""
-    workload = _output(vdc, "compile", case, "--print-config").partition("\nworkload:\n")[2]
+    workload = output(vdc, "compile", "--print-config", *job(case)).partition("\nworkload:\n")[2]
     # vdc prints a key on each line, which spares the benchmark a YAML library.
     keys = dict(re.findall(r"^  (\w+): (.*)$", workload, re.MULTILINE))
     if "architecture" in keys and keys["tokens"] == "1":

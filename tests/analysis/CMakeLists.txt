@@ -11,6 +11,12 @@ if(Python3_FOUND)
   set_tests_properties(baselines PROPERTIES
     ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR};VDC=$<TARGET_FILE:vdc>")
 
+  if(TARGET vdc::sim AND NOT VDC_SANITIZE)
+    add_test(NAME measure COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/measure_test.py)
+    set_tests_properties(measure PROPERTIES
+      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR};VDC=$<TARGET_FILE:vdc>")
+  endif()
+
   if(TARGET vdc::sim)
     add_test(NAME report COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
     set_tests_properties(report PROPERTIES ENVIRONMENT VDC=$<TARGET_FILE:vdc> SKIP_RETURN_CODE 77)

@@ -1,0 +1,54 @@
+"""Renews the calibration, the suites and vdc's side of the benchmark."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ..baselines.cases import BenchmarkError
+from . import record
+from .install import install
+from .take import take
+
+TREE = Path(__file__).parents[2]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 -m analysis.measure", description=__doc__)
+    parser.add_argument("--tree", type=Path, default=TREE, help="default: this checkout")
+    commands = parser.add_subparsers(dest="command", required=True)
+    taking = commands.add_parser("take", help="measure on this GPU what the record lacks")
+    taking.add_argument("--redo", action="store_true", help="measure everything again")
+    installing = commands.add_parser("install", help="write a record into the tree")
+    installing.add_argument("--partial", action="store_true", help="also if it lacks steps")
+    for command in (taking,):
+        command.add_argument(
+            "--vdc", type=Path, default=TREE / "build/bin/vdc", help="default: build/bin/vdc"
+        )
+    for command in (taking, installing):
+        command.add_argument(
+            "--out",
+            type=Path,
+            default=TREE / "build/measure",
+            metavar="DIR",
+            help=f"the folder of the record, {record.FILE_NAME}; default: build/measure",
+        )
+    return parser.parse_args()
+
+
+def run(arguments: argparse.Namespace) -> bool:
+    if arguments.command == "take":
+        return take(arguments.vdc, arguments.tree, arguments.out, arguments.redo)
+    install(record.load(arguments.out), arguments.tree, arguments.partial)
+    return True
+
+
+def main() -> int:
+    try:
+        return 0 if run(parse_arguments()) else 1
+    except (BenchmarkError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
