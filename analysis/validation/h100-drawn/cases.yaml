@@ -1,6 +1,7 @@
 # vdc validate --draw 20 --seed 2037
 format: 1
 machine: h100
+limits: {mean_error: 0.08, worst_error: 0.3}
 workloads:
   product-1:
     tensors:

@@ -1,6 +1,7 @@
 # Ragged batches, experts, adapters and several programs in a launch, on an H100
 format: 1
 machine: h100
+limits: {mean_error: 0.08, worst_error: 0.3}
 
 workloads:
   # Three layers of Qwen3-8B.

@@ -1,6 +1,7 @@
 # The cases against which the simulator is validated on an H100
 format: 1
 machine: h100
+limits: {mean_error: 0.08, worst_error: 0.3}
 
 workloads:
   norm:

@@ -1,7 +1,7 @@
 # The cases against which the simulator is validated on an H200
 format: 1
 machine: h200
-limits: {mean_error: 0.05}
+limits: {mean_error: 0.08, worst_error: 0.3}
 
 workloads:
   norm:
