@@ -23,12 +23,14 @@ run: configure
 	cmake --build --preset $(PRESET) --parallel $(JOBS) --target vdc
 	build/bin/vdc sim qwen3-8b
 
-# On a GPU: renews the calibration, the suites and the benchmark. See docs/benchmark.md.
+# On a GPU: renews the calibration, the suites, the benchmark and the docs' figures.
+# See docs/benchmark.md.
 measure: override PRESET = default
 measure: configure
 	cmake --build --preset $(PRESET) --parallel $(JOBS) --target vdc
 	python3 -m analysis.measure take
 	python3 -m analysis.measure install
+	python3 -m analysis.measure docs
 
 test: build
 	ctest --preset $(PRESET) --parallel $(JOBS)

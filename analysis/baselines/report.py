@@ -1,6 +1,7 @@
 """The results as a Markdown table and as an SVG chart."""
 
 import re
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from .cases import CONTENDERS, CUBLAS, OURS, STANDARD_CASES, TUNED, UNSLICED, VDC, Case
@@ -45,11 +46,11 @@ def _number(value: float | None, divisor: float | None, digits: int) -> str:
     return "" if value is None or divisor is None else f"{value / divisor:.{digits}f}"
 
 
-def _row(case: Case, row: dict[str, Measurement], columns: dict[str, str]) -> list[str]:
+def _row(case: Case, row: dict[str, Measurement], columns: dict[str, str], mark: bool) -> list[str]:
     times = {name: each.time_us for name, each in row.items()}
     floor = row[VDC].result["floor_us"] if VDC in row else None
     best_rival = min((time for name, time in times.items() if name not in OURS), default=None)
-    mixed = len({each.card.uuid for each in row.values()}) > 1
+    mixed = mark and len({each.card.uuid for each in row.values()}) > 1
     return [
         re.sub(r"([\\|*_`<\[&])", r"\\\1", _label(case)) + (" (different cards)" if mixed else ""),
         _number(floor, 1e3, 3),
@@ -59,8 +60,18 @@ def _row(case: Case, row: dict[str, Measurement], columns: dict[str, str]) -> li
     ]
 
 
-def _provenance(results: Results) -> str:
-    every = results.values()
+def _sides(results: Results) -> tuple[list[Measurement], list[Measurement]]:
+    ours = [each for each in results.values() if each.contender in OURS]
+    return ours, [each for each in results.values() if each.contender not in OURS]
+
+
+def _on_separate_cards(results: Results) -> bool:
+    """Whether vdc had one card, and PyTorch one other."""
+    ours, theirs = ({each.card.uuid for each in side} for side in _sides(results))
+    return len(ours) == len(theirs) == 1 and ours != theirs
+
+
+def _facts(every: Sequence[Measurement]) -> str:
     facts = {
         "": {each.card.name for each in every},
         "driver ": {each.card.driver for each in every},
@@ -70,13 +81,24 @@ def _provenance(results: Results) -> str:
     return ", ".join(title + " and ".join(sorted(seen)) for title, seen in facts.items() if seen)
 
 
+def provenance(results: Results) -> list[str]:
+    """A sentence, or one for each side."""
+    if not _on_separate_cards(results):
+        return [f"{_facts(list(results.values()))}."]
+    ours, theirs = _sides(results)
+    return [f"vdc: {_facts(ours)}.", f"PyTorch, on another card: {_facts(theirs)}."]
+
+
+def markdown_table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    rule = ["---"] + ["---:"] * (len(titles) - 1)
+    return "".join(f"| {' | '.join(row)} |\n" for row in (titles, rule, *rows))
+
+
 def table(results: Results) -> str:
-    columns = _columns(results)
+    columns, mark = _columns(results), not _on_separate_cards(results)
     titles = ["Case", "Floor", *columns.values(), "Floor ÷ vdc", "Best PyTorch ÷ vdc"]
-    rows = [titles, ["---"] + ["---:"] * (len(titles) - 1)]
-    rows += [_row(case, row, columns) for case, row in _by_case(results).items()]
-    lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    return f"{lines}\nMilliseconds a step. {_provenance(results)}.\n"
+    rows = [_row(case, row, columns, mark) for case, row in _by_case(results).items()]
+    return f"{markdown_table(titles, rows)}\nMilliseconds a step. {' '.join(provenance(results))}\n"
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
@@ -107,15 +129,20 @@ def chart(results: Results) -> str:
             y += BAR
         y += GAP
     floor = LEFT + FLOOR_WIDTH
+    captions = [
+        _text(floor + RIGHT - 8, y + 12 + BAR * line, sentence, "end")
+        for line, sentence in enumerate(provenance(results))
+    ]
+    height = y + 9 + BAR * len(captions)
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{floor + RIGHT}" height="{y + 24}" '
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{floor + RIGHT}" height="{height}" '
             'font-family="sans-serif" font-size="12">',
             '<rect width="100%" height="100%" fill="white"/>',
             f'<path d="M{floor} {TOP - 4}V{y - 8}" stroke="#bbbbbb" stroke-dasharray="4 3"/>',
             _text(floor, TOP - 8, "floor", "middle"),
             *shapes,
-            _text(floor + RIGHT - 8, y + 12, _provenance(results), "end"),
+            *captions,
             "</svg>\n",
         ]
     )

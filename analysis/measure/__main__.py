@@ -1,12 +1,12 @@
-"""Renews the calibration, the suites and vdc's side of the benchmark."""
+"""Renews the calibration, the suites, vdc's side of the benchmark, and the manual's figures."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from ..baselines.cases import BenchmarkError
-from . import record
-from .install import install
+from . import pages, record
+from .install import install, simulate_again
 from .take import take
 
 TREE = Path(__file__).parents[2]
@@ -20,7 +20,10 @@ def parse_arguments() -> argparse.Namespace:
     taking.add_argument("--redo", action="store_true", help="measure everything again")
     installing = commands.add_parser("install", help="write a record into the tree")
     installing.add_argument("--partial", action="store_true", help="also if it lacks steps")
-    for command in (taking,):
+    simulating = commands.add_parser("simulate", help="renew only the simulated times of suites")
+    simulating.add_argument("suites", nargs="+", metavar="SUITE")
+    commands.add_parser("docs", help="write the results' figures into the manual")
+    for command in (taking, simulating):
         command.add_argument(
             "--vdc", type=Path, default=TREE / "build/bin/vdc", help="default: build/bin/vdc"
         )
@@ -38,7 +41,12 @@ def parse_arguments() -> argparse.Namespace:
 def run(arguments: argparse.Namespace) -> bool:
     if arguments.command == "take":
         return take(arguments.vdc, arguments.tree, arguments.out, arguments.redo)
-    install(record.load(arguments.out), arguments.tree, arguments.partial)
+    if arguments.command == "install":
+        install(record.load(arguments.out), arguments.tree, arguments.partial)
+    elif arguments.command == "simulate":
+        simulate_again(arguments.vdc, arguments.tree, arguments.suites)
+    else:
+        pages.renew(arguments.tree)
     return True
 
 

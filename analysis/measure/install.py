@@ -1,22 +1,23 @@
-"""Writes a record's steps into the result files of the tree."""
+"""Writes a record's steps into the result files of the tree, or renews their simulated times."""
 
 import dataclasses
 from pathlib import Path
 from typing import Any
 
 from ..baselines import results as results_file
+from ..baselines import vdc_program
 from ..baselines.benchmark import note
 from ..baselines.cases import OURS, BenchmarkError
 from ..baselines.results import Measurement, write_json, write_whole
 from . import plan
 from .plan import Machine, Suite
 from .record import Record
-from .take import MACHINE, MEASURE, READINGS, SIMULATE
+from .take import MACHINE, MEASURE, READINGS, SIMULATE, simulate
 
 FORMAT = 1
 
 
-def save_simulation(suite: Suite, version: str, result: dict[str, Any]) -> None:
+def _save_simulation(suite: Suite, version: str, result: dict[str, Any]) -> None:
     write_json(suite.results_file, result | {"version": version})
     for failure in result["failures"]:
         note(f"the suite {suite.name} is past a limit: {failure}")
@@ -29,7 +30,7 @@ def _install_calibration(record: Record, machine: Machine) -> None:
     write_whole(machine.file, summary + "\n" + record[MACHINE].partition("\n")[2])
     for suite in machine.suites():
         write_whole(suite.folder / "measurements.yaml", record[suite.step(MEASURE)])
-        save_simulation(suite, record.origin.version, record[suite.step(SIMULATE)])
+        _save_simulation(suite, record.origin.version, record[suite.step(SIMULATE)])
 
 
 def _install_runs(record: Record, machine: Machine) -> None:
@@ -63,3 +64,16 @@ def install(record: Record, tree: Path, partial: bool) -> None:
         _install_calibration(record, machine)
     else:
         note("the calibration and the suites stay as they were")
+
+
+def simulate_again(vdc: Path, tree: Path, names: list[str]) -> None:
+    known = {
+        suite.name: (suite, machine)
+        for machine in plan.machines(tree).values()
+        for suite in machine.suites()
+    }
+    if unknown := [name for name in names if name not in known]:
+        raise BenchmarkError(f"unknown suite {unknown[0]!r}; expected one of {', '.join(known)}")
+    version = vdc_program.output(vdc, "--version").strip()
+    for suite, machine in map(known.__getitem__, names):
+        _save_simulation(suite, version, simulate(vdc, suite.folder, machine.file))

@@ -92,6 +92,9 @@ class Suite:
     def document(self) -> dict:
         return yaml.safe_load(self.cases_file.read_bytes())
 
+    def measurements(self) -> dict:
+        return yaml.safe_load((self.folder / "measurements.yaml").read_bytes())
+
     def step(self, doing: str) -> str:
         """Other cases or workloads make it another step."""
         document = self.document()

@@ -107,7 +107,16 @@ class Report(unittest.TestCase):
         self.assertIn("H100, driver 580.1, PyTorch 2.11, measured 2026-01-02.", table)
 
     def test_a_row_from_two_cards_says_so(self):
-        self.assertIn("| m (different cards) |", report.table(results_of(Case("m"), "second")))
+        table = report.table(results_of(Case("m"), "second") | results_of(Case("n")))
+        self.assertIn("| m (different cards) |", table)
+        self.assertIn("| n |", table)
+
+    def test_sides_that_each_had_a_card_of_their_own_say_so_once(self):
+        results = results_of(Case("m"), "second")
+        self.assertIn("| m |", report.table(results))
+        for text in (report.table(results), report.chart(results)):
+            self.assertIn("vdc: H100, driver 580.1, measured 2026-01-02.", text)
+            self.assertIn("PyTorch, on another card: H100, driver 580.1, PyTorch 2.11", text)
 
     def test_a_bar_is_as_long_as_its_share_of_the_floor(self):
         chart = ElementTree.fromstring(report.chart(results_of(Case("m"))))

@@ -4,3 +4,8 @@ if(Python3_FOUND AND TARGET vdc::sim AND NOT VDC_SANITIZE)
   add_test(NAME docs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs_test.py)
   set_tests_properties(docs PROPERTIES ENVIRONMENT VDC=$<TARGET_FILE:vdc>)
 endif()
+
+if(Python3_FOUND AND NOT VDC_SANITIZE)
+  add_test(NAME figures COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/figures_test.py)
+  set_tests_properties(figures PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR})
+endif()
