@@ -186,7 +186,7 @@ inline void check_launches_end_early(const BackEnd& back_end) {
 /// prompt, or among its own new tokens. Others decode beside it, and then take over its pages.
 inline void check_overflow_ends_one_sequence(const ServedModel& served, const BackEnd& back_end,
                                              int chunk, const Sampling& sampling) {
-  const Room room{.sequences = 3, .positions = 64, .chunk = chunk};
+  const GeneratorCapacity room{.sequences = 3, .positions = 64, .chunk = chunk};
   Generator sound(served, room, back_end);
   const Prompt victim{counting(3), 8, sampling};
   const Tokens own = alone(sound, victim);

@@ -47,12 +47,14 @@ class RandomGraph {
   RandomGraph(Dice& dice, const Batch& batch, int tokens)
       : dice_(&dice), builder_("random", batch), tokens_(tokens) {}
 
-  Graph build() {
+  Graph build(int repeats) {
     const int width = any_width();
     values_ = {{input(tokens_, width), width}};
-    for (const int nodes = dice_->between(1, 9); std::ssize(values_) <= nodes;) {
-      grow(dice_->one_in(3) ? dice_->among(values_) : values_.back());
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      grow_by(dice_->among({0, 0, 1, 2}));
+      add_repeat();
     }
+    grow_by(repeats > 0 ? dice_->between(0, 2) : dice_->between(1, 9));
     builder_.output(values_.back().name);
     const int last = static_cast<int>(values_.size()) - 1;
     if (last > 1 && dice_->one_in(2)) builder_.output(values_[dice_->between(1, last - 1)].name);
@@ -66,6 +68,26 @@ class RandomGraph {
     std::string name;
     int width = 0;
   };
+
+  void grow_by(int nodes) {
+    for (const auto end = std::ssize(values_) + nodes; std::ssize(values_) < end;) {
+      grow(dice_->one_in(3) ? dice_->among(values_) : values_.back());
+    }
+  }
+
+  /// It carries the last value, and may read all earlier ones. Its result takes that one's place.
+  void add_repeat() {
+    const Activation x = values_.back();
+    const std::size_t before = values_.size();
+    builder_.begin_repeat(dice_->between(1, 3), x.name);
+    grow_by(dice_->between(0, 3));
+    const Activation last = values_.back();
+    const std::string change =
+        builder_.node({new_name(), Operator::linear, {last.name, input(x.width, last.width)}});
+    values_.resize(before);
+    values_.back().name = builder_.node({new_name(), Operator::add, {x.name, change}});
+    builder_.end_repeat(values_.back().name);
+  }
 
   /// Adds nothing if the operator that it draws does not suit the width of `x`.
   void grow(const Activation& x) {
@@ -161,7 +183,8 @@ struct RandomCase {
   Compiled compiled;
 };
 
-/// A model for an odd seed, and any graph for an even one. Every machine is within an H100.
+/// A model for an odd seed, and any graph for an even one, of which a quarter have repeats. Every
+/// machine is within an H100.
 inline RandomCase random_case(int seed) {
   Dice dice(seed);
   const bool is_model = seed % 2 != 0;
@@ -171,8 +194,9 @@ inline RandomCase random_case(int seed) {
               .steps = is_model && tokens > 1 ? 1 : dice.between(1, 3),
               .seed = static_cast<std::uint64_t>(seed)};
   for (int& context : batch.contexts) context = tokens + dice.among({0, 1, 63, 64, 130});
-  Graph graph = is_model ? model_graph("random", random_model(dice, tokens), batch)
-                         : RandomGraph(dice, batch, tokens).build();
+  Graph graph = is_model
+                    ? model_graph("random", random_model(dice, tokens), batch)
+                    : RandomGraph(dice, batch, tokens).build(seed % 8 == 6 ? 1 + seed / 8 % 3 : 0);
   const MachineLimits machine{dice.among({1, 2, 7, 16, 132}), dice.among({80, 99, 227, 227}) << 10};
   Compiled compiled = compile(graph, random_schedule(dice), machine);
   return {std::move(graph), machine, std::move(compiled)};

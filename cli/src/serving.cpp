@@ -33,7 +33,7 @@ Table latency_table(const ServingLog& served) {
 
 void print_summary(const ServingResult& result) {
   const ServingLog& served = result.served;
-  const Room& room = result.room;
+  const GeneratorCapacity& room = result.room;
   print_excess(result);
   fmt::print("{}: {}, {}\n", printable(result.workload),
              counted(std::ssize(served.answers), "request"), how(result));

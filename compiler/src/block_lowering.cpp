@@ -24,19 +24,19 @@ void BlockLowering::choose_sequence_by(Register chosen, int sequences) {
 
 Operand BlockLowering::tensor(ValueId value) const {
   const Home home = *storage_->homes[value];
-  const std::optional<Repeat>& repeat = graph().repeat;
-  const Scope scope = graph().values[value].scope;
-  const bool layered = repeat && (scope == Scope::layer || value == repeat->initial);
-  Operand plane = number(home.first_plane);
-  if (scope == Scope::step) plane.reg = Register::step;
-  if (layered && writer_.part() == Part::body) plane.reg = kLayerRegister;
-  if (layered && writer_.part() == Part::epilogue) plane.value += repeat->count - 1;
+  const Value& own = graph().values[value];
+  const Part part = writer_.part();
+  const bool of_this_pass = own.scope == Scope::layer && Part::of_repeat(own.repeat) == part;
+  // Of an earlier repeat, only the last pass is seen.
+  Operand plane = number(home.first_plane + (of_this_pass ? 0 : graph().passes(own) - 1));
+  if (own.scope == Scope::step) plane.reg = Register::step;
+  if (of_this_pass || (part.repeated() && value == graph().repeats[part.repeat()].initial)) {
+    plane.reg = kLayerRegister;
+  }
   return operand::tensor(home.tensor, plane);
 }
 
-int BlockLowering::layers() const {
-  return writer_.part() == Part::body ? graph().repeat->count : 1;
-}
+int BlockLowering::layers() const { return graph().passes(writer_.part()); }
 
 Operand BlockLowering::add_partials(const Node& node, TensorShape shape) {
   shape.planes = layers();
@@ -45,7 +45,7 @@ Operand BlockLowering::add_partials(const Node& node, TensorShape shape) {
 
 Operand BlockLowering::add_tensor(const Node& node, std::string_view suffix, Tensor tensor) {
   std::vector<Tensor>& tensors = storage_->tensors;
-  const bool layered = writer_.part() == Part::body;
+  const bool layered = writer_.part().repeated();
   tensor.name = unused_name(tensors, graph().values[node.out].name + std::string(suffix));
   tensors.push_back(std::move(tensor));
   return operand::tensor(static_cast<int>(tensors.size()) - 1,

@@ -62,7 +62,7 @@ std::int64_t choose_in_flight(const Inputs& inputs, const Lowered& lowered) {
   std::int64_t phases = 0;
   for (int last = kNone; const Task& task : lowered.tasks) {
     if (std::exchange(last, task.phase) == task.phase) continue;
-    phases += task.part == Part::body ? graph.repeat->count : 1;
+    phases += graph.passes(task.part);
   }
   const std::int64_t share = graph.demand.read_bytes / (inputs.all_sms() * phases);
   const auto wanted = round_up<std::int64_t>((23 << 10) + share / 24, 2 << 10);

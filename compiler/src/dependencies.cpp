@@ -38,7 +38,7 @@ struct Want {
 /// for just the stores that they read only where those sets are equal or disjoint. Each rank has
 /// its own view of a phase: the stores that it makes, and those that it receives.
 struct Phase {
-  Part part = Part::prologue;
+  Part part{};
   StoreSet all{};
   StoreSet wanted{};
   bool sets_overlap = false;
@@ -80,21 +80,30 @@ std::vector<Block> tiles_of(const Step& step, int panel_rows) {
   return tiles;
 }
 
+/// The tensors that repeats carry from pass to pass, and within that each rank's copy.
+std::vector<int> carried_tensors(const Graph& graph, const Storage& storage) {
+  std::vector<int> tensors;
+  for (const Repeat& repeat : graph.repeats) {
+    for (const Share& copy : storage.homes[repeat.initial]->all_shares()) {
+      if (std::ranges::count(tensors, copy.tensor) == 0) tensors.push_back(copy.tensor);
+    }
+  }
+  return tensors;
+}
+
 class Deriver {
  public:
   Deriver(const Inputs& inputs, const Storage& storage)
       : inputs_(&inputs),
         storage_(&storage),
         ranks_(inputs.rank.count),
-        none_(inputs.all_sms(), ranks_),
+        carried_(carried_tensors(inputs.graph, storage)),
+        none_(inputs.all_sms(), static_cast<int>(carried_.size())),
         stores_of_(storage.tensors.size()),
         sm_knows_(inputs.all_sms(), std::make_shared<Frontier>(none_)),
         port_knows_(static_cast<std::size_t>(inputs.all_sms()) * kReaders, none_) {
-    const std::optional<Repeat>& repeat = inputs.graph.repeat;
-    if (!repeat) return;
-    for (int rank = 0; const Share& copy : storage.homes[repeat->initial]->all_shares()) {
-      carried_tensors_.push_back(copy.tensor);
-      declare(copy.tensor, rank++, repeat->count + 1, 0);
+    for (const int tensor : carried_) {
+      declare(tensor, storage.tensors[tensor].rank, storage.tensors[tensor].shape.planes, 0);
     }
   }
 
@@ -114,7 +123,7 @@ class Deriver {
         store->implies = sm_knows_[task.sm];
       }
     }
-    for (int rank = 0; rank < std::ssize(carried_tensors_); ++rank) signal_carried(rank);
+    for (int carried = 0; carried < std::ssize(carried_); ++carried) signal_carried(carried);
     return std::move(counters_);
   }
 
@@ -122,7 +131,13 @@ class Deriver {
   [[nodiscard]] int rank_of(const Task& task) const { return task.sm / inputs_->machine.sms; }
   Phase& phase_of(int rank, int phase) { return phases_[phase * ranks_ + rank]; }
   [[nodiscard]] bool is_carried(int tensor) const {
-    return std::ranges::count(carried_tensors_, tensor) > 0;
+    return std::ranges::count(carried_, tensor) > 0;
+  }
+  [[nodiscard]] int carried_index(int tensor) const {
+    return static_cast<int>(std::ranges::find(carried_, tensor) - carried_.begin());
+  }
+  [[nodiscard]] const Home& result_of(int repeat) const {
+    return *storage_->homes[inputs_->graph.repeats[repeat].result];
   }
 
   Frontier& port_knows(const Task& task, const Step& step) {
@@ -211,10 +226,10 @@ class Deriver {
         if (previous.part == task.part) {
           wait(task, step, previous.all, previous.all);
         } else {
-          wait_for_carried(task, step);
+          wait_for_carried(task, step, task.part.repeat());
         }
       }
-      if (is_carried(step.tensor)) wait_for_carried(task, step);
+      if (is_carried(step.tensor)) wait_for_carried(task, step, last_to_carry(task, step.tensor));
       for (const Want& want : wants) {
         if (want.first_load != &step) continue;
         const Phase& phase = phase_of(rank_of(task), want.phase);
@@ -241,13 +256,26 @@ class Deriver {
     sm_knows_[sm] = more;
   }
 
-  void wait_for_carried(const Task& task, Step& load) {
+  /// The latest repeat that carries the tensor, up to the task's own.
+  [[nodiscard]] int last_to_carry(const Task& task, int tensor) const {
+    int repeat = task.part.repeat();
+    while (std::ranges::count(result_of(repeat).all_shares(), tensor, &Share::tensor) == 0)
+      --repeat;
+    return repeat;
+  }
+
+  /// Inside the repeat, waits for what this pass is given. After it, for its final result.
+  void wait_for_carried(const Task& task, Step& load, int repeat) {
+    const Home& result = result_of(repeat);
+    const int carried = carried_index(result.tensor) + rank_of(task);
     Frontier& known = port_knows(task, load);
-    if (known.covers_carried(rank_of(task), task.part)) return;
-    known.add_carried(rank_of(task), task.part);
-    const Operand index =
-        task.part == Part::body ? number(kLayerRegister) : number(inputs_->graph.repeat->count);
-    load.waits.push_back(operand::counter(rank_of(task), index));
+    if (known.covers_carried(carried, task.part)) return;
+    known.add_carried(carried, task.part);
+    const int initial = result.first_plane - 1;
+    const Operand plane = task.part == Part::of_repeat(repeat)
+                              ? number(kLayerRegister, initial)
+                              : number(initial + inputs_->graph.repeats[repeat].count);
+    load.waits.push_back(operand::counter(carried, plane));
   }
 
   /// Waits for `awaited`, which includes `needed`, unless the latter is known to be complete.
@@ -269,12 +297,8 @@ class Deriver {
     known.add(dependency.implies);
     step.waits.push_back(dependency.counter);
     auto load = step.instruction.as<op::Load>();
-    load.wait_step = number(layers(phase_of(rank_of(task), want.phase).part));
+    load.wait_step = number(inputs_->graph.passes(phase_of(rank_of(task), want.phase).part));
     step.instruction = Instruction::from(load);
-  }
-
-  [[nodiscard]] int layers(Part part) const {
-    return part == Part::body ? inputs_->graph.repeat->count : 1;
   }
 
   /// A run of counters, with one for each set of signallers, and within that for each layer.
@@ -282,11 +306,11 @@ class Deriver {
     const auto known = dependencies_.find({rank, sets});
     if (known != dependencies_.end()) return known->second;
     const Store& first = store(sets.front().front());
-    const int stride = layers(first.task->part);
+    const int stride = inputs_->graph.passes(first.task->part);
     const std::size_t signals = std::ranges::max(sets, {}, &std::vector<int>::size).size();
     const int count = stride * static_cast<int>(sets.size());
     const int id = extend_or_declare(first.step->tensor, rank, count, signals);
-    Operand index = first.task->part == Part::body ? number(kLayerRegister) : number(0);
+    Operand index = first.task->part.repeated() ? number(kLayerRegister) : number(0);
     index.value = counters_[id].count - count;
     Dependency dependency{operand::counter(id, index), none_};
     for (const std::vector<int>& signallers : sets) {
@@ -327,27 +351,31 @@ class Deriver {
     return static_cast<int>(counters_.size()) - 1;
   }
 
-  /// The prologue signals the first layer's counter and each layer the next one's.
-  void signal_carried(int rank) {
-    const int tensor = carried_tensors_[rank];
-    StoreSet first;
-    StoreSet later;
+  /// What precedes the repeats signals the first plane's counter, and each pass the next one's.
+  void signal_carried(int carried) {
+    const int tensor = carried_[carried];
+    std::map<Part, StoreSet> by_part;
     const TensorShape& shape = storage_->tensors[tensor].shape;
     for (const int number : stores_of_[tensor].near({0, shape.rows, 0, shape.columns})) {
       const Task& task = *store(number).task;
-      (task.part == Part::prologue ? first : later).add(task.sm, number);
+      by_part[task.part].add(task.sm, number);
     }
-    const auto total = std::max(std::ssize(first.stores()), std::ssize(later.stores()));
-    counters_[rank].signals = static_cast<std::int32_t>(total);
-    signal(first.stores(), rank, number(0));
-    signal(later.stores(), rank, number(kLayerRegister, 1));
+    std::int32_t& signals = counters_[carried].signals;
+    for (const auto& [part, stores] : by_part) {
+      signals = std::max(signals, static_cast<std::int32_t>(stores.lasts().size()));
+    }
+    for (const auto& [part, stores] : by_part) {
+      signal(stores.stores(), carried,
+             part.repeated() ? number(kLayerRegister, result_of(part.repeat()).first_plane)
+                             : number(0));
+    }
   }
 
   const Inputs* inputs_;
   const Storage* storage_;
   int ranks_;
+  std::vector<int> carried_;  ///< Their counters are declared first, with one for each plane.
   Frontier none_;
-  std::vector<int> carried_tensors_;  ///< For each rank. Their counters are declared first.
   std::vector<Store> stores_;
   std::vector<StoreIndex> stores_of_;  ///< For each tensor.
   std::vector<Phase> phases_;          ///< For each phase, and within that for each rank.

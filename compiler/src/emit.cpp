@@ -1,4 +1,4 @@
-// Joins each SM's tasks into its two streams, with the layers as a loop.
+// Joins each SM's tasks into its two streams, with each repeat as a loop.
 #include <algorithm>
 
 #include "task.hpp"
@@ -11,7 +11,7 @@ using operand::number;
 
 class StreamWriter {
  public:
-  explicit StreamWriter(int layers) : layers_(layers) {}
+  explicit StreamWriter(const Graph& graph) : graph_(&graph) {}
 
   void add(const Task& task, const std::vector<Step>& steps) {
     enter(task.part);
@@ -40,7 +40,7 @@ class StreamWriter {
   }
 
   Stream finish() {
-    enter(Part::epilogue);
+    leave();
     node_ = phase_ = kNone;
     push(Instruction::from(op::End{}));
     return std::move(stream_);
@@ -56,13 +56,21 @@ class StreamWriter {
 
   void enter(Part part) {
     if (part == part_) return;
-    if (part_ == Part::body) {
+    leave();
+    if (part.repeated() && has_looped_) {
       node_ = phase_ = kNone;
-      push(Instruction::from(
-          op::Loop{number(kLayerRegister), number(layers_), operand::label(loop_top_)}));
+      push(Instruction::from(op::Set{number(kLayerRegister), number(0)}));
     }
     loop_top_ = size();
     part_ = part;
+  }
+
+  void leave() {
+    if (!part_.repeated()) return;
+    node_ = phase_ = kNone;
+    push(Instruction::from(op::Loop{number(kLayerRegister), number(graph_->passes(part_)),
+                                    operand::label(loop_top_)}));
+    has_looped_ = true;
   }
 
   /// An instruction has room for one wait. A load of no rows carries each further one.
@@ -125,9 +133,10 @@ class StreamWriter {
     }
   }
 
-  int layers_;
+  const Graph* graph_;
   Stream stream_;
-  Part part_ = Part::prologue;
+  Part part_{};
+  bool has_looped_ = false;
   int loop_top_ = 0;
   int node_ = kNone;
   int phase_ = kNone;
@@ -138,7 +147,7 @@ class StreamWriter {
 std::vector<Group> emit_groups(const Inputs& inputs, const std::vector<Task>& tasks) {
   int sms = 0;
   for (const Task& task : tasks) sms = std::max(sms, task.sm + 1);
-  const StreamWriter empty(inputs.graph.repeat ? inputs.graph.repeat->count : 1);
+  const StreamWriter empty(inputs.graph);
   std::vector<StreamWriter> memory(sms, empty);
   std::vector<StreamWriter> compute(sms, empty);
   for (const Task& task : tasks) {

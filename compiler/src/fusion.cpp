@@ -62,12 +62,6 @@ bool names_sms(const OperatorSchedule& choices) { return choices.sms && !choices
 
 }  // namespace
 
-Part part_of(const Graph& graph, const Node& node) {
-  const auto index = &node - graph.nodes.data();
-  if (!graph.repeat || index < graph.repeat->first_node) return Part::prologue;
-  return index < graph.repeat->end_node ? Part::body : Part::epilogue;
-}
-
 Fusion::Fusion(const Inputs& inputs)
     : graph_(&inputs.graph),
       producer_(graph_->values.size(), kNone),
@@ -96,8 +90,9 @@ Obstacle Fusion::obstacle(const Inputs& inputs, const Node& node) const {
   const std::vector<const Node*>& users = users_[node.out];
   if (std::ranges::count(graph.outputs, node.out) > 0) return "it is an output";
   if (inputs.rank.exchange(node) == Exchange::gather) return "it is stored to every GPU";
-  const bool carried =
-      graph.repeat && (node.out == graph.repeat->initial || node.out == graph.repeat->result);
+  const bool carried = std::ranges::any_of(graph.repeats, [&](const Repeat& repeat) {
+    return node.out == repeat.initial || node.out == repeat.result;
+  });
   const auto elsewhere = [&](const Node* user) {
     return part_of(graph, *user) != part_of(graph, node);
   };

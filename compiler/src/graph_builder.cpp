@@ -85,20 +85,26 @@ std::string GraphBuilder::node(NodeSpec node) {
   return nodes_.emplace_back(std::move(node)).out;
 }
 
-void GraphBuilder::begin_repeat(int count, std::string initial) {
-  if (part_ != Part::before) builder::fail(name_, "a graph has at most one repeat");
+void GraphBuilder::begin_repeat(int count, std::string initial, std::string where) {
+  if (where.empty()) where = name_;
+  if (part_.repeated()) builder::fail(where, "a repeat cannot stand inside another");
   if (count < 1 || count > kMaxRepeats) {
-    builder::fail(name_, fmt::format("expected 1 to {} passes, found {}", kMaxRepeats, count));
+    builder::fail(where, fmt::format("expected 1 to {} passes, found {}", kMaxRepeats, count));
   }
-  part_ = Part::repeated;
-  repeats_ = count;
-  initial_ = std::move(initial);
+  ++part_.index;
+  repeats_.push_back(
+      {std::min(count, batch_.most_passes), std::move(initial), {}, std::move(where)});
 }
 
 void GraphBuilder::end_repeat(std::string result) {
-  if (part_ != Part::repeated) builder::fail(name_, "there is no repeat to end");
-  part_ = Part::after;
-  result_ = std::move(result);
+  if (!part_.repeated()) builder::fail(name_, "there is no repeat to end");
+  const auto found = definitions_.find(result);
+  if (found == definitions_.end() || !found->second.is_node || found->second.part != part_) {
+    builder::fail(repeats_.back().where,
+                  fmt::format("expected {} to be a result inside the repeat", quote(result)));
+  }
+  ++part_.index;
+  repeats_.back().result = std::move(result);
 }
 
 void GraphBuilder::feedback(std::string from, std::string to) {

@@ -220,8 +220,7 @@ class Placer {
   [[nodiscard]] double read_bytes(ValueId id) const {
     const auto bytes = [&](ValueId of) {
       const Value& value = graph_->values[of];
-      const int layers = graph_->repeat && value.scope == Scope::layer ? graph_->repeat->count : 1;
-      return 1.0 * layers * value.rows * value.columns * element_bytes(value.type);
+      return 1.0 * graph_->passes(value) * value.rows * value.columns * element_bytes(value.type);
     };
     if (has_role(id, builder::Role::stack)) {
       double all_stacks = 0;

@@ -44,10 +44,9 @@ struct Inputs {
   [[nodiscard]] int all_sms() const { return machine.sms * rank.count; }
 };
 
-/// Where a node stands to the graph's repeat. Without one, all is prologue.
-enum class Part : std::uint8_t { prologue, body, epilogue };
-
-Part part_of(const Graph& graph, const Node& node);
+inline Part part_of(const Graph& graph, const Node& node) {
+  return graph.part_of(static_cast<int>(&node - graph.nodes.data()));
+}
 
 /// Of an operator that `multiplies`: the weight whose panels are the blocks of its result.
 inline ValueId last_weight(const Node& node) {
@@ -88,7 +87,7 @@ class Fusion {
 
 /// Stored nodes that do not depend on each other, and so share the SMs.
 struct Stage {
-  Part part = Part::prologue;
+  Part part{};
   std::vector<const Node*> roots;  ///< By their `order`.
 };
 

@@ -83,7 +83,7 @@ class ColumnCuts {
       : graph_(&graph), ranks_(ranks), sets_(graph.values.size()), families_(graph.values.size()) {
     for (const Node& node : graph.nodes) relate(node);
     for (const Node& node : graph.nodes) constrain(node);
-    if (graph.repeat) keep_whole({graph.repeat->initial, graph.repeat->result});
+    for (const Repeat& repeat : graph.repeats) keep_whole({repeat.initial, repeat.result});
     if (graph.feedback) keep_whole({graph.feedback->from, graph.feedback->to});
     for (const Node& node : graph.nodes) {
       if (node.op == Operator::attention) propose_heads(node);

@@ -78,9 +78,7 @@ void check_choices(const Graph& graph, const Node& route, const std::vector<int>
 
 }  // namespace
 
-int passes_of(const Graph& graph, const Node& node) {
-  return graph.repeat && graph.values[node.out].scope == Scope::layer ? graph.repeat->count : 1;
-}
+int passes_of(const Graph& graph, const Node& node) { return graph.passes(graph.values[node.out]); }
 
 Routing seeded_routing(const Graph& graph, double skew, std::uint64_t seed) {
   Routing routing;

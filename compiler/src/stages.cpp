@@ -11,7 +11,7 @@ namespace {
 
 struct Root {
   const Node* node = nullptr;
-  Part part = Part::prologue;
+  Part part{};
   std::vector<const Node*> needs;  ///< The stored nodes of the same part whose results it loads.
 };
 

@@ -274,9 +274,8 @@ Storage assign_storage(const Inputs& inputs, const Fusion& fusion,
 
   // A value that becomes another in the next layer or step lies one plane further in its tensor.
   std::vector<ValueId> becomes(graph.values.size(), kNone);
-  if (graph.repeat) becomes[graph.repeat->result] = graph.repeat->initial;
+  for (const Repeat& repeat : graph.repeats) becomes[repeat.result] = repeat.initial;
   if (graph.feedback) becomes[graph.feedback->from] = graph.feedback->to;
-  const int layers = graph.repeat ? graph.repeat->count : 1;
 
   Storage storage;
   storage.homes.resize(graph.values.size());
@@ -284,10 +283,7 @@ Storage assign_storage(const Inputs& inputs, const Fusion& fusion,
   for (ValueId id = 0; id < values; ++id) {
     if (fusion.fused(id) || becomes[id] != kNone) continue;
     const Value& value = graph.values[id];
-    int planes = 1;
-    if (value.scope == Scope::layer) planes = layers;
-    if (value.scope == Scope::step) planes = graph.steps + 1;
-    if (graph.repeat && id == graph.repeat->initial) planes = layers + 1;
+    const int planes = value.scope == Scope::step ? graph.steps + 1 : graph.passes(value);
     const int panel_rows = panels[id] != 0 ? panels[id] : inputs.budget.token_block();
     storage.homes[id] = Home{static_cast<int>(storage.tensors.size()), 0};
     storage.tensors.push_back(
@@ -295,8 +291,15 @@ Storage assign_storage(const Inputs& inputs, const Fusion& fusion,
          .shape = {value.type, planes, value.rows, value.columns, std::min(panel_rows, value.rows)},
          .fill = value.fill});
   }
-  for (ValueId id = 0; id < values; ++id) {
-    if (becomes[id] != kNone) storage.homes[id] = Home{storage.homes[becomes[id]]->tensor, 1};
+  if (graph.feedback) {
+    storage.homes[graph.feedback->from] = Home{storage.homes[graph.feedback->to]->tensor, 1};
+  }
+  // So repeats of which each starts from the last one's result share one tensor.
+  for (const Repeat& repeat : graph.repeats) {
+    const int tensor = storage.homes[repeat.initial]->tensor;
+    int& planes = storage.tensors[tensor].shape.planes;
+    storage.homes[repeat.result] = Home{tensor, planes};
+    planes += repeat.count;
   }
   for (const ValueId id : graph.outputs) storage.tensors[storage.homes[id]->tensor].output = true;
   assign_roles(graph, storage);

@@ -42,21 +42,21 @@ class StoreSet {
   std::vector<Last> lasts_;  ///< In SM order.
 };
 
-/// What is known to be complete: for each SM its last such store, or 0. For each rank, one more
-/// entry stands for its copy of what the repeat carries: it is the Part that may read it.
+/// What is known to be complete: for each SM its last such store, or 0. One more entry stands for
+/// each tensor that repeats carry: it is the Part that may read it.
 class Frontier {
  public:
-  Frontier(int sms, int ranks) : last_(sms + ranks), sms_(sms) {}
+  Frontier(int sms, int carried) : last_(sms + carried), sms_(sms) {}
 
   void add(int sm, int store) { last_[sm] = std::max(last_[sm], store); }
-  void add_carried(int rank, Part part) { add(sms_ + rank, static_cast<int>(part)); }
+  void add_carried(int carried, Part part) { add(sms_ + carried, part.index); }
   void add(const Frontier& other) {
     for (std::size_t sm = 0; sm < last_.size(); ++sm) {
       last_[sm] = std::max(last_[sm], other.last_[sm]);
     }
   }
-  [[nodiscard]] bool covers_carried(int rank, Part part) const {
-    return last_[sms_ + rank] >= static_cast<int>(part);
+  [[nodiscard]] bool covers_carried(int carried, Part part) const {
+    return last_[sms_ + carried] >= part.index;
   }
   [[nodiscard]] bool covers(const Frontier& other) const {
     return std::equal(last_.begin(), last_.end(), other.last_.begin(), std::greater_equal{});

@@ -10,7 +10,7 @@
 
 namespace vdc::compiler {
 
-/// Counts the layers, in both streams.
+/// Counts the passes through a repeat, in both streams.
 constexpr Register kLayerRegister = general_register(0);
 
 /// With more than these, a product is bound by arithmetic rather than by its weights.
@@ -57,7 +57,7 @@ struct Step {
 struct Task {
   int sm = 0;
   int phase = 0;
-  Part part = Part::prologue;
+  Part part{};
   std::vector<Step> memory{};
   std::vector<Step> compute{};
   /// Data decides how often its loads and stores run, perhaps never. So all its waits precede its

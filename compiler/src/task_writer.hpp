@@ -159,7 +159,7 @@ class TaskWriter {
   const Inputs* inputs_;
   const std::vector<Tensor>* tensors_;
   Lowered lowered_;
-  Part part_ = Part::prologue;
+  Part part_{};
   int phase_ = -1;
   std::vector<Deal> deals_;  ///< Of this phase.
   int deal_ = 0;

@@ -11,7 +11,7 @@
 
 #include "model_programs.hpp"
 #include "vdc/support/error.hpp"
-#include "vdc/workloads/room.hpp"
+#include "vdc/workloads/generator_capacity.hpp"
 
 namespace vdc {
 namespace {
@@ -40,7 +40,7 @@ void require(bool holds, std::string_view name, double value, std::string_view e
   if (!holds) throw InputError(fmt::format("{} is {}; expected {}", name, value, expected));
 }
 
-Room completed(Room room, const Model& model, const BackEnd& back_end) {
+GeneratorCapacity completed(GeneratorCapacity room, const Model& model, const BackEnd& back_end) {
   require(room.sequences >= 1 && room.sequences <= kMaxSequences, "the number of sequences",
           room.sequences, fmt::format("1 to {}", kMaxSequences));
   require(room.positions >= 1, "the number of positions", room.positions, "at least 1");
@@ -95,7 +95,8 @@ void check_prompt(const Prompt& prompt, const Model& model) {
 
 class Generator::State {
  public:
-  State(ServedModel served, const Room& given, BackEnd back_end, const OnProgress& progress)
+  State(ServedModel served, const GeneratorCapacity& given, BackEnd back_end,
+        const OnProgress& progress)
       : programs(std::move(served), given, std::move(back_end), progress),
         room(programs.room()),
         pool_(room.pages),
@@ -154,7 +155,7 @@ class Generator::State {
   [[nodiscard]] int free_pages() const { return pool_.size(); }
 
   ModelPrograms programs;
-  Room room;
+  GeneratorCapacity room;
 
  private:
   using Seat = std::optional<Sequence>;
@@ -236,7 +237,8 @@ class Generator::State {
   bool decoding_ = false;
 };
 
-Generator::Generator(ServedModel served, Room room, BackEnd back_end, const OnProgress& progress) {
+Generator::Generator(ServedModel served, GeneratorCapacity room, BackEnd back_end,
+                     const OnProgress& progress) {
   room = completed(room, served.model, back_end);
   state_ = std::make_unique<State>(std::move(served), room, std::move(back_end), progress);
 }
@@ -253,7 +255,7 @@ int Generator::longest_sequence() const { return state_->longest(); }
 int Generator::free_pages() const { return state_->free_pages(); }
 
 const Model& Generator::model() const { return state_->programs.model(); }
-const Room& Generator::room() const { return state_->room; }
+const GeneratorCapacity& Generator::room() const { return state_->room; }
 const GenerationCosts& Generator::costs() const { return state_->programs.costs(); }
 const Program& Generator::program() const { return state_->programs.program(); }
 const Names& Generator::unused_weights() const { return state_->programs.unused_weights(); }

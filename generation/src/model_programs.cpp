@@ -101,13 +101,13 @@ void write_sampling(Executor& executor, std::span<const Slot> slots) {
 
 }  // namespace
 
-int most_pages_held(const Model& model, const Room& room, const BackEnd& back_end) {
+int most_pages_held(const Model& model, const GeneratorCapacity& room, const BackEnd& back_end) {
   if (model.window == 0 || model.window >= kMaxPositions) return kMaxPositions;
   const int added = std::max(kStepsPerLaunch, room.chunk > 0 ? 0 : back_end.largest_chunk);
   return window_pages(model.window + room.chunk, added);
 }
 
-ModelPrograms::ModelPrograms(ServedModel served, const Room& room, BackEnd back_end,
+ModelPrograms::ModelPrograms(ServedModel served, const GeneratorCapacity& room, BackEnd back_end,
                              const OnProgress& progress)
     : name_(std::move(served.name)),
       model_(std::move(served.model)),
@@ -166,8 +166,8 @@ void ModelPrograms::fit_pages() {
   }
   MachineLimits boundless = back_end_.machine;
   boundless.hbm_bytes = std::numeric_limits<std::int64_t>::max();
-  room_.pages = pages_that_fit(compile_decode(decode, boundless).program, room_.pages, wanted,
-                               reserved, back_end_.machine);
+  room_.pages = pages_that_fit(decode, compile_decode(decode, boundless).program, room_.pages,
+                               wanted, reserved, back_end_.machine);
 }
 
 Graph ModelPrograms::graph_of(int tokens, StepEnd end) const {
@@ -186,7 +186,7 @@ Graph ModelPrograms::graph_of(int tokens, StepEnd end) const {
                              .routing_skew = routing_skew_},
                             end);
   for (Value& value : graph.values) {
-    if (is_cache(value.name)) value.fill = ZeroFill{};  // which takes no memory on a host
+    if (value.kind == ValueKind::cache) value.fill = ZeroFill{};  // which takes no memory on a host
   }
   if (decodes) add_witness(graph);
   return graph;
@@ -212,8 +212,7 @@ Executor& ModelPrograms::executor_of(int tokens, StepEnd end) {
                                      : compile(graph, schedule, back_end_.machine);
   const Names shared = shareable(graph, compiled.program, owner->program());
   for (const Value& value : graph.values) {
-    if ((is_parameter(value) || is_cache(value.name)) &&
-        std::ranges::count(shared, value.name) == 0) {
+    if (must_be_shared(value) && std::ranges::count(shared, value.name) == 0) {
       throw std::logic_error("two programs of one model lay out " + value.name + " differently");
     }
   }

@@ -18,7 +18,8 @@ namespace vdc::generation {
 constexpr int kStepsPerLaunch = kPageRows;
 
 /// The most pages that a sequence holds. Under a window it takes them in turn.
-[[nodiscard]] int most_pages_held(const Model& model, const Room& room, const BackEnd& back_end);
+[[nodiscard]] int most_pages_held(const Model& model, const GeneratorCapacity& room,
+                                  const BackEnd& back_end);
 
 /// One row of a decode step.
 struct Slot {
@@ -46,19 +47,20 @@ using OnStep = std::function<bool(std::span<const std::int32_t>, std::span<const
 class ModelPrograms {
  public:
   /// `room.pages` is given.
-  ModelPrograms(ServedModel served, const Room& room, BackEnd back_end, const OnProgress& progress);
+  ModelPrograms(ServedModel served, const GeneratorCapacity& room, BackEnd back_end,
+                const OnProgress& progress);
 
   /// Enters the next tokens in a launch of their own. Returns how many: a number that depends on
   /// nothing but the two lengths.
   int enter_chunk(const Chunk& chunk);
 
   /// At most kStepsPerLaunch steps. With logits or a chunk it is one, which also enters the chunk's
-  /// next `Room::chunk` tokens.
+  /// next `GeneratorCapacity::chunk` tokens.
   void decode(std::span<const Slot> slots, const Chunk& chunk, int steps, bool with_logits,
               const OnStep& on_step);
 
   [[nodiscard]] const Model& model() const { return model_; }
-  [[nodiscard]] const Room& room() const { return room_; }
+  [[nodiscard]] const GeneratorCapacity& room() const { return room_; }
   /// That a sequence of so many positions holds.
   [[nodiscard]] int pages_for(std::int64_t positions) const;
   [[nodiscard]] GenerationCosts& costs() { return costs_; }
@@ -85,7 +87,7 @@ class ModelPrograms {
   Model model_;
   double routing_skew_;
   std::uint64_t seed_;
-  Room room_;
+  GeneratorCapacity room_;
   BackEnd back_end_;
   int positions_;    ///< The room's, and as many more for a chunk's padding as the model allows.
   int spare_pages_;  ///< After the room's. They take what padding and empty slots write.
@@ -94,7 +96,8 @@ class ModelPrograms {
   Names unused_weights_;
   std::unique_ptr<Executor> greedy_;  ///< It owns what is shared, and has chosen its layout.
   std::map<std::pair<int, StepEnd>, std::unique_ptr<Executor>> others_;
-  // Among the others: the owners of the prompts' angles, and of `Room::prompt_weights`.
+  // Among the others: the owners of the prompts' angles, and of
+  // `GeneratorCapacity::prompt_weights`.
   Executor* first_prompt_ = nullptr;
   Executor* wide_ = nullptr;
   bool wide_tried_ = false;

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
-#include "shared_tensors.hpp"
+#include "vdc/compiler/compile.hpp"
 #include "vdc/compiler/routing.hpp"
+#include "vdc/isa/tensor_io.hpp"
 
 namespace vdc::generation {
 
@@ -24,14 +25,18 @@ std::int64_t activation_bytes(const Graph& graph) {
   return bytes;
 }
 
-int pages_that_fit(const Program& decode, int fewest, int wanted, std::int64_t reserved,
-                   const MachineLimits& machine) {
+int pages_that_fit(const Graph& graph, const Program& decode, int fewest, int wanted,
+                   std::int64_t reserved, const MachineLimits& machine) {
   std::int64_t spare = usable_memory(machine);
   std::int64_t page_bytes = 0;
   for (const Tensor& tensor : decode.tensors) {
+    if (tensor.space != MemorySpace::host) spare -= tensor.shape.bytes();
+  }
+  for (const Value& value : graph.values) {
+    if (value.kind != ValueKind::cache) continue;
+    const Tensor& tensor = decode.tensors[find_tensor(decode, value.name)];
     if (tensor.space == MemorySpace::host) continue;
-    spare -= tensor.shape.bytes();
-    if (is_cache(tensor.name)) page_bytes += tensor.shape.bytes() / tensor.shape.rows * kPageRows;
+    page_bytes += tensor.shape.bytes() / tensor.shape.rows * kPageRows;
   }
   if (page_bytes == 0) return wanted;
   // Where weights spill in any case, a batch shares their slow reads, and so is worth some more.

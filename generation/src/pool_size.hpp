@@ -12,7 +12,7 @@ namespace vdc::generation {
 
 /// The most pages, up to `wanted`, that push no weight to the host and leave `reserved` bytes.
 /// `decode` has the fewest pages that will do. It was compiled as if HBM had no end.
-[[nodiscard]] int pages_that_fit(const Program& decode, int fewest, int wanted,
+[[nodiscard]] int pages_that_fit(const Graph& graph, const Program& decode, int fewest, int wanted,
                                  std::int64_t reserved, const MachineLimits& machine);
 
 }  // namespace vdc::generation

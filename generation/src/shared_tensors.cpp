@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "vdc/isa/tensor_io.hpp"
-#include "vdc/workloads/checkpoint.hpp"
 
 namespace vdc::generation {
 namespace {
@@ -15,11 +14,9 @@ const TensorShape& shape_in(const Program& program, const Value& value) {
 
 }  // namespace
 
-bool is_cache(std::string_view name) { return name.ends_with(".cache"); }
-
 void take_panels(Graph& graph, const Program& owner) {
   for (Value& value : graph.values) {
-    if (is_parameter(value)) value.panel_rows = shape_in(owner, value).panel_rows;
+    if (value.kind == ValueKind::weight) value.panel_rows = shape_in(owner, value).panel_rows;
   }
 }
 
@@ -37,7 +34,7 @@ bool fit_together(const Program& owner, const Program& other, const Names& share
 std::vector<PlacementRule> placement_as_in(const Program& owner, const Graph& graph) {
   std::vector<PlacementRule> rules;
   for (const Value& value : graph.values) {
-    if (!is_parameter(value) && !is_cache(value.name)) continue;
+    if (!must_be_shared(value)) continue;
     const Tensor& tensor = owner.tensors[find_tensor(owner, value.name)];
     const int rows_in_hbm = tensor.space == MemorySpace::host ? 0 : tensor.shape.rows;
     rules.push_back({value.name, 1.0 * (value.rows - rows_in_hbm) / value.rows,
@@ -49,8 +46,7 @@ std::vector<PlacementRule> placement_as_in(const Program& owner, const Graph& gr
 Names shareable(const Graph& graph, const Program& program, const Program& owner) {
   Names names;
   for (const Value& value : graph.values) {
-    const bool lasts = is_parameter(value) || is_cache(value.name) ||
-                       std::holds_alternative<RotaryFill>(value.fill);
+    const bool lasts = must_be_shared(value) || value.kind == ValueKind::angles;
     if (!lasts || shape_in(program, value) != shape_in(owner, value)) continue;
     names.push_back(value.name);
     if (shape_in(program, value).rows < value.rows) names.push_back(value.name + ".host");

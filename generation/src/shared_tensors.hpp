@@ -8,7 +8,10 @@
 
 namespace vdc::generation {
 
-[[nodiscard]] bool is_cache(std::string_view name);
+/// Whether all programs of a model must use one copy of it.
+[[nodiscard]] inline bool must_be_shared(const Value& value) {
+  return value.kind == ValueKind::weight || value.kind == ValueKind::cache;
+}
 
 /// Lays the graph's weights out as the owner's are.
 void take_panels(Graph& graph, const Program& owner);

@@ -13,7 +13,7 @@ namespace {
 /// Hears a sequence's number and its next token. Returns whether more are wanted.
 using TokenListener = std::function<bool(int, int)>;
 
-Generator load(const ModelSetup& setup, const Room& room, const OnProgress& progress) {
+Generator load(const ModelSetup& setup, const GeneratorCapacity& room, const OnProgress& progress) {
   const LongCall call;
   return open_generator(setup, room, note, progress);
 }
@@ -81,7 +81,8 @@ void bind_generation(nb::module_& module) {
   nb::class_<Sampling>(module, "Sampling").def(nb::init<double, int, double, std::uint64_t>());
   nb::class_<Prompt>(module, "Prompt")
       .def(nb::init<std::vector<int>, int, Sampling, std::vector<int>, bool, int>());
-  nb::class_<Room>(module, "Room").def(nb::init<int, int, int, int, bool>());
+  nb::class_<GeneratorCapacity>(module, "GeneratorCapacity")
+      .def(nb::init<int, int, int, int, bool>());
   nb::class_<ModelSetup>(module, "ModelSetup").def_ro("stop_tokens", &ModelSetup::stop_tokens);
   nb::class_<Generator>(module, "Generator")
       .def("generate", generate_all)

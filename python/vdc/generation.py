@@ -112,7 +112,7 @@ class Model:
 
         _requests.refuse_unknown(options, TargetOptions)
         purpose = _requests.purpose_of(backend)
-        room = _core.Room(
+        room = _core.GeneratorCapacity(
             whole("batch", batch, 1),
             whole("positions", positions, 1),
             whole("pages", pages),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,7 +32,8 @@ class Graph(_requests.Document):
     def __init__(self, name: str = "graph") -> None:
         self.name = name
         self._tensors: dict[str, dict[str, Any]] = {}
-        self._operators: dict[str, dict[str, Any]] = {}
+        self._operators: list[dict[str, Any]] = []
+        self._taken: set[str] = set()
         self._outputs: list[str] = []
 
     def tensor(self, name: str, shape: Sequence[int], dtype: str | None = None) -> Value:
@@ -41,6 +42,7 @@ class Graph(_requests.Document):
         _requests.require("shape", shape, Iterable, "a list of sizes")
         _requests.require("dtype", dtype, str | None, "'bf16', 'f32' or 'i32'")
         self._tensors[name] = {"shape": list(shape)} | ({"dtype": dtype} if dtype else {})
+        self._taken.add(name)
         return Value(self, name)
 
     def op(self, operator: str, *inputs: Value, name: str | None = None, **keys: Any) -> Value:
@@ -51,8 +53,30 @@ class Graph(_requests.Document):
         if name is None:
             name = self._free_name(operator)
         self._refuse_taken(name)
-        self._operators[name] = {"out": name, "op": operator, "in": self._names(inputs), **keys}
+        self._operators.append({"out": name, "op": operator, "in": self._names(inputs), **keys})
+        self._taken.add(name)
         return Value(self, name)
+
+    def repeat(self, count: int, x: Value, layer: Callable[[Value], Value]) -> Value:
+        """Applies `layer` to `x`, and then to its own result, `count` times in all.
+
+        `layer` is called once. Each pass has its own copy of the tensors that it declares.
+        """
+        if not callable(layer):
+            raise InputError(f"expected layer to be a function of one value, not {layer!r}")
+        (initial,) = self._names([x])
+        outer, taken = (self._tensors, self._operators), set(self._taken)
+        self._tensors, self._operators = {}, []
+        try:
+            (result,) = self._names([layer(x)])
+            body = {"tensors": self._tensors, "ops": self._operators}
+        except BaseException:
+            self._taken = taken
+            raise
+        finally:
+            self._tensors, self._operators = outer
+        self._operators.append({"repeat": count, "in": initial, "out": result, **body})
+        return Value(self, result)
 
     def output(self, *values: Value) -> None:
         """Marks results as outputs. What no output needs is dropped."""
@@ -67,19 +91,16 @@ class Graph(_requests.Document):
         quote = _requests.to_json
         lines = ["format: 1", f"name: {quote(self.name)}", "tensors:"]
         lines += [f"  {quote(name)}: {quote(keys)}" for name, keys in self._tensors.items()]
-        lines += ["ops:", *(f"  - {quote(keys)}" for keys in self._operators.values())]
+        lines += ["ops:", *(f"  - {quote(keys)}" for keys in self._operators)]
         return "\n".join([*lines, f"outputs: {quote(self._outputs)}", ""])
 
-    def _is_taken(self, name: str) -> bool:
-        return name in self._tensors or name in self._operators
-
     def _refuse_taken(self, name: str) -> None:
-        if self._is_taken(name):
+        if name in self._taken:
             raise InputError(f"the graph '{self.name}' already has a value named '{name}'")
 
     def _free_name(self, operator: str) -> str:
         number = 0
-        while self._is_taken(f"{operator}_{number}"):
+        while f"{operator}_{number}" in self._taken:
             number += 1
         return f"{operator}_{number}"
 

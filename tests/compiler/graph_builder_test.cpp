@@ -122,9 +122,9 @@ TEST_CASE("only a repeat's result may be used after it") {
     return builder.build();
   };
   const Graph graph = use_afterwards("x");
-  REQUIRE(graph.repeat);
-  CHECK(graph.repeat->first_node == 1);
-  CHECK(graph.repeat->end_node == 3);
+  REQUIRE(graph.repeats.size() == 1);
+  CHECK(graph.repeats[0].first_node == 1);
+  CHECK(graph.repeats[0].end_node == 3);
   CHECK(value(graph, "inner").scope == Scope::layer);
   check_refused([&] { return use_afterwards("inner"); }, "this side of the repeat");
   check_refused([&] { return use_afterwards("initial"); }, "this side of the repeat");

@@ -145,3 +145,14 @@ def test_an_activation_may_be_infinite():
 def test_an_array_that_does_not_suit_is_refused(program, inputs, message):
     with pytest.raises(vdc.InputError, match=message):
         program.run(inputs, backend="cpu")
+
+
+def test_a_repeat_gives_each_pass_its_own_tensors():
+    graph = vdc.Graph()
+    x = graph.tensor("x", (1, 8))
+    doubled = graph.repeat(2, x, lambda h: h + h)
+    y = graph.repeat(3, doubled, lambda h: graph.op("linear", h, graph.tensor("w", (8, 8))))
+    graph.output(y)
+    w = np.stack([factor * np.eye(8) for factor in (2, 3, 5)])
+    result = vdc.run(graph, {"x": np.ones((1, 8)), "w": w}, backend="cpu", check=True)
+    assert (result.outputs[y.name] == 4 * 30).all()

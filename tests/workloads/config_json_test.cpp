@@ -188,8 +188,8 @@ TEST_CASE("a model may be named by its folder, or from a file beside that") {
   const Graph tiny = load_workload(find_workload(folder.path() / "tiny/")).graph;
   const Graph deep = load_workload(find_workload(folder.path() / "deep.yaml")).graph;
   CHECK(tiny.name == "tiny");
-  CHECK(tiny.repeat.value().count == 2);
-  CHECK(deep.repeat.value().count == 5);
+  CHECK(tiny.repeats.at(0).count == 2);
+  CHECK(deep.repeats.at(0).count == 5);
   testing::check_refused([&] { return find_workload(folder.path()); }, "without a config.json");
   testing::check_refused([] { return find_workload("tiny/model.safetensors"); }, "give the folder");
   testing::check_refused([] { return find_workload("someone/tiny-0.5B"); }, "download it");

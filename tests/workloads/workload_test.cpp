@@ -78,8 +78,8 @@ TEST_CASE("a model's step is whole, and feeds its token back") {
   CHECK(order ==
         "embedding attention_norm q k v q_norm k_norm q_rope k_rope attention o attention_add "
         "mlp_norm gate up silu_mul down mlp_add final_norm logits next_tokens ");
-  REQUIRE((graph.repeat && graph.feedback));
-  CHECK(graph.repeat->count == 3);
+  REQUIRE((graph.repeats.size() == 1 && graph.feedback));
+  CHECK(graph.repeats[0].count == 3);
   CHECK(graph.values[graph.feedback->to].scope == Scope::step);
   CHECK(value(graph, "logits").type == DType::f32);
   CHECK(value(graph, "logits").rows == 2);

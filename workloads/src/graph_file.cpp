@@ -69,12 +69,38 @@ NodeSpec read_operator(const YamlNode& entry) {
   return node;
 }
 
+void read_operators(const YamlNode& list, GraphBuilder& builder);
+
+/// Each pass has its own copy of the tensors that the repeat declares.
+void read_repeat(const YamlNode& entry, GraphBuilder& builder) {
+  entry.allow_keys({"repeat", "in", "out", "tensors", "ops"});
+  const auto count = static_cast<int>(entry.at("repeat").integer({1, kMaxRepeats}));
+  const std::vector<YamlNode> in = name_list(entry.at("in"));
+  if (in.size() != 1) entry.at("in").fail("expected the one value that passes from layer to layer");
+  builder.begin_repeat(count, in.front().text(), entry.where());
+  if (const YamlNode* tensors = entry.find("tensors")) {
+    for (const YamlNode& tensor : tensors->entries()) builder.input(read_tensor(tensor));
+  }
+  read_operators(entry.at("ops"), builder);
+  builder.end_repeat(entry.at("out").text());
+}
+
+void read_operators(const YamlNode& list, GraphBuilder& builder) {
+  for (const YamlNode& entry : list.items()) {
+    if (entry.find("repeat") != nullptr) {
+      read_repeat(entry, builder);
+    } else {
+      builder.node(read_operator(entry));
+    }
+  }
+}
+
 }  // namespace
 
 void read_graph(const YamlNode& document, GraphBuilder& builder) {
   for (const YamlNode& tensor : document.at("tensors").entries())
     builder.input(read_tensor(tensor));
-  for (const YamlNode& entry : document.at("ops").items()) builder.node(read_operator(entry));
+  read_operators(document.at("ops"), builder);
   const YamlNode& outputs = document.at("outputs");
   if (name_list(outputs).empty()) outputs.fail("expected at least one name");
   for (const YamlNode& name : name_list(outputs)) builder.output(name.text(), name.where());

@@ -135,7 +135,8 @@ std::optional<Requests> make_requests(const std::string& name, const RequestKeys
   return requests;
 }
 
-Graph fullest_step(const std::string& name, const Room& room, const Model& model, Batch batch) {
+Graph fullest_step(const std::string& name, const GeneratorCapacity& room, const Model& model,
+                   Batch batch) {
   batch.contexts.assign(room.sequences, room.positions);
   if (room.chunk > 0) {
     batch.contexts.push_back(std::max(room.positions, room.chunk));

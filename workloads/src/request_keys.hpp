@@ -37,7 +37,7 @@ struct RequestKeys {
                                                     const Model& model, const Batch& batch);
 
 /// One step of the kind that serves requests, with every sequence as long as the room allows.
-[[nodiscard]] Graph fullest_step(const std::string& name, const Room& room, const Model& model,
-                                 Batch batch);
+[[nodiscard]] Graph fullest_step(const std::string& name, const GeneratorCapacity& room,
+                                 const Model& model, Batch batch);
 
 }  // namespace vdc

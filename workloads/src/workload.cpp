@@ -29,6 +29,7 @@ struct Run {
   std::int64_t seed = 0;
   double routing_skew = 0;
   std::string routing_file{};
+  int most_passes = kMaxRepeats;
 };
 
 Parameters parameters(Run& run) {
@@ -81,7 +82,8 @@ Batch settle(Run& run, const Parameters& all, const std::vector<Setting>& settin
           static_cast<std::uint64_t>(run.seed),
           0,
           1,
-          run.routing_skew};
+          run.routing_skew,
+          run.most_passes};
 }
 
 /// So that a printed configuration serves from any folder. Links are left as they are.
@@ -269,12 +271,13 @@ bool is_assembly(const TextFile& file) {
   return rest.starts_with('.') && !rest.starts_with("..");
 }
 
-Workload load_workload(const TextFile& file, const std::vector<Setting>& settings) {
+Workload load_workload(const TextFile& file, const std::vector<Setting>& settings,
+                       int most_passes) {
   const YamlNode document = configuration_section(parse_yaml(file), "workload");
   if (const YamlNode* programs = document.find("programs")) {
     programs->fail("expected a single graph or model here, and not several programs");
   }
-  const Run run{.name = default_name(file.name)};
+  const Run run{.name = default_name(file.name), .most_passes = most_passes};
   const bool is_graph = std::ranges::any_of(
       graph_keys(), [&](const std::string& key) { return document.find(key) != nullptr; });
   if (is_graph) return load_graph(document, file.name, run, settings);

@@ -223,7 +223,7 @@ Calibration calibrate(const Readings& readings, const Notify& notify) {
   calibration::Plan plan(readings.facts);
   Draft draft(readings.facts);
   for (const auto* parts : {&plan.idle, &plan.loaded}) {
-    for (const Part& part : *parts) {
+    for (const calibration::Part& part : *parts) {
       for (const calibration::Unknown& unknown : part.unknowns)
         draft.set(unknown.key, unknown.guess);
     }
@@ -238,17 +238,18 @@ Calibration calibrate(const Readings& readings, const Notify& notify) {
   // A part depends a little on those after it, so the quick ones are solved twice.
   notify("solving for the units' costs");
   for (int sweep = 0; sweep < 2; ++sweep) {
-    for (const Part& part : plan.idle) solve(part, readings, draft);
+    for (const calibration::Part& part : plan.idle) solve(part, readings, draft);
   }
   notify("solving for the memory system under load");
-  for (const Part& part : plan.loaded) solve(part, readings, draft);
+  for (const calibration::Part& part : plan.loaded) solve(part, readings, draft);
   const bool has_host_link = !plan.host_link.benchmarks.empty();
   if (has_host_link) solve(plan.host_link, readings, draft);
 
   draft.round();
   Calibration result{draft.machine(), {}};
   for (const auto* parts : {&plan.idle, &plan.loaded}) {
-    for (const Part& part : *parts) result.parts.push_back(outcome(part, readings, draft));
+    for (const calibration::Part& part : *parts)
+      result.parts.push_back(outcome(part, readings, draft));
   }
   if (has_host_link) result.parts.push_back(outcome(plan.host_link, readings, draft));
   result.machine.host_calibrated = has_host_link;

@@ -137,10 +137,10 @@ void fit_steps(Prompt& prompt, int positions) {
   if (room < prompt.steps) prompt.steps = static_cast<int>(std::max<std::int64_t>(room, 1));
 }
 
-Room room_for(std::span<const Prompt> prompts, const Model& model, int sequences) {
-  Room room{.sequences = std::min(sequences, static_cast<int>(prompts.size())),
-            .positions = 1,
-            .fit_pages = true};
+GeneratorCapacity room_for(std::span<const Prompt> prompts, const Model& model, int sequences) {
+  GeneratorCapacity room{.sequences = std::min(sequences, static_cast<int>(prompts.size())),
+                         .positions = 1,
+                         .fit_pages = true};
   std::vector<int> pages;
   for (const Prompt& prompt : prompts) {
     check_prompt(prompt, model);
@@ -154,8 +154,8 @@ Room room_for(std::span<const Prompt> prompts, const Model& model, int sequences
   return room;
 }
 
-Generator open_generator(const ModelSetup& setup, const Room& room, const Notify& notify,
-                         const OnProgress& progress) {
+Generator open_generator(const ModelSetup& setup, const GeneratorCapacity& room,
+                         const Notify& notify, const OnProgress& progress) {
   ServedModel served{setup.name, setup.model};
   if (!setup.weights.empty()) served.weights = read_weights(setup.weights);
   Generator generator(std::move(served), room, back_end_of(setup, notify), progress);

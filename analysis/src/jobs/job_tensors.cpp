@@ -15,9 +15,6 @@
 namespace vdc {
 namespace {
 
-/// What an input is to its graph. A `.vdc` program does not tell, so all its tensors are data.
-enum class Use : std::uint8_t { data, weight, ids, cache };
-
 /// Planes of a program's tensor, under the name by which the user knows them.
 struct Named {
   std::string name;
@@ -25,30 +22,9 @@ struct Named {
   int first_plane = 0;
   int planes = 1;
   bool stacked = false;  ///< Whether its arrays have a size for the planes, even if that is 1.
-  Use use = Use::data;
-  bool random = false;  ///< Unless it is given.
+  ValueKind kind = ValueKind::activation;  ///< A `.vdc` program does not tell.
+  bool random = false;                     ///< Unless it is given.
 };
-
-Use use_of(const Node& node, std::ptrdiff_t operand) {
-  switch (node.op) {
-    case Operator::embedding: return operand == 0 ? Use::ids : Use::weight;
-    case Operator::linear:
-    case Operator::rms_norm:
-    case Operator::layer_norm:
-    case Operator::add_positions: return operand == 0 ? Use::data : Use::weight;
-    case Operator::experts: return operand < 2 ? Use::data : Use::weight;
-    case Operator::attention: return operand < 3 ? Use::data : Use::cache;
-    default: return Use::data;
-  }
-}
-
-Use use_of(const Graph& graph, ValueId id) {
-  for (const Node& node : graph.nodes) {
-    const auto found = std::ranges::find(node.in, id);
-    if (found != node.in.end()) return use_of(node, found - node.in.begin());
-  }
-  return Use::data;
-}
 
 /// Whether the first step attends to positions that the run does not write itself.
 bool has_past(const Graph& graph) {
@@ -57,10 +33,11 @@ bool has_past(const Graph& graph) {
          std::ranges::any_of(lengths->values, [](auto length) { return length > 0; });
 }
 
-bool is_random(const Graph& graph, const Value& value, Use use) {
+bool is_random(const Graph& graph, const Value& value) {
   // A graph file's ids are drawn. A model's are a setting of its workload.
-  if (use == Use::ids) return graph.demand.parameters == 0;
-  return std::holds_alternative<RandomFill>(value.fill) && (use != Use::cache || has_past(graph));
+  if (value.kind == ValueKind::ids) return graph.demand.parameters == 0;
+  return std::holds_alternative<RandomFill>(value.fill) &&
+         (value.kind != ValueKind::cache || has_past(graph));
 }
 
 /// All of a `.vdc` program's tensors may be inputs.
@@ -74,7 +51,7 @@ std::vector<Named> tensors_of(const Program& program, bool only_outputs) {
                    0,
                    tensor.shape.planes,
                    tensor.shape.planes > 1,
-                   Use::data,
+                   ValueKind::activation,
                    std::holds_alternative<RandomFill>(tensor.fill)});
   }
   return all;
@@ -101,10 +78,9 @@ std::vector<Named> inputs_of(const Job& job) {
   for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
     if (std::ranges::count(graph.nodes, id, &Node::out) > 0) continue;
     const Value& value = graph.values[id];
-    const int planes = value.scope == Scope::layer ? graph.repeat.value().count : 1;
-    const Use use = use_of(graph, id);
+    const int planes = graph.passes(value);
     all.push_back({value.name, job.compiled.homes[id].value().all_shares(), 0, planes, planes > 1,
-                   use, is_random(graph, value, use)});
+                   value.kind, is_random(graph, value)});
   }
   return all;
 }
@@ -117,7 +93,7 @@ std::vector<Named> outputs_of(const Job& job) {
   for (const ValueId id : graph.outputs) {
     const Value& value = graph.values[id];
     const Home home = job.compiled.homes[id].value();
-    const int last_layer = value.scope == Scope::layer ? graph.repeat.value().count - 1 : 0;
+    const int last_layer = graph.passes(value) - 1;
     const bool each_step = value.scope == Scope::step;
     all.push_back({value.name, home.all_shares(), home.first_plane + last_layer,
                    each_step ? job.steps : 1, each_step});
@@ -195,7 +171,7 @@ void place(const Array& array, const Named& input, const Program& program,
                        .first = std::int64_t{plane} * shape.rows * shape.columns,
                        .row_stride = shape.columns,
                        .shares = input.shares,
-                       .is_weight = input.use == Use::weight});
+                       .is_weight = input.kind == ValueKind::weight});
   }
 }
 
@@ -204,7 +180,7 @@ void refuse_lacking(const std::vector<Named>& inputs, const Notify& notify) {
   Names declared;
   Names caches;
   for (const Named& input : inputs) {
-    if (input.random) (input.use == Use::cache ? caches : declared).push_back(input.name);
+    if (input.random) (input.kind == ValueKind::cache ? caches : declared).push_back(input.name);
   }
   if (!declared.empty()) {
     throw InputError(fmt::format(
@@ -220,8 +196,8 @@ void refuse_lacking(const std::vector<Named>& inputs, const Notify& notify) {
 
 /// Where no input is known to be a weight, all count.
 std::string origin_of_weights(const Job& job, std::vector<Named> inputs) {
-  if (std::ranges::count(inputs, Use::weight, &Named::use) > 0) {
-    std::erase_if(inputs, [](const Named& input) { return input.use != Use::weight; });
+  if (std::ranges::count(inputs, ValueKind::weight, &Named::kind) > 0) {
+    std::erase_if(inputs, [](const Named& input) { return input.kind != ValueKind::weight; });
   }
   if (std::ranges::any_of(inputs, &Named::random)) return "random";
   std::set<std::string> origins{job.weights};

@@ -69,24 +69,28 @@ Judge::Judge(const Problem& problem, Workers workers)
 }
 
 void Judge::choose_layers() {
-  const std::optional<Repeat>& repeat = problem_->graph().repeat;
-  for (int layers = kFewestLayers; repeat && 2 * layers <= repeat->count; layers *= 2) {
+  int longest = 0;
+  for (const Repeat& repeat : problem_->graph().repeats) longest = std::max(longest, repeat.count);
+  for (int layers = kFewestLayers; 2 * layers <= longest; layers *= 2) {
     Problem shorter = problem_->with_layers(layers);
-    const double correction = by_default_.time_us / extrapolate(shorter, {});
+    const double correction = by_default_.time_us / extrapolate(shorter, layers, {});
     if (std::abs(correction - 1) > kEstimateTolerance) continue;
     shorter_ = std::move(shorter);
+    layers_ = layers;
     correction_ = correction;
     return;
   }
 }
 
-double Judge::extrapolate(const Problem& shorter, const Candidate& candidate) const {
+double Judge::extrapolate(const Problem& shorter, int layers, const Candidate& candidate) const {
   const Job job = shorter.job(candidate);
-  const int layers = shorter.graph().repeat.value().count;
-  LayerClock clock(job.program().sms, layers);
+  LayerClock clock(job.program(), layers);
   const sim::Options options{.steps = job.steps, .listeners = {&clock}};
-  const double time_us = back_ends::simulate(job.program(), job.machine, options).time_us;
-  return time_us + (problem_->graph().repeat.value().count - layers) * clock.layer_us();
+  double time_us = back_ends::simulate(job.program(), job.machine, options).time_us;
+  for (const Repeat& repeat : problem_->graph().repeats) {
+    if (repeat.count > layers) time_us += (repeat.count - layers) * clock.layer_us(repeat);
+  }
+  return time_us;
 }
 
 Trial Judge::answer(const Question& question) const {
@@ -108,7 +112,7 @@ Trial Judge::answer(const Question& question) const {
       return verdict(Outcome::bounded, bound);
     }
     if (shorter_ && std::isfinite(question.cutoff_us)) {
-      const double estimate = correction_ * extrapolate(*shorter_, question.candidate);
+      const double estimate = correction_ * extrapolate(*shorter_, layers_, question.candidate);
       if (estimate > question.cutoff_us * kBenefitOfDoubt)
         return verdict(Outcome::estimated, estimate);
     }

@@ -39,17 +39,19 @@ class Judge {
 
   [[nodiscard]] const Trial& by_default() const { return by_default_; }
   /// Those simulated for an estimate, or 0.
-  [[nodiscard]] int layers() const { return shorter_ ? shorter_->graph().repeat.value().count : 0; }
+  [[nodiscard]] int layers() const { return layers_; }
 
  private:
   [[nodiscard]] Trial answer(const Question& question) const;
-  [[nodiscard]] double extrapolate(const Problem& shorter, const Candidate& candidate) const;
+  [[nodiscard]] double extrapolate(const Problem& shorter, int layers,
+                                   const Candidate& candidate) const;
   void choose_layers();
 
   const Problem* problem_;
   Workers workers_;
   Trial by_default_;
   std::optional<Problem> shorter_;
+  int layers_ = 0;
   double correction_ = 1;               ///< The default's time over its estimate.
   std::map<std::string, Trial> known_;  ///< By program hash.
 };

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "vdc/compiler/graph.hpp"
 #include "vdc/isa/trace.hpp"
 
 namespace vdc::tuning {
@@ -12,7 +13,8 @@ namespace vdc::tuning {
 class LayerClock : public Listener {
  public:
   /// `layers` is at least 3.
-  LayerClock(int sms, int layers) : sms_(sms), layers_(layers) {}
+  LayerClock(const Program& program, int layers)
+      : program_(&program), sms_(program.sms), layers_(layers) {}
 
   void on_span(const Span& span) override {
     if (span.site.unit != Unit::compute || span.site.step != 0 || span.site.pc < 0) return;
@@ -25,13 +27,15 @@ class LayerClock : public Listener {
     turns.last = span.begin;
   }
 
-  /// 0 if no instruction came once a layer.
-  [[nodiscard]] double layer_us() const {
+  /// 0 if no instruction of the repeat came once a layer.
+  [[nodiscard]] double layer_us(const Repeat& repeat) const {
     double sum = 0;
     double periods = 0;
-    for (const Core& core : sms_) {
-      for (const Turns& turns : core.turns) {
-        if (turns.count != layers_) continue;
+    for (int sm = 0; sm < std::ssize(sms_); ++sm) {
+      for (int pc = 0; pc < std::ssize(sms_[sm].turns); ++pc) {
+        const Turns& turns = sms_[sm].turns[pc];
+        const int node = program_->group_of(sm)->compute.origins[pc].operator_index;
+        if (turns.count != layers_ || !repeat.holds(node)) continue;
         sum += microseconds(turns.last - turns.second);
         periods += layers_ - 2;
       }
@@ -50,6 +54,7 @@ class LayerClock : public Listener {
     std::vector<Turns> turns;  ///< By pc.
   };
 
+  const Program* program_;
   std::vector<Core> sms_;
   int layers_;
 };

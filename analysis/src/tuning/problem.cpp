@@ -69,7 +69,7 @@ Job Problem::job(const Candidate& candidate) const {
 Problem Problem::with_layers(int layers) const {
   Problem shorter = *this;
   const TextFile file{graph_.name, format_yaml(workload_)};
-  shorter.graph_ = load_workload(file, {{"workload.layers", std::to_string(layers)}}).graph;
+  shorter.graph_ = load_workload(file, {}, layers).graph;
   return shorter;
 }
 

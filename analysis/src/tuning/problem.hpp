@@ -35,7 +35,7 @@ class Problem {
   [[nodiscard]] Schedule schedule(const Candidate& candidate) const;
   [[nodiscard]] Job job(const Candidate& candidate) const;
 
-  /// The same model with fewer layers.
+  /// The same workload, with at most so many passes through each repeat.
   [[nodiscard]] Problem with_layers(int layers) const;
 
  private:

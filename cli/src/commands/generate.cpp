@@ -135,7 +135,8 @@ class GenerateCommand : public Command {
     const ModelSetup setup = configure_model(job_.request, random_weights_, note);
     const std::vector<Prompt> all = prompts(setup);
     note_unused_adapters(all, setup.model.adapters);
-    Room room = batch_ > 0 ? room_for(all, setup.model, batch_) : room_for(all, setup.model);
+    GeneratorCapacity room =
+        batch_ > 0 ? room_for(all, setup.model, batch_) : room_for(all, setup.model);
     room.prompt_weights = !no_prompt_weights_;
     Generator generator = open_generator(setup, room, note, loading_notes());
 

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "builder/stages.hpp"
 #include "vdc/compiler/routing.hpp"
@@ -21,16 +20,19 @@ class GraphAssembly {
   Graph assemble() {
     graph_.name = spec_->name_;
     graph_.steps = spec_->batch_.steps;
-    if (spec_->part_ == Part::repeated) fail(graph_.name, "the repeat has no end");
+    if (spec_->part_.repeated()) fail(graph_.name, "the repeat has no end");
     if (const int chunk = spec_->batch_.chunk; chunk < 1 || chunk > kMaxPositions) {
       fail(graph_.name,
            fmt::format("expected a chunk of 1 to {} tokens, found {}", kMaxPositions, chunk));
     }
     if (spec_->outputs_.empty()) fail(graph_.name, "a graph needs at least one output");
 
-    for (const int node : node_order()) add_node(spec_->nodes_[node]);
+    for (const int node : node_order()) {
+      enter(spec_->definitions_.at(spec_->nodes_[node].out).part);
+      add_node(spec_->nodes_[node]);
+    }
+    enter(spec_->part_);
     for (const auto& output : spec_->outputs_) graph_.outputs.push_back(ids_.at(output.name));
-    if (spec_->part_ == Part::after) close_repeat();
     if (!spec_->feedback_from_.empty()) close_feedback();
 
     builder::choose_fills(graph_, spec_->batch_.seed);
@@ -44,7 +46,7 @@ class GraphAssembly {
 
  private:
   using Definition = GraphBuilder::Definition;
-  using Part = GraphBuilder::Part;
+  using RepeatSpec = GraphBuilder::RepeatSpec;
 
   [[nodiscard]] int sequences() const { return static_cast<int>(spec_->batch_.contexts.size()); }
   /// How often an activation has the rows that it was declared with.
@@ -58,14 +60,20 @@ class GraphAssembly {
     fail(where, unknown_name("tensor", name, names));
   }
 
-  /// Refuses a use that crosses the ends of the repeat.
+  /// Refuses a use that crosses the ends of a repeat.
   [[nodiscard]] Definition visible(const std::string& name, Part user,
                                    const std::string& where) const {
     const Definition used = definition(name, where);
-    const bool leaves =
-        used.part == Part::repeated && user == Part::after && name != spec_->result_;
-    const bool early = used.part > user && (used.is_node || used.part == Part::repeated);
-    if (leaves || early || (name == spec_->initial_ && user != Part::repeated)) {
+    const bool leaves = used.part.repeated() && user > used.part &&
+                        name != spec_->repeats_[used.part.repeat()].result;
+    const bool early = used.part > user && (used.is_node || used.part.repeated());
+    bool carried_elsewhere = false;
+    for (int index = 0; index < std::ssize(spec_->repeats_); ++index) {
+      if (name != spec_->repeats_[index].initial || user == Part::of_repeat(index)) continue;
+      // An input is copied, and so stays as it is for the other parts.
+      carried_elsewhere = carried_elsewhere || used.is_node;
+    }
+    if (leaves || early || carried_elsewhere) {
       fail(where, fmt::format("{} cannot be used on this side of the repeat", quote(name)));
     }
     return used;
@@ -94,12 +102,13 @@ class GraphAssembly {
 
   [[nodiscard]] Scope scope_of(const std::string& name) const {
     if (name == spec_->feedback_from_ || name == spec_->feedback_to_) return Scope::step;
-    return spec_->definitions_.at(name).part == Part::repeated ? Scope::layer : Scope::once;
+    return spec_->definitions_.at(name).part.repeated() ? Scope::layer : Scope::once;
   }
 
   ValueId add_value(Value value, const std::string& where) {
     double bytes = 1.0 * value.rows * value.columns * element_bytes(value.type);
-    if (value.scope == Scope::layer) bytes *= spec_->repeats_;
+    if (value.scope == Scope::layer) value.repeat = static_cast<int>(graph_.repeats.size()) - 1;
+    bytes *= graph_.passes(value);
     if (value.scope == Scope::step) bytes *= graph_.steps + 1;
     if (bytes > kMaxValueBytes) {
       fail(where, fmt::format("{} would take {}; the limit for a tensor is {}", quote(value.name),
@@ -113,7 +122,8 @@ class GraphAssembly {
   }
 
   /// Adds a value that the user did not name, under a name that is still free.
-  ValueId add_implied(Value value, const std::string& where) {
+  ValueId add_implied(ValueKind kind, Value value, const std::string& where) {
+    value.kind = kind;
     while (spec_->definitions_.contains(value.name) || ids_.contains(value.name)) value.name += '_';
     return add_value(std::move(value), where);
   }
@@ -129,7 +139,8 @@ class GraphAssembly {
       fail(input.where, fmt::format("in this batch {} would have {} rows; the limit is {}",
                                     quote(input.name), rows, kMaxValueSide));
     }
-    if (stacked) stacked_.insert(input.name);
+    ValueKind kind = stacked ? ValueKind::activation : ValueKind::weight;
+    if (is_ids) kind = ValueKind::ids;
     add_value({input.name,
                input.type.value_or(is_ids ? DType::i32 : DType::bf16),
                static_cast<int>(rows),
@@ -137,7 +148,8 @@ class GraphAssembly {
                scope_of(input.name),
                {},
                0,
-               matrices},
+               matrices,
+               kind},
               input.where);
   }
 
@@ -155,7 +167,7 @@ class GraphAssembly {
                      role == Role::stack ? "three sizes: [experts, out, in]" : "one or two sizes"));
     }
     if (!ids_.contains(name)) add_input(spec_->inputs_[used.index], role, stacked);
-    if (!used.is_node && stacked != stacked_.contains(name)) {
+    if (!used.is_node && stacked == (graph_.values[ids_.at(name)].kind == ValueKind::weight)) {
       fail(node, fmt::format("{} cannot be both a weight and an activation", quote(name)));
     }
     return ids_.at(name);
@@ -186,7 +198,8 @@ class GraphAssembly {
     if (spec.op == Operator::attention) {
       node.head_dim = spec.head_dim;
       node.window = spec.window;
-      node.in.push_back(add_implied({spec.out + ".cache",
+      node.in.push_back(add_implied(ValueKind::cache,
+                                    {spec.out + ".cache",
                                      DType::bf16,
                                      pages_.pages * kPageRows,
                                      2 * operands[1].columns,
@@ -207,7 +220,7 @@ class GraphAssembly {
     }
     if (part(spec.in[1]) != part(spec.out) || part(spec.in[3]) != part(spec.in[2]) ||
         part(spec.in[4]) != part(spec.in[2])) {
-      fail(spec, "the repeat may come neither between it and its route, nor between its weights");
+      fail(spec, "a repeat may come neither between it and its route, nor between its weights");
     }
     return route->active;
   }
@@ -255,8 +268,10 @@ class GraphAssembly {
     for (const int context : batch.contexts) lengths.values.push_back(context - tokens);
     graph_.sequences = Sequences{
         sequences(), tokens,
-        add_implied({"lengths", DType::i32, sequences(), 1, Scope::once, lengths}, node.where),
+        add_implied(ValueKind::control,
+                    {"lengths", DType::i32, sequences(), 1, Scope::once, lengths}, node.where),
         add_implied(
+            ValueKind::control,
             {"pages", DType::i32, sequences(), pages_.most_pages, Scope::once, pages_.entries},
             node.where)};
     const bool differ = std::ranges::min(batch.contexts) != std::ranges::max(batch.contexts);
@@ -282,6 +297,7 @@ class GraphAssembly {
                          {1, 0, 1, 1.0 * high, 1.0 * (key % sampling::kKeySplit)});
     }
     return add_implied(
+        ValueKind::control,
         {node.out + ".settings", DType::f32, rows, sampling::kColumns, Scope::once, fill},
         node.where);
   }
@@ -292,47 +308,92 @@ class GraphAssembly {
     const auto found = std::ranges::find(graph_.values, fill, &Value::fill);
     if (found != graph_.values.end()) return static_cast<ValueId>(found - graph_.values.begin());
     return add_implied(
+        ValueKind::angles,
         {"angles", DType::f32, pages_.most_positions, node.head_dim, Scope::once, fill},
         node.where);
   }
 
-  /// The value of this name, which must be in use, in this part, and a result or an input.
-  [[nodiscard]] ValueId expect(const std::string& name, bool is_node, bool repeated) const {
+  /// The value of this name, which must be in use, outside the repeats, and a result or an input.
+  [[nodiscard]] ValueId expect(const std::string& name, bool is_node) const {
     const Definition found = definition(name, graph_.name);
-    if (!ids_.contains(name) || found.is_node != is_node ||
-        (found.part == Part::repeated) != repeated) {
-      fail(graph_.name,
-           fmt::format("expected {} to be {} {} the repeat that an output needs", quote(name),
-                       is_node ? "a result" : "an input", repeated ? "inside" : "outside"));
+    if (!ids_.contains(name) || found.is_node != is_node || found.part.repeated()) {
+      fail(graph_.name, fmt::format("expected {} to be {} outside the repeats that an output needs",
+                                    quote(name), is_node ? "a result" : "an input"));
     }
     return ids_.at(name);
   }
 
-  void expect_alike(ValueId first, ValueId second) const {
+  void expect_alike(ValueId first, ValueId second, const std::string& where) const {
     const Value& a = graph_.values[first];
     const Value& b = graph_.values[second];
     if (a.type != b.type || a.rows != b.rows || a.columns != b.columns) {
-      fail(graph_.name, fmt::format("{} takes the place of {}, so it needs the same type and shape",
-                                    quote(a.name), quote(b.name)));
+      fail(where, fmt::format("{} takes the place of {}, so it needs the same type and shape",
+                              quote(a.name), quote(b.name)));
     }
   }
 
-  void close_repeat() {
-    const auto nodes_before = [&](Part part) {
-      return static_cast<int>(std::ranges::count_if(graph_.nodes, [&](const Node& node) {
-        return spec_->definitions_.at(graph_.values[node.out].name).part < part;
-      }));
-    };
-    const Repeat repeat{nodes_before(Part::repeated), nodes_before(Part::after), spec_->repeats_,
-                        expect(spec_->initial_, true, false), expect(spec_->result_, true, true)};
-    expect_alike(repeat.result, repeat.initial);
-    graph_.repeat = repeat;
+  void enter(Part part) {
+    if (part == part_) return;
+    if (part_.repeated()) close_repeat(spec_->repeats_[part_.repeat()]);
+    part_ = part;
+    if (part.repeated()) open_repeat(spec_->repeats_[part.repeat()]);
+  }
+
+  void open_repeat(const RepeatSpec& spec) {
+    const Definition initial = visible(spec.initial, part_, spec.where);
+    if (initial.part == part_ || (initial.is_node && !ids_.contains(spec.initial))) {
+      refuse_initial(spec);
+    }
+    const ValueId id = initial.is_node ? ids_.at(spec.initial) : copy_of_input(spec);
+    const auto first = static_cast<int>(graph_.nodes.size());
+    graph_.repeats.push_back({.first_node = first, .count = spec.count, .initial = id});
+  }
+
+  [[noreturn]] static void refuse_initial(const RepeatSpec& spec) {
+    fail(spec.where, fmt::format("expected {} to come from before the repeat, and {} to need it",
+                                 quote(spec.initial), quote(spec.result)));
+  }
+
+  /// Each pass waits for the stores of what it is given, so the first is given a copy of an input.
+  ValueId copy_of_input(const RepeatSpec& repeat) {
+    const NodeSpec copy{.out = repeat.initial + ".copy",
+                        .op = Operator::scale,
+                        .in = {repeat.initial},
+                        .where = repeat.where};
+    const ValueId input = operand(copy, 0);
+    const Value given = graph_.values[input];
+    if (!is_real(given.type)) fail(repeat.where, "a repeat cannot start from ids that are given");
+    const ValueId ones = add_implied(ValueKind::control,
+                                     {repeat.initial + ".ones", DType::f32, given.rows, 1,
+                                      Scope::once, ListFill{std::vector(given.rows, 1.0)}},
+                                     repeat.where);
+    const ValueId out = add_implied(
+        ValueKind::activation, {copy.out, given.type, given.rows, given.columns, Scope::once, {}},
+        repeat.where);
+    graph_.nodes.push_back({.op = copy.op, .in = {input, ones}, .out = out});
+    return out;
+  }
+
+  void close_repeat(const RepeatSpec& spec) {
+    Repeat& repeat = graph_.repeats.back();
+    repeat.end_node = static_cast<int>(graph_.nodes.size());
+    repeat.result = ids_.at(spec.result);
+    bool carried = false;
+    for (int node = repeat.first_node; node < repeat.end_node; ++node) {
+      for (ValueId& id : graph_.nodes[node].in) {
+        if (id != ids_.at(spec.initial)) continue;
+        id = repeat.initial;
+        carried = true;
+      }
+    }
+    if (!carried) refuse_initial(spec);
+    expect_alike(repeat.result, repeat.initial, spec.where);
   }
 
   void close_feedback() {
-    const Feedback feedback{expect(spec_->feedback_from_, true, false),
-                            expect(spec_->feedback_to_, false, false)};
-    expect_alike(feedback.from, feedback.to);
+    const Feedback feedback{expect(spec_->feedback_from_, true),
+                            expect(spec_->feedback_to_, false)};
+    expect_alike(feedback.from, feedback.to, graph_.name);
     if (const int vocabulary = builder::vocabulary_of(graph_, feedback.to); vocabulary > 0) {
       const Definition from = spec_->definitions_.at(spec_->feedback_from_);
       check_computed_ids(spec_->nodes_[from.index], feedback.from, vocabulary);
@@ -356,7 +417,7 @@ class GraphAssembly {
   const GraphBuilder* spec_;
   Graph graph_;
   std::map<std::string, ValueId> ids_;
-  std::set<std::string> stacked_;
+  Part part_{};  ///< Of the builder, whose repeats include those that no output needs.
   builder::PageTable pages_;
 };
 

@@ -36,11 +36,7 @@ class Tally {
   Tally(const Graph& graph, const Batch& batch)
       : graph_(&graph), batch_(&batch), read_(graph.values.size()), owned_(graph.values.size()) {
     for (const Node& node : graph.nodes) read_[node.out] = true;  // never from memory, if fused
-    for (int index = 0; index < std::ssize(graph.nodes); ++index) {
-      const auto& repeat = graph.repeat;
-      const bool repeated = repeat && index >= repeat->first_node && index < repeat->end_node;
-      add_node(graph.nodes[index], repeated ? repeat->count : 1);
-    }
+    for (const Node& node : graph.nodes) add_node(node, passes_of(graph, node));
   }
 
   [[nodiscard]] Demand demand(bool is_model) const {
@@ -95,20 +91,16 @@ class Tally {
     for (const auto& [id, rows] : looked_up_) {
       if (read_[id]) continue;
       const Value& table = graph_->values[id];
-      bytes +=
-          layers_of(table) * row_bytes(table) * std::max(1.0, static_cast<double>(rows.size()));
+      bytes += graph_->passes(table) * row_bytes(table) *
+               std::max(1.0, static_cast<double>(rows.size()));
     }
     return bytes;
-  }
-
-  [[nodiscard]] double layers_of(const Value& value) const {
-    return graph_->repeat && value.scope == Scope::layer ? graph_->repeat->count : 1;
   }
 
   /// Counts an input once, however many nodes use it.
   void add_operand(ValueId id, Role role) {
     const Value& value = graph_->values[id];
-    const double rows = layers_of(value) * value.rows;
+    const double rows = 1.0 * graph_->passes(value) * value.rows;
     if ((role == Role::weight || role == Role::table || role == Role::stack) && !owned_[id]) {
       owned_[id] = true;
       parameters_ += rows * value.columns;

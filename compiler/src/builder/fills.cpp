@@ -40,9 +40,11 @@ const Value* factors_before(const Graph& graph, ValueId value) {
 /// The size that each value should have: 1 unless its consumer wants another.
 std::vector<float> wanted_sizes(const Graph& graph) {
   std::vector<float> sizes(graph.values.size(), 1);
+  int passes = 0;
+  for (const Repeat& repeat : graph.repeats) passes += repeat.count;
   for (int index = static_cast<int>(graph.nodes.size()) - 1; index >= 0; --index) {
     const Node& node = graph.nodes[index];
-    const auto& repeat = graph.repeat;
+    const Part part = graph.part_of(index);
     // An adapter changes a result by half its size, though only one span of its input is not zero.
     if (const Value* factors =
             node.op == Operator::add ? factors_before(graph, node.in[1]) : nullptr) {
@@ -54,9 +56,9 @@ std::vector<float> wanted_sizes(const Graph& graph) {
       if (node.op == Operator::attention) sizes[in] = kAttentionSize;
       if (node.op == Operator::rope) sizes[in] = sizes[node.out];
       // What every pass adds to the running sum must shrink with the number of passes.
-      if (node.op == Operator::add && repeat && index >= repeat->first_node &&
-          index < repeat->end_node && in != repeat->initial) {
-        sizes[in] = std::min(1.0F, 2 / std::sqrt(static_cast<float>(repeat->count)));
+      if (node.op == Operator::add && part.repeated() &&
+          in != graph.repeats[part.repeat()].initial) {
+        sizes[in] = std::min(1.0F, 2 / std::sqrt(static_cast<float>(passes)));
       }
     }
   }

@@ -121,7 +121,8 @@ Composed join(const std::string& name, const std::vector<Member>& members,
     }
     first_sm += own.sms;
   }
-  if (sharing == Sharing::interleaved) whole.groups = compiler::interleave(groups);
+  if (sharing == Sharing::interleaved)
+    whole.groups = compiler::interleave(groups, members, composed.offsets);
   return composed;
 }
 

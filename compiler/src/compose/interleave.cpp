@@ -1,4 +1,4 @@
-// Interleaves compiled programs phase by phase, with all their layers in one loop.
+// Interleaves compiled programs phase by phase, with the nth repeats of all in one loop.
 //
 // Every SM takes the phases in one order, which keeps each program's own. So a phase still waits
 // only for earlier ones, and no cycle of waits can form. No tile and no local buffer outlives its
@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <bitset>
 #include <map>
-#include <set>
 
 #include "task.hpp"
 #include "vdc/isa/opcode_info.hpp"
@@ -23,34 +22,24 @@ namespace {
 
 using operand::number;
 
-/// A program's phases, and which of them its loop repeats.
+/// A program's phases, and the part of its graph that each belongs to.
 struct Outline {
-  explicit Outline(const std::vector<Group>& groups) {
+  Outline(const std::vector<Group>& groups, const Graph& own, int first_operator) : graph(&own) {
     for (const Group& group : groups) {
-      const Stream& stream = group.memory;
-      for (int pc = 0; pc < std::ssize(stream.instructions); ++pc) {
-        const Instruction& instruction = stream.instructions[pc];
-        if (stream.origins[pc].phase != kNone) {
-          phases.insert(stream.origins[pc].phase);
-        } else if (instruction.opcode == Opcode::loop) {
-          const auto& loop = instruction.as<op::Loop>();
-          layers = loop.count.value;
-          first_repeated = std::min(first_repeated, stream.origins[loop.label.value].phase);
-          last_repeated = std::max(last_repeated, stream.origins[pc - 1].phase);
-        }
+      for (const Origin& origin : group.memory.origins) {
+        if (origin.phase == kNone) continue;
+        phases[origin.phase] = own.part_of(origin.operator_index - first_operator);
       }
     }
   }
 
-  [[nodiscard]] Part part(int phase) const {
-    if (phase < first_repeated) return Part::prologue;
-    return phase <= last_repeated ? Part::body : Part::epilogue;
+  /// 0 if the program ends before this part.
+  [[nodiscard]] int passes(Part part) const {
+    return part.index <= 2 * std::ssize(graph->repeats) ? graph->passes(part) : 0;
   }
 
-  std::set<int> phases;
-  int layers = 0;
-  int first_repeated = INT32_MAX;
-  int last_repeated = kNone;
+  const Graph* graph;
+  std::map<int, Part> phases;
 };
 
 struct Turn {
@@ -62,8 +51,10 @@ struct Turn {
 std::vector<Turn> take_turns(const std::vector<Outline>& outlines, Part part) {
   std::multimap<double, Turn> by_progress;
   for (int program = 0; program < std::ssize(outlines); ++program) {
-    std::set<int> phases = outlines[program].phases;
-    std::erase_if(phases, [&](int phase) { return outlines[program].part(phase) != part; });
+    std::vector<int> phases;
+    for (const auto& [phase, own] : outlines[program].phases) {
+      if (own == part) phases.push_back(phase);
+    }
     for (int done = 0; const int phase : phases) {
       by_progress.emplace(done++ / static_cast<double>(phases.size()), Turn{program, phase});
     }
@@ -114,12 +105,20 @@ class Merger {
   }
 
   Stream merge() {
-    const int layers = std::ranges::max(*outlines_, {}, &Outline::layers).layers;
-    for (const Turn& turn : take_turns(*outlines_, Part::prologue)) add(turn, 0);
-    const int top = size();
-    for (const Turn& turn : take_turns(*outlines_, Part::body)) add(turn, layers);
-    if (size() > top) push(op::Loop{number(kLayerRegister), number(layers), operand::label(top)});
-    for (const Turn& turn : take_turns(*outlines_, Part::epilogue)) add(turn, 0);
+    bool has_looped = false;
+    for (Part part; most_passes(part) > 0; ++part.index) {
+      const int start = size();
+      if (part.repeated() && has_looped) push(op::Set{number(kLayerRegister), number(0)});
+      const int top = size();
+      for (const Turn& turn : take_turns(*outlines_, part)) add(turn, part);
+      if (size() == top) {  // this SM has no work in the part
+        merged_.instructions.resize(start);
+        merged_.origins.resize(start);
+      } else if (part.repeated()) {
+        push(op::Loop{number(kLayerRegister), number(most_passes(part)), operand::label(top)});
+        has_looped = true;
+      }
+    }
     push(op::End{});
     return std::move(merged_);
   }
@@ -133,15 +132,21 @@ class Merger {
     merged_.origins.emplace_back();
   }
 
-  /// `passes` is the count of the loop that the phase stands in, or 0.
-  void add(const Turn& turn, int passes) {
+  [[nodiscard]] int most_passes(Part part) const {
+    int most = 0;
+    for (const Outline& outline : *outlines_) most = std::max(most, outline.passes(part));
+    return most;
+  }
+
+  void add(const Turn& turn, Part part) {
     const Stream* stream = streams_[turn.program];
     if (stream == nullptr) return;
     const auto first = static_cast<int>(
         std::ranges::find(stream->origins, turn.phase, &Origin::phase) - stream->origins.begin());
     const auto count =
         static_cast<int>(std::ranges::count(stream->origins, turn.phase, &Origin::phase));
-    if (const int layers = (*outlines_)[turn.program].layers; count > 0 && layers < passes) {
+    const int layers = (*outlines_)[turn.program].passes(part);
+    if (count > 0 && layers < most_passes(part)) {
       const Operand after = operand::label(size() + 1 + count);
       push(op::Branch{number(layers - 1), number(kLayerRegister), after});
     }
@@ -227,8 +232,14 @@ void widen(Capacities& all, const Capacities& other) {
 
 }  // namespace
 
-std::vector<Group> interleave(const std::vector<std::vector<Group>>& programs) {
-  const std::vector<Outline> outlines(programs.begin(), programs.end());
+std::vector<Group> interleave(const std::vector<std::vector<Group>>& programs,
+                              const std::vector<Member>& members,
+                              const std::vector<MemberOffsets>& offsets) {
+  std::vector<Outline> outlines;
+  outlines.reserve(programs.size());
+  for (std::size_t index = 0; index < programs.size(); ++index) {
+    outlines.emplace_back(programs[index], members[index].graph, offsets[index].operator_index);
+  }
   std::size_t sms = 0;
   for (const std::vector<Group>& groups : programs) sms = std::max(sms, groups.size());
 

@@ -24,14 +24,17 @@ Evaluation::Evaluation(const Graph& graph, const Sources& sources, Level level, 
 void Evaluation::run(int first_step, int steps) {
   first_step_ = first_step;
   steps_ = steps;
-  const Repeat repeat = graph_->repeat.value_or(Repeat{});
-  evaluate(0, repeat.first_node);
-  for (; layer_ < repeat.count; ++layer_) {
-    if (layer_ > 0) slots_[repeat.initial] = slots_[repeat.result];
-    evaluate(repeat.first_node, repeat.end_node);
+  int next_node = 0;
+  for (const Repeat& repeat : graph_->repeats) {
+    evaluate(next_node, repeat.first_node);
+    for (; layer_ < repeat.count; ++layer_) {
+      if (layer_ > 0) slots_[repeat.initial] = slots_[repeat.result];
+      evaluate(repeat.first_node, repeat.end_node);
+    }
+    layer_ = 0;
+    next_node = repeat.end_node;
   }
-  layer_ = 0;
-  evaluate(repeat.end_node, static_cast<int>(graph_->nodes.size()));
+  evaluate(next_node, static_cast<int>(graph_->nodes.size()));
 }
 
 void Evaluation::evaluate(int first_node, int end_node) {

@@ -218,7 +218,7 @@ std::vector<Upload> adapter_uploads(const Names& folders, const Graph& graph,
     if (!is_adapter(value)) continue;
     const Home& home = compiled.homes[id].value();
     const Module& module = modules.at(value.name.substr(0, value.name.find('.')));
-    for (int layer = 0; layer < graph.repeat.value().count; ++layer) {
+    for (int layer = 0; layer < graph.passes(value); ++layer) {
       uploads.push_back({side_by_side(opened, module, layer, value), home.tensor, layer, 0,
                          value.columns, 1, home.shares});
     }

@@ -45,7 +45,7 @@ class Placer {
   WeightUploads place() {
     WeightUploads placed;
     for (std::size_t id = 0; id < graph_->values.size(); ++id) {
-      if (!is_parameter(graph_->values[id]) || is_adapter(graph_->values[id])) continue;
+      if (graph_->values[id].kind != ValueKind::weight || is_adapter(graph_->values[id])) continue;
       const int tensor = compiled_->homes[id].value().tensor;
       for (int plane = 0; plane < compiled_->program.tensors[tensor].shape.planes; ++plane) {
         for (int expert = 0; expert < graph_->values[id].stacked; ++expert) {
@@ -159,10 +159,6 @@ class Placer {
 };
 
 }  // namespace
-
-bool is_parameter(const Value& value) {
-  return value.name.ends_with(".weight") || value.name.ends_with(".bias");
-}
 
 WeightUploads weight_uploads(const std::vector<Array>& weights, const Graph& graph,
                              const Compiled& compiled) {

@@ -43,11 +43,11 @@ void fit_steps(Prompt& prompt, int positions);
 
 /// Just enough for these prompts, of which at most `sequences` are decoded at once. Throws
 /// InputError for a prompt that the model cannot take.
-[[nodiscard]] Room room_for(std::span<const Prompt> prompts, const Model& model,
-                            int sequences = 32);
+[[nodiscard]] GeneratorCapacity room_for(std::span<const Prompt> prompts, const Model& model,
+                                         int sequences = 32);
 
 /// Compiles the model and loads its weights. Throws InputError and DeviceError.
-[[nodiscard]] Generator open_generator(const ModelSetup& setup, const Room& room,
+[[nodiscard]] Generator open_generator(const ModelSetup& setup, const GeneratorCapacity& room,
                                        const Notify& notify, const OnProgress& progress = {});
 
 struct GeneratedSequence {

@@ -18,7 +18,7 @@ struct ServingResult : Caveats {
   std::string workload;
   std::string where;         ///< The machine or the device. Empty for the reference executor.
   std::string program_hash;  ///< Of the greedy decode step.
-  Room room;
+  GeneratorCapacity room;
   ServingLog served;
   std::string weights;  ///< Of a run: a checkpoint's path, or "random".
   GenerationCosts costs;

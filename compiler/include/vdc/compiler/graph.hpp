@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,8 +31,18 @@ using ValueId = int;
 /// How many of a value there are.
 enum class Scope : std::uint8_t {
   once,
-  layer,  ///< One for each pass through `Graph::repeat`: its weights, caches and results.
+  layer,  ///< One for each pass through its repeat: that one's weights, caches and results.
   step,   ///< One for each step, and one more: both ends of `Graph::feedback`.
+};
+
+/// What a value is to its graph.
+enum class ValueKind : std::uint8_t {
+  activation,  ///< A node's result, or an input that has rows for each sequence.
+  ids,         ///< An input that chooses rows of a table.
+  weight,      ///< A parameter: a matrix, a bias, a norm's scale or a table.
+  cache,       ///< What the sequences keep from step to step, in pages.
+  angles,      ///< A table that follows from the graph alone.
+  control,     ///< Lengths, page tables and settings, which the host writes between launches.
 };
 
 struct Value {
@@ -43,6 +55,8 @@ struct Value {
   /// Of a weight or a table that another program shares. With 0 the compiler chooses.
   int panel_rows = 0;
   int stacked = 1;  ///< Its rows are so many equal matrices: one for each expert.
+  ValueKind kind = ValueKind::activation;
+  int repeat = 0;  ///< With `Scope::layer`: an index into `Graph::repeats`.
 
   [[nodiscard]] int rows_of_each() const { return rows / stacked; }
 };
@@ -83,12 +97,26 @@ struct Node {
 
 /// Nodes `first_node` to `end_node - 1` run `count` times. From the second pass on they see the
 /// last pass's `result` in place of `initial`. Later nodes may use only the final `result`.
+/// A pass may be one layer of a model or several.
 struct Repeat {
   int first_node = 0;
   int end_node = 0;
   int count = 1;
   ValueId initial = 0;  ///< Computed by a node before the repeat, and used only inside it.
   ValueId result = 0;   ///< Computed by node `end_node - 1`, with the shape and type of `initial`.
+
+  [[nodiscard]] bool holds(int node) const { return node >= first_node && node < end_node; }
+};
+
+/// A run of nodes: those of one repeat, or those before, between or after the repeats.
+struct Part {
+  int index = 0;  ///< The two kinds take turns, so the odd ones are the repeats.
+
+  static constexpr Part of_repeat(int repeat) { return {2 * repeat + 1}; }
+  [[nodiscard]] constexpr bool repeated() const { return index % 2 != 0; }
+  /// Its own, or else the last one before it. Not of the first part.
+  [[nodiscard]] constexpr int repeat() const { return (index - 1) / 2; }
+  auto operator<=>(const Part&) const = default;
 };
 
 /// What a step computes as `from` is the next step's `to`.
@@ -126,21 +154,39 @@ struct Sequences {
 /// By the name of a `route`: for each layer, and each of its rows, the `active` experts chosen.
 using Routing = std::map<std::string, std::vector<int>>;
 
+/// Where a checkpoint keeps a model's weights. The compiler only passes it on.
+struct CheckpointLayout;
+
 struct Graph {
   [[nodiscard]] bool has(Operator op) const {
     return std::ranges::find(nodes, op, &Node::op) != nodes.end();
+  }
+  [[nodiscard]] Part part_of(int node) const {
+    Part part;
+    for (const Repeat& repeat : repeats) {
+      part.index += (node >= repeat.first_node ? 1 : 0) + (node >= repeat.end_node ? 1 : 0);
+    }
+    return part;
+  }
+  [[nodiscard]] int passes(Part part) const {
+    return part.repeated() ? repeats[part.repeat()].count : 1;
+  }
+  /// How many of the value a step has: one, or one for each pass through its repeat.
+  [[nodiscard]] int passes(const Value& value) const {
+    return value.scope == Scope::layer ? repeats[value.repeat].count : 1;
   }
 
   std::string name;
   std::vector<Value> values;
   std::vector<Node> nodes;  ///< Each after those that it uses, and each needed by an output.
   std::vector<ValueId> outputs;
-  std::optional<Repeat> repeat;
+  std::vector<Repeat> repeats;  ///< In order. One's `result` may be a later one's `initial`.
   std::optional<Feedback> feedback;
   std::optional<Sequences> sequences;  ///< There if any node's rows have positions.
   int steps = 1;                       ///< The steps that the caches and the angles have room for.
   Demand demand;
-  Routing routing{};  ///< Of every `route`. See routing.hpp.
+  Routing routing{};                                     ///< Of every `route`. See routing.hpp.
+  std::shared_ptr<const CheckpointLayout> checkpoint{};  ///< Of a model.
 };
 
 }  // namespace vdc

@@ -21,7 +21,7 @@ namespace vdc {
 constexpr int kMaxValueSide = 1 << 24;                          ///< Rows or columns.
 constexpr std::int64_t kMaxValueBytes = std::int64_t{1} << 40;  ///< With all its layers or steps.
 constexpr int kMaxNodes = 4096;
-constexpr int kMaxRepeats = 4096;
+constexpr int kMaxRepeats = 4096;  ///< Passes through one repeat.
 constexpr int kMaxSequences = 1024;
 constexpr int kMaxPositions = 1 << 22;  ///< Of one sequence, after the last step.
 constexpr int kMaxPageTableEntries = 1 << 22;
@@ -42,7 +42,8 @@ struct Batch {
   int pool_pages = 0;
   /// If above 1, the last sequence brings so many tokens to a step, and each of the others one.
   int chunk = 1;
-  double routing_skew = 0;  ///< See `seeded_routing`.
+  double routing_skew = 0;        ///< See `seeded_routing`.
+  int most_passes = kMaxRepeats;  ///< Longer repeats are cut short, for an estimate of their time.
 };
 
 /// A tensor that no node computes. Unless it is a weight, each sequence adds its rows once more.
@@ -85,8 +86,9 @@ class GraphBuilder {
   std::string node(NodeSpec node);
 
   /// The nodes added until `end_repeat` run `count` times, and each pass has its own copy of the
-  /// inputs added meanwhile. See Repeat.
-  void begin_repeat(int count, std::string initial);
+  /// inputs added meanwhile. `initial` may also be an input. Repeats follow one another, and do not
+  /// nest. See Repeat.
+  void begin_repeat(int count, std::string initial, std::string where = {});
   void end_repeat(std::string result);
 
   /// The output `from` is the next step's input `to`.
@@ -101,11 +103,16 @@ class GraphBuilder {
  private:
   friend class GraphAssembly;
 
-  enum class Part : std::uint8_t { before, repeated, after };
+  struct RepeatSpec {
+    int count = 1;
+    std::string initial;
+    std::string result;
+    std::string where;
+  };
   struct Definition {
     bool is_node = false;
     int index = 0;  ///< In `nodes_` or `inputs_`.
-    Part part = Part::before;
+    Part part{};
   };
   struct Reference {
     std::string name;
@@ -120,10 +127,8 @@ class GraphBuilder {
   std::vector<NodeSpec> nodes_;
   std::vector<Reference> outputs_;
   std::map<std::string, Definition> definitions_;
-  Part part_ = Part::before;
-  int repeats_ = 1;
-  std::string initial_;
-  std::string result_;
+  Part part_{};
+  std::vector<RepeatSpec> repeats_;
   std::string feedback_from_;
   std::string feedback_to_;
   bool is_model_ = false;

@@ -16,8 +16,8 @@
 
 #include "vdc/compiler/schedule.hpp"
 #include "vdc/isa/executor.hpp"
+#include "vdc/workloads/generator_capacity.hpp"
 #include "vdc/workloads/model.hpp"
-#include "vdc/workloads/room.hpp"
 #include "vdc/workloads/upload.hpp"
 
 namespace vdc {
@@ -102,7 +102,8 @@ void check_prompt(const Prompt& prompt, const Model& model);
 class Generator {
  public:
   /// Compiles the decode step and loads the weights. Throws InputError and DeviceError.
-  Generator(ServedModel served, Room room, BackEnd back_end, const OnProgress& progress = {});
+  Generator(ServedModel served, GeneratorCapacity room, BackEnd back_end,
+            const OnProgress& progress = {});
   Generator(const Generator&) = delete;
   Generator(Generator&&) noexcept;
   Generator& operator=(const Generator&) = delete;
@@ -120,8 +121,8 @@ class Generator {
 
   /// Admits what has room, and makes one launch: a chunk of a prompt, or else decode steps. Those
   /// go on until a sequence leaves or one can join, or `on_token` returns false. A GPU may be some
-  /// steps further by then, and their tokens are reported too. With `Room::chunk`, a prompt's chunk
-  /// is part of a launch of one decode step.
+  /// steps further by then, and their tokens are reported too. With `GeneratorCapacity::chunk`, a
+  /// prompt's chunk is part of a launch of one decode step.
   void advance(const OnToken& on_token);
 
   /// The most positions that a sequence can have, if it has all pages to itself.
@@ -131,7 +132,7 @@ class Generator {
   [[nodiscard]] int free_pages() const;
 
   [[nodiscard]] const Model& model() const;
-  [[nodiscard]] const Room& room() const;
+  [[nodiscard]] const GeneratorCapacity& room() const;
   [[nodiscard]] const GenerationCosts& costs() const;
   /// The greedy decode step.
   [[nodiscard]] const Program& program() const;

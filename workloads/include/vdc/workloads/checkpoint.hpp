@@ -23,9 +23,6 @@ namespace vdc {
 /// Throws InputError if a file beside the folder's config.json says that the model is quantised.
 void refuse_quantised(const std::filesystem::path& folder);
 
-/// Whether this value of a `model_graph` is one that a checkpoint holds.
-[[nodiscard]] bool is_parameter(const Value& value);
-
 struct WeightUploads {
   std::vector<Upload> uploads;
   Names unused;  ///< The checkpoint's tensors that the model should have had a use for.

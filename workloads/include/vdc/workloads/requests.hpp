@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "vdc/workloads/room.hpp"
+#include "vdc/workloads/generator_capacity.hpp"
 
 namespace vdc {
 
@@ -20,7 +20,7 @@ struct RequestShape {
 
 struct Requests {
   std::vector<RequestShape> all;  ///< In the order of their arrivals. There is at least one.
-  Room room;                      ///< With the positions of the longest request that can be served.
+  GeneratorCapacity room;         ///< With the positions of the longest request that can be served.
   double tolerance = 0.01;        ///< Within which a simulated step stands for another.
 };
 

@@ -38,8 +38,10 @@ struct Workload {
 
 /// Reads a graph file, a model file, a config.json or a printed configuration, and applies the
 /// `workload.*` settings. `--batch`, `--context`, `--steps` and `--seed` are settings too, as in
-/// `Setting{"workload.context", "65,300", "--context"}`. Throws InputError.
+/// `Setting{"workload.context", "65,300", "--context"}`. `most_passes` is as in Batch.
+/// Throws InputError.
 [[nodiscard]] Workload load_workload(const TextFile& file,
-                                     const std::vector<Setting>& settings = {});
+                                     const std::vector<Setting>& settings = {},
+                                     int most_passes = kMaxRepeats);
 
 }  // namespace vdc

@@ -5,7 +5,7 @@ namespace vdc {
 
 constexpr int kMaxChunk = 1024;  ///< Prompt tokens that share a step with decoding.
 
-struct Room {
+struct GeneratorCapacity {
   int sequences = 1;     ///< That are decoded at once. Others wait.
   int positions = 4096;  ///< Of a sequence: its prompt and its new tokens.
   /// Of the cache, kPageRows positions each. With 0, as many as the sequences can fill and the
