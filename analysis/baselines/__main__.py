@@ -7,6 +7,7 @@ from pathlib import Path
 from . import benchmark, report
 from . import results as results_file
 from .cases import CONTENDERS, STANDARD_CASES, BenchmarkError, parse_case
+from .exit_code import exit_code
 
 BUILT_VDC = Path(__file__).parents[2] / "build" / "bin" / "vdc"
 
@@ -65,13 +66,5 @@ def run(arguments: argparse.Namespace) -> bool:
     return succeeded
 
 
-def main() -> int:
-    try:
-        return 0 if run(parse_arguments()) else 1
-    except (BenchmarkError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_code(lambda: run(parse_arguments())))

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..baselines.cases import BenchmarkError
+from ..baselines.exit_code import exit_code
 from . import pages, record
 from .install import install, simulate_again
 from .take import take
@@ -50,13 +50,5 @@ def run(arguments: argparse.Namespace) -> bool:
     return True
 
 
-def main() -> int:
-    try:
-        return 0 if run(parse_arguments()) else 1
-    except (BenchmarkError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_code(lambda: run(parse_arguments())))

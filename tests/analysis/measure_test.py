@@ -16,10 +16,10 @@ ROOT = Path(__file__).parents[2]
 STAND_IN = Path(__file__).with_name("stand_in_vdc.py")
 # The whole plan would start the stand-in sixty times for each run.
 SHORT_PLAN = """
-import sys
-from analysis.measure import __main__, plan
+import runpy
+from analysis.measure import plan
 plan.RUNS, plan.BENCHMARK = ("qwen3-8b", "two-decodes"), plan.BENCHMARK[:2]
-sys.exit(__main__.main())
+runpy.run_module("analysis.measure", run_name="__main__")
 """
 
 
