@@ -2,11 +2,11 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# Installs a library with its headers, as vdc::<name> of the package.
+# Installs a library as vdc::<name> of the package, and adds its include roots to `include_roots`.
 function(vdc_install_library target)
-  get_target_property(roots ${target} INTERFACE_INCLUDE_DIRECTORIES)
-  list(TRANSFORM roots APPEND / OUTPUT_VARIABLE contents)
-  install(DIRECTORY ${contents} TYPE INCLUDE)
+  get_property(roots TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  set_property(GLOBAL APPEND PROPERTY include_roots ${roots})
+  list(TRANSFORM roots REPLACE "(.+)" "$<BUILD_INTERFACE:\\1>")
 
   # Users need none of the libraries that are only headers, and that only our sources include.
   get_target_property(libraries ${target} INTERFACE_LINK_LIBRARIES)
@@ -14,18 +14,32 @@ function(vdc_install_library target)
 
   string(REGEX REPLACE "^vdc_" "" name ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name}
-    INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${roots}>"
+    INTERFACE_INCLUDE_DIRECTORIES "${roots}"
     INTERFACE_LINK_LIBRARIES "${libraries}" INTERFACE_COMPILE_FEATURES cxx_std_20)
   install(TARGETS ${target} EXPORT vdc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 
-foreach(folder ${folders})
+# Those of a folder, and of the folders in it.
+function(vdc_install_libraries folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   list(FILTER targets INCLUDE REGEX "^vdc_")
   foreach(target ${targets})
     vdc_install_library(${target})
   endforeach()
+  get_directory_property(parts DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(part ${parts})
+    vdc_install_libraries(${part})
+  endforeach()
+endfunction()
+
+foreach(folder ${folders})
+  vdc_install_libraries(${folder})
 endforeach()
+
+get_property(roots GLOBAL PROPERTY include_roots)
+install(CODE "
+  include([[${CMAKE_CURRENT_LIST_DIR}/InstallHeaders.cmake]])
+  vdc_install_headers([[${PROJECT_SOURCE_DIR}/docs/install.md]] [[${roots}]] [[${CMAKE_INSTALL_INCLUDEDIR}]])")
 
 set_target_properties(vdc PROPERTIES EXPORT_NAME program INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS vdc EXPORT vdc)

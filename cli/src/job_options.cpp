@@ -5,7 +5,6 @@
 
 #include "print.hpp"
 #include "vdc/analysis/json.hpp"
-#include "vdc/isa/verify.hpp"
 
 namespace vdc::cli {
 namespace {
@@ -85,10 +84,6 @@ void JobOptions::declare_key(Options& options, const std::string& key, const std
   });
 }
 
-void JobOptions::declare_no_verify(Options& options) {
-  options.flag("--no-verify", "Do not verify a .vdc program first", no_verify_);
-}
-
 bool JobOptions::print_if_asked() const {
   if (print_config_) fmt::print("{}", format_configuration(configure(request, note)));
   return print_config_;
@@ -96,18 +91,8 @@ bool JobOptions::print_if_asked() const {
 
 Job JobOptions::load() const { return make_job(configure(request, note)); }
 
-Job JobOptions::load_to_launch(Configuration configuration) const {
-  Job job = make_job(std::move(configuration));
-  if (no_verify_) job.compiled.program.verify_launches = false;
-  if (job.assembled() && !no_verify_) {
-    const Verification result = verify(job.program());
-    for (const std::string& warning : result.warnings) note("warning: " + warning);
-    for (const std::string& what : result.assumptions) note("the verifier assumes that " + what);
-  }
-  return job;
-}
-
-void declare_trace(Options& options, TraceRequest& trace) {
+void declare_launch(Options& options, LaunchOptions& launch) {
+  TraceRequest& trace = launch.trace;
   options.text("--trace", "FILE", "Write a trace for Perfetto and 'vdc compare'", trace.path)
       .excludes("--print-config");
   options
@@ -120,6 +105,8 @@ void declare_trace(Options& options, TraceRequest& trace) {
       .excludes("--print-config");
   options.text("--trace-sms", "LIST", "Keep only these SMs in both, as in 0-3,131", trace.sms)
       .excludes("--print-config");
+  options.text("--no-verify", "", "Do not verify a .vdc program first",
+               [&launch](const std::string& /*value*/) { launch.verify = false; });
 }
 
 std::string job_help(std::string_view examples) {

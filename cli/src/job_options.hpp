@@ -6,7 +6,7 @@
 
 #include "options.hpp"
 #include "vdc/analysis/job.hpp"
-#include "vdc/analysis/trace_request.hpp"
+#include "vdc/analysis/launch.hpp"
 
 namespace vdc::cli {
 
@@ -28,26 +28,20 @@ class JobOptions {
   void declare_key(Options& options, const std::string& key, const std::string& value,
                    const std::string& help);
 
-  void declare_no_verify(Options& options);
-
   /// Prints the configuration if `--print-config` was given, and says whether it was.
   [[nodiscard]] bool print_if_asked() const;
 
   [[nodiscard]] Job load() const;
-
-  /// Also verifies a `.vdc` program. The compiler's are verified only by `vdc check`.
-  [[nodiscard]] Job load_to_launch(Configuration configuration) const;
 
   JobRequest request;
 
  private:
   Names adapters_;
   bool print_config_ = false;
-  bool no_verify_ = false;
 };
 
-/// --trace, --report, --trace-window and --trace-sms.
-void declare_trace(Options& options, TraceRequest& trace);
+/// --trace, --report, --trace-window, --trace-sms and --no-verify.
+void declare_launch(Options& options, LaunchOptions& launch);
 
 /// What W may be, then these examples, then every key for `--set`.
 [[nodiscard]] std::string job_help(std::string_view examples);

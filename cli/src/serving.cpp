@@ -5,7 +5,6 @@
 
 #include "print.hpp"
 #include "summaries.hpp"
-#include "vdc/analysis/serve.hpp"
 #include "vdc/support/error.hpp"
 
 namespace vdc::cli {
@@ -79,19 +78,9 @@ void print_summary(const ServingResult& result) {
 
 }  // namespace
 
-const char* trace_option(const TraceRequest& trace) {
-  if (trace.report) return "--report";
-  return trace.path || trace.window || trace.sms ? "--trace" : nullptr;
-}
-
-void serve_and_print(const Configuration& configuration, Purpose purpose, bool check, Format format,
-                     const char* unsuited) {
-  if (unsuited != nullptr) {
-    throw InputError(fmt::format(
-        "{} is for a single step, and this workload has requests; use the same model without them",
-        unsuited));
-  }
-  const ServingResult result = serve_requests(configuration, purpose, check, note);
+void serve_and_print(const Configuration& configuration, Purpose purpose,
+                     const LaunchOptions& options, Format format) {
+  const ServingResult result = serve_workload(configuration, purpose, options, note);
   format == Format::json ? print(json_of(result)) : print_summary(result);
   if (const std::optional<std::string> failure = result.failure()) throw ProgramError(*failure);
 }

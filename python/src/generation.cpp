@@ -3,9 +3,8 @@
 #include <nanobind/stl/pair.h>
 
 #include "binding.hpp"
-#include "vdc/analysis/generate.hpp"
-#include "vdc/analysis/serve.hpp"
-#include "vdc/support/error.hpp"
+#include "vdc/analysis/decoding.hpp"
+#include "vdc/analysis/launch.hpp"
 
 namespace vdc::python {
 namespace {
@@ -18,46 +17,51 @@ Generator load(const ModelSetup& setup, const GeneratorCapacity& room, const OnP
   return open_generator(setup, room, note, progress);
 }
 
-/// Adds (sequence, token, Finish) to `tokens`, and then asks `listener` whether more are wanted. No
+/// Adds (sequence, token, finish) to `tokens`, and then asks `listener` whether more are wanted. No
 /// Python code runs before a token is safe in that list, so Ctrl-C loses none.
 void advance(Generator& generator, nb::list tokens, const std::function<bool()>& listener) {
   const LongCall call;
   generator.advance([&](const NewToken& next) {
     const nb::gil_scoped_acquire lock;
-    tokens.append(nb::make_tuple(next.sequence, next.token, static_cast<int>(next.finish)));
+    std::optional<std::string> finish;
+    if (next.finish != Finish::not_yet) finish = finish_name(next.finish);
+    tokens.append(nb::make_tuple(next.sequence, next.token, finish));
     return listener();
   });
 }
 
 /// The result and why its check failed, or None for a workload without requests.
-std::optional<std::pair<std::string, std::optional<std::string>>> serve_workload(
-    const JobRequest& request, bool check, bool unsuited) {
+std::optional<std::pair<std::string, std::optional<std::string>>> serve_if_requested(
+    const JobRequest& request, const LaunchOptions& options) {
   Names notes;  // without requests, the caller configures again and would repeat them
   const Configuration configuration =
       configure(request, [&](const std::string& text) { notes.push_back(text); });
   if (!has_requests(configuration)) return std::nullopt;
   for (const std::string& text : notes) note(text);
-  if (unsuited) throw InputError("inputs and traces are for a single step, and this has requests");
-  const ServingResult result = serve_requests(configuration, request.purpose, check, note);
+  const ServingResult result = serve_workload(configuration, request.purpose, options, note);
   return std::pair{json_of(result).compact(), result.failure()};
 }
 
-/// Lowers its steps to those that fit when it has the generator to itself.
-void fit(Prompt& prompt, const Generator& generator) {
-  fit_steps(prompt, generator.longest_sequence());
+/// Their steps fit when each has the generator to itself.
+std::vector<Prompt> prompts_for(const Generator& generator, const ModelSetup& setup,
+                                std::vector<std::vector<int>> tokens, const Decoding& decoding) {
+  std::vector<Prompt> prompts =
+      make_prompts(setup, decoding, std::move(tokens), generator.longest_sequence());
+  if (const auto seed = fresh_seed_of(decoding, prompts))
+    note("drawing with seed=" + std::to_string(*seed));
+  return prompts;
 }
 
-int submit(Generator& generator, Prompt prompt, bool fits_steps) {
-  if (fits_steps) fit(prompt, generator);
-  return generator.submit(std::move(prompt));
+int submit(Generator& generator, const ModelSetup& setup, const std::vector<int>& tokens,
+           const Decoding& decoding) {
+  return generator.submit(prompts_for(generator, setup, {tokens}, decoding).front());
 }
 
 /// The result, and each sequence's arrays.
-nb::tuple generate_all(Generator& generator, const ModelSetup& setup, std::vector<Prompt> prompts,
-                       const TokenListener& listener, bool fits_steps) {
-  if (fits_steps) {
-    for (Prompt& prompt : prompts) fit(prompt, generator);
-  }
+nb::tuple generate_all(Generator& generator, const ModelSetup& setup,
+                       std::vector<std::vector<int>> tokens, const Decoding& decoding,
+                       const TokenListener& listener) {
+  const std::vector<Prompt> prompts = prompts_for(generator, setup, std::move(tokens), decoding);
   const Generated generated = [&] {
     const LongCall call;
     bool wanted = true;
@@ -78,12 +82,24 @@ nb::tuple generate_all(Generator& generator, const ModelSetup& setup, std::vecto
 }  // namespace
 
 void bind_generation(nb::module_& module) {
-  nb::class_<Sampling>(module, "Sampling").def(nb::init<double, int, double, std::uint64_t>());
-  nb::class_<Prompt>(module, "Prompt")
-      .def(nb::init<std::vector<int>, int, Sampling, std::vector<int>, bool, int>());
+  module.attr("text_steps") = kTextSteps;
+  module.attr("largest_seed") = kLargestSeed;
+  module.attr("no_adapter") = kNone;
+  nb::class_<Decoding>(module, "Decoding")
+      .def("__init__", [](Decoding* self) { new (self) Decoding{.default_steps = kTextSteps}; })
+      .def_rw("steps", &Decoding::steps)
+      .def_rw("temperature", &Decoding::temperature)
+      .def_rw("top_k", &Decoding::top_k)
+      .def_rw("top_p", &Decoding::top_p)
+      .def_rw("seed", &Decoding::seed)
+      .def_rw("stop", &Decoding::stop)
+      .def_rw("ignore_eos", &Decoding::ignore_eos)
+      .def_rw("logits", &Decoding::logits)
+      .def_rw("adapters", &Decoding::adapters);
   nb::class_<GeneratorCapacity>(module, "GeneratorCapacity")
       .def(nb::init<int, int, int, int, bool>());
-  nb::class_<ModelSetup>(module, "ModelSetup").def_ro("stop_tokens", &ModelSetup::stop_tokens);
+  module.attr("default_positions") = GeneratorCapacity{}.positions;
+  const nb::class_<ModelSetup> opaque(module, "ModelSetup");
   nb::class_<Generator>(module, "Generator")
       .def("generate", generate_all)
       .def("submit", submit)
@@ -91,7 +107,7 @@ void bind_generation(nb::module_& module) {
       .def("advance", advance)
       .def("idle", &Generator::idle)
       .def("free_pages", &Generator::free_pages);
-  module.def("serve", serve_workload, Long());
+  module.def("serve", serve_if_requested, Long());
   module.def(
       "configure_model",
       [](const JobRequest& request, bool random_weights) {

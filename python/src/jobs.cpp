@@ -4,6 +4,7 @@
 
 #include "binding.hpp"
 #include "vdc/analysis/comparison.hpp"
+#include "vdc/analysis/launch.hpp"
 #include "vdc/analysis/reports.hpp"
 #include "vdc/analysis/results.hpp"
 #include "vdc/analysis/sweep.hpp"
@@ -34,38 +35,37 @@ void bind_requests(nb::module_& module) {
       .def(nb::init<Purpose, Path, MaybePath, MaybePath, std::vector<Setting>>());
   nb::class_<TraceRequest>(module, "TraceRequest")
       .def(nb::init<MaybePath, Text, Text, MaybePath>());
+  nb::class_<LaunchOptions>(module, "LaunchOptions")
+      .def(nb::init<bool, bool, TraceRequest, bool>());
   module.def(
       "configuration",
       [](const JobRequest& request) { return format_configuration(configure(request, note)); },
       Long());
 }
 
-std::string simulate(const JobWithFiles& job, const TraceRequest& trace) {
+std::string simulate(const JobWithFiles& job, const LaunchOptions& options) {
   const FileGuard guard(job.files);
-  return json_of(job, simulate_job(job, trace, note)).compact();
+  return json_of(job, simulate_step(job, options, note)).compact();
 }
 
 /// The result, the outputs, and why the check failed, if it did.
 nb::tuple run(JobWithFiles job, std::optional<std::vector<Array>> inputs, bool random_rest,
-              bool on_gpu, bool check, bool verifies, const TraceRequest& trace) {
-  if (!verifies) job.compiled.program.verify_launches = false;
+              Purpose purpose, const LaunchOptions& options) {
   job.inputs = std::move(inputs);
   job.random_rest = random_rest;
   job.keeps_outputs = true;
-  const RunResult result = [&] {
+  const StepResult result = [&] {
     const LongCall call;
     const FileGuard guard(job.files);
-    return on_gpu ? run_on_gpu(job, check, trace, note) : run_on_cpu(job, check, note);
+    return run_step(job, purpose, options, note);
   }();
-  Text failure;
-  if (result.check && !result.check->passed()) failure = describe(*result.check);
-  return nb::make_tuple(json_of(job, result).compact(), to_python(result.outputs), failure);
+  return nb::make_tuple(json_of(job, result).compact(), to_python(result.outputs),
+                        result.failure());
 }
 
 void bind_job(nb::module_& module) {
   nb::class_<JobWithFiles>(module, "Job")
       .def_ro("files", &JobWithFiles::files)
-      .def("assembled", &Job::assembled)
       .def("size",
            [](const JobWithFiles& job) {
              return json_of(job, program_size(job.program())).compact();
@@ -77,7 +77,7 @@ void bind_job(nb::module_& module) {
           [](const JobWithFiles& job) { return json_of(job, verify(job.program())).compact(); },
           Long())
       .def("simulate", simulate, Long())
-      .def("run", run, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
+      .def("run", run, nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
   module.def(
       "make_job",
       [](const JobRequest& request) {
@@ -130,6 +130,8 @@ void bind_jobs(nb::module_& module) {
   bind_requests(module);
   bind_job(module);
   nb::class_<sweep::Slurm>(module, "Slurm").def(nb::init<Path, int, Names>());
+  module.attr("default_budget") = tuning::Options{}.budget;
+  module.attr("smallest_survey") = tuning::kSmallestSurvey;
   module.def("tune", tune, Long());
   module.def("sweep", run_sweep, Long());
   module.def("compare", compare_traces, Long());

@@ -13,6 +13,14 @@ _Array: TypeAlias = tuple[str, str, list[int], bytes]  # name, type, shape and e
 version: str
 build: str
 
+# The libraries' defaults and limits.
+default_budget: int
+smallest_survey: int
+default_positions: int
+text_steps: int
+largest_seed: int
+no_adapter: int
+
 class Array:
     def __init__(self, name: str, type: str, shape: Sequence[int], data: object, /) -> None: ...
 
@@ -45,22 +53,24 @@ class TraceRequest:
         self, path: _Path | None, window: str | None, sms: str | None, report: _Path | None, /
     ) -> None: ...
 
+class LaunchOptions:
+    def __init__(
+        self, verify: bool, check: bool, trace: TraceRequest, own_tensors: bool, /
+    ) -> None: ...
+
 class Job:
     @property
     def files(self) -> list[_Path]: ...
-    def assembled(self) -> bool: ...
     def size(self) -> str: ...
     def assembly(self) -> str: ...
     def verify(self) -> str: ...
-    def simulate(self, trace: TraceRequest, /) -> str: ...
+    def simulate(self, options: LaunchOptions, /) -> str: ...
     def run(
         self,
         inputs: Sequence[Array] | None,
         random_rest: bool,
-        on_gpu: bool,
-        check: bool,
-        verify: bool,
-        trace: TraceRequest,
+        purpose: Purpose,
+        options: LaunchOptions,
         /,
     ) -> tuple[str, list[_Array], str | None]: ...
 
@@ -86,48 +96,42 @@ def compare(first: _Path, second: _Path, report: _Path | None, /) -> str: ...
 def shipped() -> str: ...
 def write_file(path: _Path, text: str, inputs: Sequence[_Path] = (), /) -> None: ...
 
-class Sampling:
-    def __init__(self, temperature: float, top_k: int, top_p: float, seed: int, /) -> None: ...
-
-class Prompt:
-    def __init__(
-        self,
-        tokens: Sequence[int],
-        steps: int,
-        sampling: Sampling,
-        stop_tokens: Sequence[int],
-        with_logits: bool,
-        adapter: int,
-        /,
-    ) -> None: ...
+class Decoding:
+    steps: int | None
+    temperature: float | None
+    top_k: int
+    top_p: float
+    seed: int | None
+    stop: list[int]
+    ignore_eos: bool
+    logits: bool
+    adapters: list[int]
 
 class GeneratorCapacity:
     def __init__(
         self, sequences: int, positions: int, pages: int, chunk: int, prompt_weights: bool, /
     ) -> None: ...
 
-class ModelSetup:
-    @property
-    def stop_tokens(self) -> list[int]: ...
+class ModelSetup: ...
 
 class Generator:
     def generate(
         self,
         setup: ModelSetup,
-        prompts: Sequence[Prompt],
+        tokens: Sequence[Sequence[int]],
+        decoding: Decoding,
         listener: Callable[[int, int], bool],
-        fits_steps: bool,
         /,
     ) -> tuple[str, list[_Array]]: ...
-    def submit(self, prompt: Prompt, fits_steps: bool, /) -> int: ...
+    def submit(self, setup: ModelSetup, tokens: Sequence[int], decoding: Decoding, /) -> int: ...
     def cancel(self, sequence: int, /) -> None: ...
     def advance(
-        self, tokens: list[tuple[int, int, int]], listener: Callable[[], bool], /
+        self, tokens: list[tuple[int, int, Any]], listener: Callable[[], bool], /
     ) -> None: ...
     def idle(self) -> bool: ...
     def free_pages(self) -> int: ...
 
-def serve(request: Request, check: bool, unsuited: bool, /) -> tuple[str, str | None] | None: ...
+def serve(request: Request, options: LaunchOptions, /) -> tuple[str, str | None] | None: ...
 def configure_model(request: Request, random_weights: bool, /) -> ModelSetup: ...
 def open_generator(
     setup: ModelSetup, room: GeneratorCapacity, progress: Callable[[int, int], None], /

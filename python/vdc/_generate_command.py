@@ -9,10 +9,9 @@ import os
 import sys
 import tempfile
 
-from . import _native, hub
+from . import _core, _native, hub
 from ._command_line import CommandLine, Parser, write
 from .errors import InputError
-from .generation import DEFAULT_STEPS
 from .tokenizer import TextStream, Tokenizer
 
 _PIPE_BYTES = 1 << 20  # more than a pipe holds, so that a read never ends within a token id
@@ -27,7 +26,8 @@ def _parser() -> Parser:
         "--prompt",
         action="append",
         metavar="TEXT",
-        help=f"Text in and out; '-' reads standard input; repeatable. --steps is {DEFAULT_STEPS}",
+        help="Text in and out; '-' reads standard input; repeatable. "
+        f"--steps is {_core.text_steps}",
     )
     add("--system", metavar="TEXT", help="A system message before each prompt")
     add("--raw", action="store_true", help="Continue the text, without the chat template")
@@ -127,7 +127,7 @@ def main(arguments: list[str]) -> int:
         _native.become(["generate", *words])
     if "--steps" not in options:
         fit = [] if "--fit-steps" in options else ["--fit-steps"]
-        words = ["--steps", str(DEFAULT_STEPS), *fit, *words]
+        words = ["--steps", str(_core.text_steps), *fit, *words]
     tokenizer = Tokenizer(model, revision=hub.commit_of(model, folder))
     prompts = [_encode(tokenizer, text, given) for text in given.prompt]
     return _generate_text(tokenizer, prompts, words)

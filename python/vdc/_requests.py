@@ -32,7 +32,6 @@ Source: TypeAlias = Path | Mapping[str, Any] | Document
 Backend: TypeAlias = Literal["gpu", "cpu"]
 
 LARGEST_COUNT = 2**31 - 1
-LARGEST_SEED = 10**15
 _KEYS_OF_FILES = (
     "base",
     "config",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core, _requests, hub
 from ._native import PROGRAM
-from ._requests import LARGEST_SEED, Options, Path, ShapeOptions, Source, real, whole
+from ._requests import Options, Path, ShapeOptions, Source, real, whole
 from .errors import InputError
 from .results import Result, SweepResult, TuningResult, parse
 
@@ -30,7 +30,7 @@ class Slurm:
 def tune(
     workload: Source,
     *,
-    budget: int = 500,
+    budget: int = _core.default_budget,
     time_limit_s: float | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -46,10 +46,10 @@ def tune(
             request,
             whole("budget", budget, 1),
             time_limit_s or 0,
-            whole("seed", seed, 0, LARGEST_SEED),
+            whole("seed", seed, 0, _core.largest_seed),
             _workers(jobs),
             whole("measure", measure),
-            whole("survey", survey, 2) if survey else 0,
+            whole("survey", survey, _core.smallest_survey) if survey else 0,
         )
     result = TuningResult(parse(text))
     result.schedule_text = schedule

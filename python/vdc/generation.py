@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import queue
 import reprlib
-import secrets
 import threading
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, cast
 
 from . import _core, _notes, _requests, hub
-from ._requests import LARGEST_SEED, Backend, Path, Source, TargetOptions, real, require, whole
+from ._requests import Backend, Path, Source, TargetOptions, real, require, whole
 from .errors import InputError, ProgramError
 from .results import Result, parse
 from .tokenizer import Messages, TextStream, Tokenizer
@@ -26,8 +25,6 @@ Prompt: TypeAlias = str | Messages | Sequence[int]
 
 Finish: TypeAlias = Literal["stop_token", "steps", "error"]
 """An "error" is a step whose logits are not finite. It gives no token."""
-
-DEFAULT_STEPS = 256
 
 
 class Decoding(TypedDict, total=False):
@@ -75,13 +72,6 @@ class NewToken:
     """None unless it is the request's last."""
 
 
-_FINISHES: tuple[Finish | None, ...] = (None, "stop_token", "steps", "error")
-
-
-def _new_token(request: int, token: int, finish: int) -> NewToken:
-    return NewToken(request, token, _FINISHES[finish])
-
-
 class Model:
     """A folder's or a hub name's checkpoint, loaded once for any number of prompts.
 
@@ -99,7 +89,7 @@ class Model:
         *,
         backend: Backend = "gpu",
         batch: int = 1,
-        positions: int = 4096,
+        positions: int = _core.default_positions,
         pages: int = 0,
         chunk: int = 0,
         prompt_weights: bool = True,
@@ -141,7 +131,7 @@ class Model:
 
             self._generator = _core.open_generator(self._setup, room, show)
         self._turn = threading.RLock()
-        self._unreturned: list[tuple[int, int, int]] = []  # outlasts a call that is interrupted
+        self._unreturned: list[tuple[int, int, Finish | None]] = []  # outlasts an interrupted call
         self._heard = 0  # of those, by `on_token`
         self._advancing = False
         self.costs = Result()
@@ -204,9 +194,9 @@ class Model:
         if options.get("logits"):
             raise InputError("logits are only for generate and generate_batch")
         tokens = _tokens_of(prompt, self.tokenizer, options)
-        request = self._request(tokens, 0, _with_seed(options))
+        decoding = _decoding_of(options)
         with self._turn:
-            return self._generator.submit(request, options.get("steps") is None)
+            return self._generator.submit(self._setup, tokens, decoding)
 
     def advance(self, on_token: Callable[[NewToken], bool | None] | None = None) -> list[NewToken]:
         """Makes one launch for the submitted requests, and returns the tokens that it gave.
@@ -219,7 +209,7 @@ class Model:
         def tell() -> bool:
             wanted = True
             while on_token is not None and self._heard < len(self._unreturned):
-                token = _new_token(*self._unreturned[self._heard])
+                token = NewToken(*self._unreturned[self._heard])
                 self._heard += 1
                 answer = on_token(token)
                 wanted = wanted and (answer is None or bool(answer))
@@ -236,7 +226,7 @@ class Model:
                     self._generator.advance(self._unreturned, tell)
             finally:
                 self._advancing = False
-            tokens = [_new_token(*token) for token in self._unreturned]
+            tokens = [NewToken(*token) for token in self._unreturned]
             self._unreturned, self._heard = [], 0
             return tokens
 
@@ -268,11 +258,9 @@ class Model:
 
         _requests.refuse_unknown(options, Decoding)
         tokens = [_tokens_of(prompt, self.tokenizer, options) for prompt in prompts]
-        options = _with_seed(options)
-        requests = [self._request(ids, number, options) for number, ids in enumerate(tokens)]
+        decoding = _decoding_of(options)
         streams = [TextStream(self.tokenizer, ids) for ids in tokens if self.tokenizer.exists]
         texts = [""] * len(tokens)
-        fit = options.get("steps") is None
 
         def take(sequence: int, token: int) -> bool:
             piece = streams[sequence].add(token) if streams else ""
@@ -280,7 +268,7 @@ class Model:
             return on_text(piece)
 
         with self._turn:
-            text, arrays = self._generator.generate(self._setup, requests, take, fit)
+            text, arrays = self._generator.generate(self._setup, tokens, decoding, take)
             result = parse(text)
             new_tokens, finishes = result.pop("tokens"), result.pop("finish")
             seed, failure = result.pop("seed"), result.pop("error", None)
@@ -303,20 +291,6 @@ class Model:
             for n in range(len(tokens))
         ]
 
-    def _request(self, tokens: list[int], number: int, options: Decoding) -> _core.Prompt:
-        given = options.get("seed")
-        seed = 0 if given is None else whole("seed", given, 0, LARGEST_SEED) + number
-        require("stop", options.get("stop", ()), Iterable, "a list of token ids")
-        stop = [whole("a stop token", token) for token in options.get("stop", ())]
-        return _core.Prompt(
-            tokens,
-            _steps_of(options),
-            _core.Sampling(*_sampling_of(options), seed),
-            stop if options.get("ignore_eos") else stop + self._setup.stop_tokens,
-            bool(options.get("logits")),
-            _adapter_of(options, number),
-        )
-
 
 def generate(
     model: Path,
@@ -335,7 +309,7 @@ def generate(
     _requests.refuse_unknown(options, Decoding)
     tokenizer = Tokenizer(model, revision=revision)
     tokens = _tokens_of(prompt, tokenizer, options)
-    positions = len(tokens) + _steps_of(options)
+    positions = len(tokens) + (_decoding_of(options).steps or _core.text_steps)
     loaded = Model(
         model,
         revision=hub.commit_of(model, tokenizer.folder),
@@ -355,37 +329,27 @@ def _raise_failure(why: str) -> None:
     raise ProgramError(why)
 
 
-def _steps_of(options: Decoding) -> int:
-    steps = options.get("steps")
-    return DEFAULT_STEPS if steps is None else whole("steps", steps, 1)
-
-
-def _sampling_of(options: Decoding) -> tuple[float, int, float]:
-    """The temperature, top-k and top-p."""
-    top_k = whole("top_k", options.get("top_k", 0))
-    top_p = real("top_p", options.get("top_p", 1.0))
-    temperature = options.get("temperature")
-    if temperature is None:
-        temperature = 1 if top_k > 0 or top_p < 1 else 0
-    return real("temperature", temperature), top_k, top_p
-
-
-def _with_seed(options: Decoding) -> Decoding:
-    """Draws that were given no seed get a fresh one."""
-    temperature, _, _ = _sampling_of(options)
-    if temperature == 0 or options.get("seed") is not None:
-        return options
-    seed = secrets.randbits(32)
-    _notes.note(f"drawing with seed={seed}")
-    return {**options, "seed": seed}
-
-
-def _adapter_of(options: Decoding, number: int) -> int:
-    """Prompts take a list's entries in turn. The library's -1 is none."""
+def _decoding_of(options: Decoding) -> _core.Decoding:
+    """Only checks their types. The library decides what is left open."""
+    decoding = _core.Decoding()
+    if (steps := options.get("steps")) is not None:
+        decoding.steps = whole("steps", steps, 1)
+    if (temperature := options.get("temperature")) is not None:
+        decoding.temperature = real("temperature", temperature)
+    decoding.top_k = whole("top_k", options.get("top_k", decoding.top_k))
+    decoding.top_p = real("top_p", options.get("top_p", decoding.top_p))
+    if (seed := options.get("seed")) is not None:
+        decoding.seed = whole("seed", seed, 0, _core.largest_seed)
+    require("stop", options.get("stop", ()), Iterable, "a list of token ids")
+    decoding.stop = [whole("a stop token", token) for token in options.get("stop", ())]
+    decoding.ignore_eos = bool(options.get("ignore_eos"))
+    decoding.logits = bool(options.get("logits"))
     given = options.get("adapter")
-    if isinstance(given, Sequence):
-        given = given[number % len(given)] if given else None
-    return -1 if given is None else whole("adapter", given)
+    adapters = (given or [None]) if isinstance(given, Sequence) else [given]
+    decoding.adapters = [
+        _core.no_adapter if one is None else whole("adapter", one) for one in adapters
+    ]
+    return decoding
 
 
 def _tokens_of(prompt: Prompt, tokenizer: Tokenizer, options: Decoding) -> list[int]:

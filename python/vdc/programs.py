@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from . import _core, _notes, hub
+from . import _core, hub
 from ._requests import Backend, Document, Options, Path, Source, purpose_of, request, require
 from .errors import InputError, ProgramError
 from .graph import Value
@@ -75,8 +75,7 @@ class Program(Document):
         self, *, trace: Trace | Path | None = None, verify: bool = True
     ) -> SimulationResult:
         """Times a step. Simulations of one process take turns."""
-        self._check_assembly(verify)
-        return SimulationResult(parse(self._job.simulate(_trace_request(trace))))
+        return SimulationResult(parse(self._job.simulate(_launch(trace, verify))))
 
     def run(
         self,
@@ -96,34 +95,17 @@ class Program(Document):
         """
         from . import _arrays  # NumPy is slow to import
 
-        on_gpu = (
-            purpose_of(self._backend if backend is None else backend) == _core.Purpose.run_on_gpu
-        )
-        if trace is not None and not on_gpu:
-            raise InputError("the backend 'cpu' keeps no time to trace; simulate needs no GPU")
+        purpose = purpose_of(self._backend if backend is None else backend)
+        launch = _launch(trace, verify, check, inputs)
         arrays = [_arrays.to_library(name, tensor) for name, tensor in _by_name(inputs).items()]
-        self._check_assembly(verify)
         text, outputs, failure = self._job_to_run().run(
-            None if inputs is None else arrays,
-            bool(random_rest),
-            on_gpu,
-            bool(check),
-            bool(verify),
-            _trace_request(trace),
+            None if inputs is None else arrays, bool(random_rest), purpose, launch
         )
         if failure is not None:
             raise ProgramError(failure)
         result = RunResult(parse(text))
         result.outputs = _arrays.from_library(outputs)
         return result
-
-    def _check_assembly(self, wanted: bool) -> None:
-        if wanted and self._job.assembled():
-            result = self.check()
-            for warning in result.warnings:
-                _notes.note(f"warning: {warning}")
-            for what in result.assumptions:
-                _notes.note(f"the verifier assumes that {what}")
 
 
 def compile(
@@ -158,7 +140,7 @@ def simulate(
     **options: Unpack[Options],
 ) -> SimulationResult:
     """`compile`, then `Program.simulate`. A workload that has requests is served instead."""
-    if served := _serve(_core.Purpose.simulate, workload, options, False, trace is not None):
+    if served := _serve(_core.Purpose.simulate, workload, options, _launch(trace, verify)):
         return SimulationResult(served)
     return _compile(_core.Purpose.simulate, workload, options).simulate(trace=trace, verify=verify)
 
@@ -175,8 +157,8 @@ def run(
     **options: Unpack[Options],
 ) -> RunResult:
     """`compile`, then `Program.run`. A workload that has requests is served instead."""
-    unsuited = bool(_by_name(inputs)) or trace is not None
-    if served := _serve(purpose_of(backend), workload, options, bool(check), unsuited):
+    launch = _launch(trace, verify, check, inputs)
+    if served := _serve(purpose_of(backend), workload, options, launch):
         result = RunResult(served)
         result.outputs = {}
         return result
@@ -187,13 +169,13 @@ def run(
 
 
 def _serve(
-    purpose: _core.Purpose, workload: Source, options: Options, check: bool, unsuited: bool
+    purpose: _core.Purpose, workload: Source, options: Options, launch: _core.LaunchOptions
 ) -> Result | None:
-    """None for a workload without requests. `unsuited` refuses one that has them."""
+    """None for a workload without requests."""
     if isinstance(workload, Program):
         return None
     with request(purpose, workload, options) as asked:
-        served = _core.serve(asked, check, unsuited)
+        served = _core.serve(asked, launch)
     if served is None:
         return None
     text, failure = served
@@ -224,6 +206,13 @@ def _by_name(inputs: Inputs | None) -> dict[str, object]:
         require("an input's key", key, str | Value, "a tensor of the graph, or its name")
         named[key.name if isinstance(key, Value) else key] = array
     return named
+
+
+def _launch(
+    trace: Trace | Path | None, verify: bool, check: bool = False, inputs: Inputs | None = None
+) -> _core.LaunchOptions:
+    own_tensors = bool(_by_name(inputs))
+    return _core.LaunchOptions(bool(verify), bool(check), _trace_request(trace), own_tensors)
 
 
 def _trace_request(trace: Trace | Path | None) -> _core.TraceRequest:

@@ -2,7 +2,8 @@ find_package(nlohmann_json 3 REQUIRED)
 
 vdc_tests(analysis vdc::analysis nlohmann_json::nlohmann_json)
 target_include_directories(analysis_tests PRIVATE
-  ${PROJECT_SOURCE_DIR}/analysis/src ${PROJECT_SOURCE_DIR}/gpu/include)
+  ${PROJECT_SOURCE_DIR}/analysis/jobs/src ${PROJECT_SOURCE_DIR}/analysis/launches/src
+  ${PROJECT_SOURCE_DIR}/analysis/reports/src ${PROJECT_SOURCE_DIR}/analysis/traces/src)
 
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(Python3_FOUND)

@@ -1,12 +1,12 @@
 // Charts and pages: where things are drawn, and that text stays text.
-#include "report/charts.hpp"
+#include "vdc/analysis/charts.hpp"
 
 #include <doctest/doctest.h>
 
 #include <cmath>
 #include <limits>
 
-#include "report/page.hpp"
+#include "vdc/analysis/page.hpp"
 
 namespace vdc {
 namespace {

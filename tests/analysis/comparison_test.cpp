@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include "report/history.hpp"
+#include "history.hpp"
 #include "scripted_run.hpp"
 #include "vdc/support/error.hpp"
 

@@ -1,5 +1,5 @@
 // What `run` makes of a GPU's launches. The reference executor stands in for the GPU.
-#include "jobs/gpu_session.hpp"
+#include "vdc/analysis/gpu_session.hpp"
 
 #include <doctest/doctest.h>
 
@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "support/helpers.hpp"
+#include "trace_file.hpp"
 #include "vdc/analysis/program_facts.hpp"
 #include "vdc/isa/assembly.hpp"
 #include "vdc/isa/reference.hpp"
@@ -96,8 +97,12 @@ RunResult run(const Job& job, int first_bad_launch = kNever, double peak_flops =
   session.device.peak_flops = peak_flops;
   session.read_bandwidth = 1e9;
   session.executor = std::make_unique<StandIn>(job.program(), first_bad_launch);
-  return run_in_session(job, session, true, open_trace(trace, job).get(),
-                        [](const std::string&) {});
+  const Notify ignore = [](const std::string&) {};
+  const std::unique_ptr<TraceFile> file = open_trace(trace, job);
+  if (!file) return run_in_session(job, session, true, {}, ignore);
+  RunResult result = run_in_session(job, session, true, file->listeners(), ignore);
+  file->commit(result, ignore);
+  return result;
 }
 
 TEST_CASE("the time is the median step of the runs after warm-up") {

@@ -1,11 +1,11 @@
 // The bytes behind the floor of a run, where they depend on its routing.
-#include "jobs/routed_demand.hpp"
+#include "routed_demand.hpp"
 
 #include <doctest/doctest.h>
 
 #include <set>
 
-#include "jobs/job_tensors.hpp"
+#include "job_tensors.hpp"
 #include "vdc/isa/reference.hpp"
 #include "vdc/isa/tensor_io.hpp"
 #include "vdc/workloads/recorded_routing.hpp"

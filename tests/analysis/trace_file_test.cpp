@@ -5,8 +5,8 @@
 #include <random>
 #include <sstream>
 
+#include "base64.hpp"
 #include "scripted_run.hpp"
-#include "traces/base64.hpp"
 #include "vdc/analysis/reports.hpp"
 #include "vdc/support/error.hpp"
 

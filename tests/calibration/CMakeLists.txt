@@ -3,7 +3,8 @@ if(NOT TARGET vdc::sim)
 endif()
 
 vdc_tests(calibration vdc::analysis)
-target_include_directories(calibration_tests PRIVATE ${PROJECT_SOURCE_DIR}/analysis/src)
+target_include_directories(calibration_tests PRIVATE
+  ${PROJECT_SOURCE_DIR}/analysis/calibration/src ${PROJECT_SOURCE_DIR}/analysis/jobs/src)
 
 # Only a GPU can renew what is stale.
 option(VDC_STRICT_VALIDATION "Fail tests for stale measurements and readings" OFF)

@@ -1,8 +1,8 @@
 // The hashes of the sources, as the build finds them, on a small tree.
 #include "checkout.hpp"
 #include "support/helpers.hpp"
+#include "vdc/analysis/subprocess.hpp"
 #include "vdc/support/files.hpp"
-#include "workers/subprocess.hpp"
 
 namespace vdc::test {
 namespace {
@@ -30,7 +30,7 @@ Hashes hashes_with(const std::string& changed) {
   write_file(root + "/list", list);
   const Finished cmake = run_program({"cmake", "-DROOT=" + root, "-DSOURCES=" + root + "/list",
                                       "-DOUTPUT=" + root + "/out", "-P",
-                                      source_path("analysis/src/identity/hash_sources.cmake")});
+                                      source_path("analysis/base/src/hash_sources.cmake")});
   REQUIRE_MESSAGE(cmake.succeeded, cmake.errors);
   const std::string text = read_text_file(root + "/out").text;
   const auto line = [&](const char* name) {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "support/helpers.hpp"
-#include "validation/validated_range.hpp"
+#include "validated_range.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/input_files.hpp"
 

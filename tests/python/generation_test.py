@@ -131,6 +131,7 @@ def test_loading_shows_progress(tiny, capsys):
         ("Hi", {"temperature": "0.7"}, "temperature is '0.7'; expected a number"),
         ("Hi", {"top_p": None}, "top_p is None"),
         ("Hi", {"stop": 2}, "a list of token ids"),
+        ("Hi", {"stop": [260]}, "the stop token 260 is outside the vocabulary"),
         (b"Hi", {}, "expected text"),
         ({"role": "user", "content": "Hi"}, {}, "a list of messages"),
         (7, {}, "a prompt is 7"),

@@ -4,7 +4,7 @@ endif()
 
 vdc_tests(sweep vdc::analysis)
 add_dependencies(sweep_tests vdc)
-target_include_directories(sweep_tests PRIVATE ${PROJECT_SOURCE_DIR}/analysis/src)
+target_include_directories(sweep_tests PRIVATE ${PROJECT_SOURCE_DIR}/analysis/exploration/src)
 
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(Python3_FOUND)

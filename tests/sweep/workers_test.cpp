@@ -8,9 +8,9 @@
 #include <stdexcept>
 
 #include "support/helpers.hpp"
+#include "vdc/analysis/process_pool.hpp"
+#include "vdc/analysis/subprocess.hpp"
 #include "vdc/support/files.hpp"
-#include "workers/process_pool.hpp"
-#include "workers/subprocess.hpp"
 
 namespace vdc {
 namespace {

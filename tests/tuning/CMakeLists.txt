@@ -3,4 +3,4 @@ if(NOT TARGET vdc::sim)
 endif()
 
 vdc_tests(tuning vdc::analysis)
-target_include_directories(tuning_tests PRIVATE ${PROJECT_SOURCE_DIR}/analysis/src)
+target_include_directories(tuning_tests PRIVATE ${PROJECT_SOURCE_DIR}/analysis/exploration/src)

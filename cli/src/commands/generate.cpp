@@ -11,6 +11,7 @@
 #include "command.hpp"
 #include "job_options.hpp"
 #include "print.hpp"
+#include "vdc/analysis/decoding.hpp"
 #include "vdc/generation/token_list.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/progress_timer.hpp"
@@ -30,8 +31,6 @@ Examples:
   vdc generate gpt2 --tokens 464,3139 --backend cpu --temperature 0.8 --top-p 0.95 --seed 1
   vdc generate Qwen3-8B --tokens-file prompts.txt --batch 8 --json
 )";
-
-constexpr int kDefaultSteps = 64;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -103,18 +102,21 @@ class GenerateCommand : public Command {
                 token_lists_ = parse_token_lines(read_text_file(path));
               })
         .excludes("--tokens");
-    options.count("--steps", "The most new tokens of a sequence (default 64, or as many as fit)",
+    options.count("--steps",
+                  fmt::format("The most new tokens of a sequence (default {}, or as many as fit)",
+                              decoding_.default_steps),
                   steps_);
     options.flag("--fit-steps", "Take fewer than --steps where the model's positions end",
-                 fit_steps_);
+                 decoding_.fit_steps);
     options.count("--batch", "Sequences at once (default: all, up to 32); one prompt is repeated",
                   batch_);
     job_.declare_backend(options);
     declare_sampling(options);
     options.text(
         "--stop", "ID,ID,...", "Further ids that end a sequence",
-        [this](const std::string& text) { common_.stop_tokens = parse_tokens(text, "--stop"); });
-    options.flag("--ignore-eos", "Do not end at the model's end-of-sequence ids", ignore_eos_);
+        [this](const std::string& text) { decoding_.stop = parse_tokens(text, "--stop"); });
+    options.flag("--ignore-eos", "Do not end at the model's end-of-sequence ids",
+                 decoding_.ignore_eos);
     options.text("--logits", "FILE", "Write every step's logits, as safetensors", logits_path_);
     options.flag("--no-prompt-weights", "Make no second copy of the weights for long prompts",
                  no_prompt_weights_);
@@ -140,9 +142,8 @@ class GenerateCommand : public Command {
     room.prompt_weights = !no_prompt_weights_;
     Generator generator = open_generator(setup, room, note, loading_notes());
 
-    const Sampling& sampling = all.front().sampling;
-    if (!seed_ && sampling.temperature > 0)
-      note(fmt::format("drawing with --seed {}", sampling.seed));
+    if (const auto seed = fresh_seed_of(decoding_, all))
+      note(fmt::format("drawing with --seed {}", *seed));
     catch_interrupt();
     const bool streams = format == Format::text && all.size() == 1;
     int streamed = 0;
@@ -174,55 +175,32 @@ class GenerateCommand : public Command {
 
  private:
   void declare_sampling(Options& options) {
-    Sampling& sampling = common_.sampling;
     options.text("--temperature", "T", "0 is greedy (default 0; with --top-k or --top-p, 1)",
-                 number_into<double>(temperature_, "--temperature", {0, 1e6}));
-    options.count("--top-k", "Draw among the N likeliest tokens (default 0: all)", sampling.top_k,
+                 number_into<double>(decoding_.temperature, "--temperature", {0, 1e6}));
+    options.count("--top-k", "Draw among the N likeliest tokens (default 0: all)", decoding_.top_k,
                   0);
     options.text("--top-p", "P", "Draw among the likeliest that hold this share (default 1)",
-                 number_into<double>(sampling.top_p, "--top-p", {0, 1}));
+                 number_into<double>(decoding_.top_p, "--top-p", {0, 1}));
     options.text("--seed", "N", "Of the draws (default: a fresh one, which is reported)",
-                 number_into<std::uint64_t>(seed_, "--seed", {0, 1e15}));
+                 number_into<std::uint64_t>(decoding_.seed, "--seed", {0, kLargestSeed}));
   }
 
   [[nodiscard]] std::vector<Prompt> prompts(const ModelSetup& setup) const {
-    Prompt prompt = common_;
-    Sampling& sampling = prompt.sampling;
-    sampling.temperature = temperature_.value_or(sampling.top_k > 0 || sampling.top_p < 1 ? 1 : 0);
-    sampling.seed = seed_ ? *seed_ : fresh_seed();
-    prompt.with_logits = logits_path_.has_value();
-    for (const int token : prompt.stop_tokens) {
-      if (token >= 0 && token < setup.model.vocabulary) continue;
-      refuse_usage(name(), fmt::format("--stop {} is outside the vocabulary: expected 0 to {}",
-                                       token, setup.model.vocabulary - 1));
-    }
-    if (!ignore_eos_) {
-      prompt.stop_tokens.insert(prompt.stop_tokens.end(), setup.stop_tokens.begin(),
-                                setup.stop_tokens.end());
-    }
     if (batch_ > kMaxSequences)
       refuse_usage(name(), fmt::format("--batch is at most {}", kMaxSequences));
-    const std::size_t count = token_lists_.size() == 1 ? std::max(batch_, 1) : token_lists_.size();
-    std::vector<Prompt> all;
-    for (std::size_t index = 0; index < count; ++index, ++sampling.seed) {
-      prompt.tokens = token_lists_[index % token_lists_.size()];
-      prompt.steps = steps_ > 0 ? steps_ : kDefaultSteps;
-      if (steps_ == 0 || fit_steps_) fit_steps(prompt, most_positions(setup.model));
-      prompt.adapter = setup.model.adapters.of(static_cast<int>(index));
-      all.push_back(prompt);
-    }
-    return all;
+    Decoding decoding = decoding_;
+    if (steps_ > 0) decoding.steps = steps_;
+    decoding.logits = logits_path_.has_value();
+    std::vector<std::vector<int>> lists = token_lists_;
+    if (lists.size() == 1) lists.assign(std::max(batch_, 1), token_lists_.front());
+    return make_prompts(setup, decoding, std::move(lists), most_positions(setup.model));
   }
 
   JobOptions job_{Purpose::run_on_gpu};
   std::vector<std::vector<int>> token_lists_;
-  Prompt common_;
-  std::optional<std::uint64_t> seed_;
-  std::optional<double> temperature_;
+  Decoding decoding_;
   int steps_ = 0;
   int batch_ = 0;
-  bool fit_steps_ = false;
-  bool ignore_eos_ = false;
   bool random_weights_ = false;
   bool no_prompt_weights_ = false;
   std::optional<std::string> logits_path_;

@@ -6,8 +6,7 @@
 #include "print.hpp"
 #include "serving.hpp"
 #include "summaries.hpp"
-#include "vdc/analysis/results.hpp"
-#include "vdc/analysis/serve.hpp"
+#include "vdc/analysis/launch.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/units.hpp"
 #include "vdc/workloads/safetensors.hpp"
@@ -30,7 +29,7 @@ void add_traced(Table& facts, const TracedRun& traced, double untraced_us) {
   facts.add({"traffic", sm_traffic(traced.statistics)});
 }
 
-void print_summary(const Job& job, const RunResult& result) {
+void print_summary(const Job& job, const StepResult& result) {
   const auto& gpu = result.gpu;
   Table facts =
       begin_summary(job, gpu ? "measured on " + gpu->device : "run on the reference executor");
@@ -54,7 +53,7 @@ void print_summary(const Job& job, const RunResult& result) {
   print_members(job, result.time_us, result.members, result.member_hashes);
   if (!result.traced) return;
   print_statistics(job, result.traced->statistics);
-  if (result.traced->critical_path) print_critical_path(*result.traced->critical_path);
+  if (result.critical_path) print_critical_path(*result.critical_path);
 }
 
 class RunCommand : public Command {
@@ -64,7 +63,7 @@ class RunCommand : public Command {
   void declare(Options& options) override {
     job_.declare(options);
     job_.declare_backend(options);
-    options.flag("--check", "Compare the values with a direct FP32 evaluation", check_);
+    options.flag("--check", "Compare the values with a direct FP32 evaluation", launch_.check);
     options
         .text("--inputs", "FILE", "Your tensors in place of random ones, as safetensors", inputs_)
         .excludes("--print-config");
@@ -72,51 +71,39 @@ class RunCommand : public Command {
         .needs("--inputs");
     options.text("--outputs", "FILE", "Write the results, as safetensors", outputs_)
         .excludes("--print-config");
-    declare_trace(options, trace_);
-    job_.declare_no_verify(options);
+    declare_launch(options, launch_);
   }
 
   [[nodiscard]] std::string further_help() const override { return job_help(kExamples); }
 
   void execute(Format format) override {
-    const bool on_gpu = job_.request.purpose == Purpose::run_on_gpu;
-    if (!on_gpu && (trace_.wanted() || trace_.window || trace_.sms)) {
-      refuse_usage(
-          name(),
-          fmt::format(
-              "{} excludes --backend cpu, which keeps no time; 'vdc sim' traces without a GPU",
-              trace_.report ? "--report" : "--trace"));
-    }
     if (job_.print_if_asked()) return;
     Configuration configuration = configure(job_.request, note);
+    launch_.own_tensors = inputs_ || outputs_;
     if (has_requests(configuration)) {
-      const char* tensors = inputs_ ? "--inputs" : "--outputs";
-      return serve_and_print(configuration, job_.request.purpose, check_, format,
-                             inputs_ || outputs_ ? tensors : trace_option(trace_));
+      return serve_and_print(configuration, job_.request.purpose, launch_, format);
     }
     std::optional<OutputFile> outputs;
     if (outputs_) outputs.emplace(*outputs_);
-    Job job = job_.load_to_launch(std::move(configuration));
+    Job job = make_job(std::move(configuration));
     if (inputs_) job.inputs = read_safetensors(*inputs_);
     job.random_rest = random_rest_;
     job.keeps_outputs = outputs.has_value();
-    const RunResult result =
-        on_gpu ? run_on_gpu(job, check_, trace_, note) : run_on_cpu(job, check_, note);
+    const StepResult result = run_step(job, job_.request.purpose, launch_, note);
     if (outputs) {
       write_safetensors(outputs->stream(), result.outputs);
       outputs->commit();
     }
     format == Format::json ? print(json_of(job, result)) : print_summary(job, result);
-    if (result.check && !result.check->passed()) throw ProgramError(describe(*result.check));
+    if (const auto failure = result.failure()) throw ProgramError(*failure);
   }
 
  private:
   JobOptions job_{Purpose::run_on_gpu};
-  TraceRequest trace_;
+  LaunchOptions launch_;
   std::optional<std::string> inputs_;
   std::optional<std::string> outputs_;
   bool random_rest_ = false;
-  bool check_ = false;
 };
 
 }  // namespace

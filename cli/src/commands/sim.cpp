@@ -6,8 +6,7 @@
 #include "print.hpp"
 #include "serving.hpp"
 #include "summaries.hpp"
-#include "vdc/analysis/results.hpp"
-#include "vdc/analysis/serve.hpp"
+#include "vdc/analysis/launch.hpp"
 
 namespace vdc::cli {
 namespace {
@@ -54,8 +53,7 @@ class SimCommand : public Command {
 
   void declare(Options& options) override {
     job_.declare(options);
-    declare_trace(options, trace_);
-    job_.declare_no_verify(options);
+    declare_launch(options, launch_);
   }
 
   [[nodiscard]] std::string further_help() const override { return job_help(kExamples); }
@@ -64,16 +62,16 @@ class SimCommand : public Command {
     if (job_.print_if_asked()) return;
     Configuration configuration = configure(job_.request, note);
     if (has_requests(configuration)) {
-      return serve_and_print(configuration, Purpose::simulate, false, format, trace_option(trace_));
+      return serve_and_print(configuration, Purpose::simulate, launch_, format);
     }
-    const Job job = job_.load_to_launch(std::move(configuration));
-    const SimulationResult result = simulate_job(job, trace_, note);
+    const Job job = make_job(std::move(configuration));
+    const SimulationResult result = simulate_step(job, launch_, note);
     format == Format::json ? print(json_of(job, result)) : print_summary(job, result);
   }
 
  private:
   JobOptions job_{Purpose::simulate};
-  TraceRequest trace_;
+  LaunchOptions launch_;
 };
 
 }  // namespace

@@ -118,7 +118,7 @@ class TuneCommand : public Command {
     options.count("--measure", "Time the best N and the default on the GPU, and keep the fastest",
                   options_.measure);
     options.count("--survey", "Also time N varied schedules there, to test the simulator's ranking",
-                  options_.survey, 2);
+                  options_.survey, tuning::kSmallestSurvey);
   }
 
   [[nodiscard]] std::string further_help() const override { return job_help(kExamples); }

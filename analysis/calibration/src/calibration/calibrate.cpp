@@ -1,0 +1,259 @@
+// Solves for each part's parameters, by simulating its microbenchmarks.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "calibration/least_squares.hpp"
+#include "calibration/microbenchmark.hpp"
+#include "vdc/analysis/process_pool.hpp"
+#include "vdc/support/error.hpp"
+
+namespace vdc {
+namespace {
+
+using calibration::Microbenchmark;
+using calibration::Part;
+
+/// A constant of the kernel, which no timing shows apart from the other parameters.
+constexpr int kJobQueueDepth = 15;
+
+/// An error in a shorter reading counts as if the reading were so long.
+constexpr double kLeastScale = 300e-9;
+
+/// A machine whose numbers can be set by key.
+class Draft {
+ public:
+  explicit Draft(const DeviceFacts& facts) {
+    machine_.source = "vdc calibrate";
+    machine_.calibrated = true;
+    machine_.device = facts.device;
+    machine_.driver = facts.driver;
+    machine_.date = facts.date;
+    machine_.limits = facts.limits;
+    machine_.l2.capacity = facts.l2_bytes;
+    machine_.hbm.bandwidth = facts.read_bandwidth;
+    machine_.compute.peak = facts.sm_peak_flops;
+    machine_.issue.jobs = kJobQueueDepth;
+  }
+  Draft(const Draft&) = delete;
+  Draft(Draft&&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  Draft& operator=(Draft&&) = delete;
+  ~Draft() = default;
+
+  [[nodiscard]] const sim::Machine& machine() const { return machine_; }
+  [[nodiscard]] double get(const std::string& key) const {
+    return *std::get<double*>(find(key).member);
+  }
+
+  void set(const std::string& key, double value) {
+    const Parameter& parameter = find(key);
+    *std::get<double*>(parameter.member) =
+        std::clamp(value, parameter.range.least, parameter.range.most);
+  }
+
+  /// To as many digits as a measurement can have, and as the file will show.
+  void round() {
+    for (const Parameter& parameter : parameters_.all) {
+      double* const* number = std::get_if<double*>(&parameter.member);
+      if (number != nullptr) **number = std::stod(fmt::format("{:.4g}", **number));
+    }
+  }
+
+ private:
+  [[nodiscard]] const Parameter& find(const std::string& key) const {
+    const auto found = std::ranges::find(parameters_.all, key, &Parameter::name);
+    if (found == parameters_.all.end()) throw std::logic_error("no machine has the key " + key);
+    return *found;
+  }
+
+  sim::Machine machine_;
+  Parameters parameters_ = sim::parameters(machine_);
+};
+
+bool was_read(const Microbenchmark& benchmark, const Readings& readings) {
+  const auto found = readings.by_name.find(benchmark.name());
+  return found != readings.by_name.end() && found->second.hash == benchmark.hash();
+}
+
+double reading_of(const Microbenchmark& benchmark, const Readings& readings) {
+  return readings.by_name.at(benchmark.name()).seconds;
+}
+
+double simulated(const Microbenchmark& benchmark, const Draft& draft) {
+  return benchmark.seconds(*open_simulated_bench(draft.machine()));
+}
+
+/// The values of a function, each found in one of several processes.
+std::vector<double> in_workers(std::size_t count, const std::function<double(std::size_t)>& find) {
+  std::vector<double> values(count);
+  run_in_workers(
+      count, {}, [&](std::size_t task) { return fmt::format("{}", find(task)); },
+      [&](std::size_t task, const Reply& reply) {
+        if (reply.crashed) throw std::runtime_error("a microbenchmark's simulation " + reply.text);
+        values[task] = std::stod(reply.text);
+      });
+  return values;
+}
+
+/// The unknowns are logarithms, so that they are of one scale and stay positive.
+void solve(const Part& part, const Readings& readings, Draft& draft) {
+  std::vector<double> measured;
+  measured.reserve(part.benchmarks.size());
+  for (const Microbenchmark& benchmark : part.benchmarks)
+    measured.push_back(reading_of(benchmark, readings));
+  const auto assign = [&](const std::vector<double>& x) {
+    for (std::size_t index = 0; index < x.size(); ++index)
+      draft.set(part.unknowns[index].key, std::exp(x[index]));
+  };
+  const auto answer = [&](const std::vector<calibration::Query>& queries) {
+    const auto residual = [&](std::size_t query) {
+      const auto& [index, x] = queries[query];
+      assign(x);
+      const Microbenchmark& benchmark = part.benchmarks[index];
+      return benchmark.weight * (simulated(benchmark, draft) - measured[index]) /
+             std::max(measured[index], kLeastScale);
+    };
+    if (part.whole_chip) return in_workers(queries.size(), residual);
+    std::vector<double> residuals(queries.size());
+    for (std::size_t query = 0; double& one : residuals) one = residual(query++);
+    return residuals;
+  };
+  calibration::Problem problem{measured.size(), answer, {}, part.step};
+  std::vector<double> start;
+  for (const calibration::Unknown& unknown : part.unknowns) {
+    problem.guess.push_back(std::log(unknown.guess));
+    start.push_back(std::log(draft.get(unknown.key)));
+  }
+  assign(least_squares(problem, start));
+}
+
+Calibration::Part outcome(const Part& part, const Readings& readings, const Draft& draft) {
+  Calibration::Part result{part.name, {}, {}};
+  for (const calibration::Unknown& unknown : part.unknowns) result.keys.push_back(unknown.key);
+  for (const Microbenchmark& benchmark : part.benchmarks) {
+    result.benchmarks.push_back(
+        {benchmark.name(), reading_of(benchmark, readings), simulated(benchmark, draft)});
+  }
+  return result;
+}
+
+/// For each unknown, those of every microbenchmark's residual against its logarithm.
+std::vector<std::vector<double>> slopes(const Part& part, Draft& draft) {
+  constexpr double kStep = 0.4;
+  const auto simulate_all = [&] {
+    return in_workers(part.benchmarks.size(),
+                      [&](std::size_t index) { return simulated(part.benchmarks[index], draft); });
+  };
+  const std::vector<double> before = simulate_all();
+  std::vector<std::vector<double>> columns;
+  for (const calibration::Unknown& unknown : part.unknowns) {
+    const double value = draft.get(unknown.key);
+    draft.set(unknown.key, std::exp(kStep) * value);
+    std::vector<double>& column = columns.emplace_back(simulate_all());
+    draft.set(unknown.key, value);
+    for (std::size_t index = 0; index < column.size(); ++index) {
+      const double change = column[index] - before[index];
+      column[index] = change / std::max(before[index], kLeastScale) / kStep;
+    }
+  }
+  return columns;
+}
+
+/// Leaves out what was not read. A parameter that needs it keeps its guess, as it would otherwise
+/// only take up the others' errors.
+void drop_unread(Part& part, const Readings& readings, Draft& draft, const Notify& notify) {
+  const auto unread = [&](const Microbenchmark& one) { return !was_read(one, readings); };
+  if (std::ranges::none_of(part.benchmarks, unread)) return;
+  std::vector<bool> read;
+  read.reserve(part.benchmarks.size());
+  for (const Microbenchmark& benchmark : part.benchmarks) read.push_back(!unread(benchmark));
+  std::vector<std::vector<double>> columns = slopes(part, draft);
+  while (const std::optional<std::ptrdiff_t> open = calibration::left_open(columns, read)) {
+    notify(
+        fmt::format("they hardly show {}, which stays a guess", quote(part.unknowns[*open].key)));
+    part.unknowns.erase(part.unknowns.begin() + *open);
+    columns.erase(columns.begin() + *open);
+  }
+  std::erase_if(part.benchmarks, unread);
+}
+
+/// Readings stay usable when microbenchmarks are added or changed, as long as most are there.
+void drop_unread(calibration::Plan& plan, const Readings& readings, Draft& draft,
+                 const Notify& notify) {
+  const auto unread = [&](const Microbenchmark& one) { return !was_read(one, readings); };
+  const std::vector<const Microbenchmark*> all = plan.benchmarks();
+  const auto lacking = std::ranges::count_if(all, [&](const auto* one) { return unread(*one); });
+  if (lacking == 0) return;
+  const std::string reason = fmt::format(
+      "the readings are of another version of vdc, and lack {} of its {} microbenchmarks", lacking,
+      all.size());
+  if (2 * lacking > std::ssize(all)) throw InputError(reason + "; take them again");
+  notify(reason);
+  std::erase_if(plan.read_rates, unread);
+  for (auto* parts : {&plan.idle, &plan.loaded}) {
+    for (Part& part : *parts) drop_unread(part, readings, draft, notify);
+    std::erase_if(
+        *parts, [](const Part& part) { return part.unknowns.empty() || part.benchmarks.empty(); });
+  }
+  std::erase_if(plan.host_link.benchmarks, unread);
+  if (plan.host_link.benchmarks.empty())
+    notify("they have nothing of the host link, which stays uncalibrated");
+}
+
+double error_of(const Calibration::Benchmark& benchmark) {
+  return std::abs(benchmark.simulated_seconds / benchmark.measured_seconds - 1);
+}
+
+}  // namespace
+
+double Calibration::Part::mean_error() const {
+  double sum = 0;
+  for (const Benchmark& benchmark : benchmarks) sum += error_of(benchmark);
+  return sum / static_cast<double>(benchmarks.size());
+}
+
+double Calibration::Part::worst_error() const {
+  return error_of(std::ranges::max(benchmarks, {}, error_of));
+}
+
+Calibration calibrate(const Readings& readings, const Notify& notify) {
+  calibration::Plan plan(readings.facts);
+  Draft draft(readings.facts);
+  for (const auto* parts : {&plan.idle, &plan.loaded}) {
+    for (const calibration::Part& part : *parts) {
+      for (const calibration::Unknown& unknown : part.unknowns)
+        draft.set(unknown.key, unknown.guess);
+    }
+  }
+  drop_unread(plan, readings, draft, notify);
+  if (const auto remark = other_kernel(readings.facts, "readings")) notify(*remark);
+  // How fast a stream is depends a little on its addresses, so the best of several counts.
+  for (const Microbenchmark& benchmark : plan.read_rates) {
+    draft.set("hbm.bandwidth",
+              std::max(draft.get("hbm.bandwidth"), 0x1p20 / reading_of(benchmark, readings)));
+  }
+  // A part depends a little on those after it, so the quick ones are solved twice.
+  notify("solving for the units' costs");
+  for (int sweep = 0; sweep < 2; ++sweep) {
+    for (const calibration::Part& part : plan.idle) solve(part, readings, draft);
+  }
+  notify("solving for the memory system under load");
+  for (const calibration::Part& part : plan.loaded) solve(part, readings, draft);
+  const bool has_host_link = !plan.host_link.benchmarks.empty();
+  if (has_host_link) solve(plan.host_link, readings, draft);
+
+  draft.round();
+  Calibration result{draft.machine(), {}};
+  for (const auto* parts : {&plan.idle, &plan.loaded}) {
+    for (const calibration::Part& part : *parts)
+      result.parts.push_back(outcome(part, readings, draft));
+  }
+  if (has_host_link) result.parts.push_back(outcome(plan.host_link, readings, draft));
+  result.machine.host_calibrated = has_host_link;
+  return result;
+}
+
+}  // namespace vdc

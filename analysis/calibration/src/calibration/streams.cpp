@@ -1,0 +1,121 @@
+// The text of the streams' programs.
+#include "calibration/streams.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace vdc::calibration {
+namespace {
+
+constexpr int kRows = 32;  ///< Of every tile, so that a column is 64 bytes.
+constexpr int kColumnsPerKib = kKiB / (element_bytes(DType::bf16) * kRows);
+
+constexpr const char* kPauseWork =
+    "norm l0.bf16, p1.keep, p2, 1e-6\nadd s0.bf16, p1, l0\n"
+    "add l0.bf16, p1\nsilu_mul s0.bf16, l0, l0\n";
+
+std::string declaration(const PortSettings& port, const char* policy) {
+  return fmt::format(".port p0, ring={}KiB, queue=32, in_flight={}B, lookahead={}KiB, policy={}",
+                     port.ring, std::max(port.in_flight * kKiB, 1), port.lookahead, policy);
+}
+
+std::string pause_transfers(int tokens) {
+  std::string text = "load p2, w[0], 0, 1, 0, 32\n";
+  for (const char* plane : {"r2", "r2+1"}) {
+    text += fmt::format(
+        "store s0, u[{0}], 0, {1}, r1, {2}, signal=paused[{0}]\n"
+        "load p1, u[{0}], 0, {1}, r1, {2}, wait=paused[{0}]\n",
+        plane, tokens, kRows);
+  }
+  return text + "iadd r2, r2, 2\n";
+}
+
+}  // namespace
+
+std::string PortSettings::name() const {
+  return fmt::format("tile {} flight {} lookahead {} ring {}", tile, in_flight, lookahead, ring);
+}
+
+std::string Stream::text() const {
+  const int columns = tiles * port.tile * kColumnsPerKib;
+  return fmt::format(R"(
+.tensor w, bf16[{sms}, {rows}, {columns}], fill=random{space}
+.tensor x, bf16[1, {depth}], fill=random
+.sm 0-{last}
+{port}
+.port p1, ring=24KiB
+.local l0, 128B
+.memory
+      load p1, x, 0, 1, 0, {depth}, tile={chunk}
+pass: load p0, w[sm], 0, {rows}, 0, {columns}, tile={tile}
+      loop r0, {passes}, pass
+.compute
+wait: loop r0, {delay}, wait
+      matmul l0.bf16, p1, p0, {depth}
+)",
+                     fmt::arg("sms", sms), fmt::arg("last", sms - 1), fmt::arg("rows", kRows),
+                     fmt::arg("columns", columns), fmt::arg("depth", columns * passes),
+                     fmt::arg("tile", port.tile * kColumnsPerKib),
+                     fmt::arg("chunk", 384 / port.tile * port.tile * kColumnsPerKib),
+                     fmt::arg("port", declaration(port, passes > 1 ? "normal" : "evict_first")),
+                     fmt::arg("passes", passes), fmt::arg("delay", delay),
+                     fmt::arg("space", from_host ? ", space=host" : ""));
+}
+
+Microbenchmark Stream::launch() const {
+  return Microbenchmark::launch(fmt::format("{} SMs stream {} tiles, {}", sms, tiles, port.name()),
+                                text());
+}
+
+Microbenchmark Stream::tile(std::string_view kind, int Stream::*length) const {
+  Stream twice = *this;
+  twice.*length *= 2;
+  return Microbenchmark::difference(fmt::format("{} on {} SMs, {}", kind, sms, port.name()),
+                                    twice.text(), text(), tiles * passes);
+}
+
+Microbenchmark Phases::launch() const {
+  const int depth = tiles * port.tile * kColumnsPerKib;
+  const int phases = std::clamp(48 / tiles, 3, 6);
+  const std::string text = fmt::format(
+      R"(
+.tensor w, bf16[{phases}, {all_rows}, {depth}], panel_rows={rows}, fill=random(0, 0.02)
+.tensor u, bf16[{pause_planes}, {tokens}, {all_rows}]
+{pause_counters}
+.tensor v, bf16[{planes}, {tokens}, {columns}], fill=random
+.counter done, count={planes}, signals={sms}
+.sm 0-{last}
+{port}
+.port p1, ring={x_ring}KiB, in_flight=48KiB
+.port p2, ring=1KiB
+.port s0, ring=4KiB
+.local l0, 2KiB
+.memory
+       imul r1, sm, {rows}
+       signal s0, done[0]
+phase: load p0, w[r0], r1, {rows}, 0, {depth}, tile={tile}
+       load p1, v[r0], 0, {tokens}, 0, {depth}, tile={chunk}, wait=done[r0]
+{pause_transfers}       store s0, v[r0+1], 0, {tokens}, r1, {rows}, signal=done[r0+1]
+       loop r0, {phases}, phase
+.compute
+phase: matmul s0.bf16, p1, p0, {depth}
+{pause_work}       loop r0, {phases}, phase
+)",
+      fmt::arg("phases", phases), fmt::arg("pause_planes", 2 * phases),
+      fmt::arg("pause_counters",
+               pauses ? fmt::format(".counter paused, count={}, signals={}", 2 * phases, sms) : ""),
+      fmt::arg("pause_transfers", pauses ? pause_transfers(tokens) : ""),
+      fmt::arg("pause_work", pauses ? kPauseWork : ""), fmt::arg("planes", phases + 1),
+      fmt::arg("all_rows", sms * kRows), fmt::arg("rows", kRows), fmt::arg("depth", depth),
+      fmt::arg("tokens", tokens), fmt::arg("columns", std::max(depth, sms * kRows)),
+      fmt::arg("sms", sms), fmt::arg("last", sms - 1),
+      fmt::arg("port", declaration(port, "evict_first")), fmt::arg("x_ring", tokens == 1 ? 16 : 48),
+      fmt::arg("tile", port.tile * kColumnsPerKib),
+      fmt::arg("chunk", std::max(8 / tokens, 1) * port.tile * kColumnsPerKib));
+  return Microbenchmark::launch(fmt::format("{} SMs hop every {} tiles{}, {} tokens, {}", sms,
+                                            tiles, pauses ? " and pause" : "", tokens, port.name()),
+                                text);
+}
+
+}  // namespace vdc::calibration

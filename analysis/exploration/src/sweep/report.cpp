@@ -1,0 +1,165 @@
+// Lays out a sweep's page: the totals, the figures, the fastest points, and what did not run.
+#include "sweep/report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "sweep/figures.hpp"
+#include "vdc/analysis/page.hpp"
+
+namespace vdc::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kRowsListed = 20;
+
+struct KindNames {
+  const char* file;
+  const char* heading;
+};
+
+/// By Figure::Kind.
+constexpr std::array<KindNames, 3> kKinds{
+    {{"curves", "Curves"}, {"heat-map", "Heat maps"}, {"pareto", "Pareto fronts"}}};
+
+std::string fixed_text(const Sweep& sweep) {
+  Names parts{"Simulated"};
+  for (const Setting& setting : sweep.fixed) parts.push_back(setting.key + " " + setting.value);
+  return fmt::to_string(fmt::join(parts, "; "));
+}
+
+/// A figure's file is read without its page, so its title says what limits it.
+std::string full_title(const Figure& figure, const Sweep& sweep, bool uncalibrated) {
+  Names remarks{uncalibrated ? "simulated, uncalibrated" : "simulated"};
+  if (figure.kind != Figure::Kind::pareto && !hidden_keys(figure, sweep).empty()) {
+    remarks.emplace_back("best of the other keys");
+  }
+  return fmt::format("{} ({})", figure.title.empty() ? sweep.title : figure.title,
+                     fmt::join(remarks, "; "));
+}
+
+std::size_t simulated_without(const Results& results, bool Row::*label) {
+  return std::ranges::count_if(
+      results.rows, [&](const Row& row) { return row.status == Status::ok && !(row.*label); });
+}
+
+void add_totals(Page& page, const Results& results) {
+  const std::size_t simulated = results.count(Status::ok);
+  std::vector<Headline> totals{
+      {"points", std::to_string(results.rows.size()), fmt::format("{} simulated", simulated)}};
+  if (const Row* fastest = results.fastest()) {
+    totals.push_back({"fastest", format_rounded(fastest->time_us() / 1e6, Measure::seconds),
+                      fmt::format("point {}", fastest->point)});
+  }
+  page.headlines(totals);
+  if (results.other_build) page.caution("Note: " + *results.other_build + ".");
+  if (const auto count = std::ranges::count(results.rows, std::optional(false), &Row::fits)) {
+    page.caution(
+        fmt::format("{} of {} points do not fit their machine's memory.", count, simulated));
+  }
+  const auto uses_host = [](const Row& row) {
+    return row.status == Status::ok && row.numbers[metric_index("host_bytes")] > 0;
+  };
+  if (const auto count = std::ranges::count_if(results.rows, uses_host)) {
+    page.caution(fmt::format("{} of {} points have tensors in host memory.", count, simulated));
+  }
+  if (const std::size_t count = simulated_without(results, &Row::calibrated)) {
+    page.caution(fmt::format("{} of {} points are on an uncalibrated machine.", count, simulated));
+  }
+  if (const std::size_t count = simulated_without(results, &Row::validated)) {
+    page.caution(fmt::format(
+        "{} of {} points lie outside the range over which the simulator was validated. The column "
+        "'reason' of results.csv says how.",
+        count, simulated));
+  }
+}
+
+std::vector<fs::path> add_figures(Page& page, const Sweep& sweep, const Results& results,
+                                  const fs::path& folder) {
+  std::vector<Figure> figures = sweep.figures;
+  if (figures.empty()) figures = default_figures(sweep, results);
+  std::ranges::stable_sort(figures, {}, &Figure::kind);
+  const bool uncalibrated = simulated_without(results, &Row::calibrated) > 0;
+  std::map<Figure::Kind, int> drawn;
+  std::vector<fs::path> files;
+  for (Figure& figure : figures) {
+    const KindNames& names = kKinds.at(static_cast<std::size_t>(figure.kind));
+    const int number = ++drawn[figure.kind];
+    if (number == 1) page.heading(names.heading);
+    if (std::ranges::none_of(results.rows,
+                             [&](const Row& row) { return appears_in(figure, row); })) {
+      page.caution(fmt::format("No row has both {} and {}.", figure.x, figure.value));
+      continue;
+    }
+    figure.title = full_title(figure, sweep, uncalibrated);
+    const Svg chart = draw_figure(figure, sweep, results);
+    page.chart(chart);
+    files.push_back(folder / fmt::format("{}-{}.svg", names.file, number));
+    write_file(files.back(), chart.text);
+  }
+  return files;
+}
+
+void add_fastest(Page& page, const Sweep& sweep, const Results& results) {
+  const Names listed = leading_metrics(results);
+  std::vector<const Row*> rows;
+  for (const Row& row : results.rows) {
+    if (row.status == Status::ok) rows.push_back(&row);
+  }
+  std::ranges::stable_sort(rows, {}, &Row::time_us);
+  rows.resize(std::min(rows.size(), kRowsListed));
+
+  PageTable table{.columns = {"Point"}, .text_columns = 1 + static_cast<int>(sweep.axes.size())};
+  for (const Axis& axis : sweep.axes) table.columns.push_back(axis.key);
+  for (const std::string& name : listed)
+    table.columns.push_back(metrics()[metric_index(name)].label);
+  for (const Row* row : rows) {
+    Names& cells = table.rows.emplace_back(Names{std::to_string(row->point)});
+    for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
+      cells.push_back(sweep.axes[axis].values[results.points[row->point][axis]]);
+    }
+    for (const std::string& name : listed) {
+      const double number = row->numbers[metric_index(name)];
+      cells.push_back(std::isnan(number) ? "" : fmt::format("{:.2f}", number));
+    }
+  }
+  page.heading("The fastest points");
+  page.table(table);
+}
+
+void add_reasons(Page& page, const Results& results) {
+  const std::size_t missing = results.rows.size() - results.count(Status::ok);
+  if (missing == 0) return;
+  PageTable table{.columns = {"Point", "Status", "Reason"}, .text_columns = 3};
+  for (const Row& row : results.rows) {
+    if (row.status == Status::ok || table.rows.size() == kRowsListed) continue;
+    table.rows.push_back({std::to_string(row.point), status_name(row.status), row.reason});
+  }
+  page.heading("Points without a time");
+  page.paragraph(fmt::format("{} in all. results.csv has the reason for each.", missing));
+  page.table(table);
+}
+
+}  // namespace
+
+std::vector<fs::path> write_report(const Sweep& sweep, const Results& results,
+                                   const fs::path& folder) {
+  Page page(sweep.title, fixed_text(sweep));
+  add_totals(page, results);
+  std::vector<fs::path> files;
+  if (results.fastest() != nullptr) {
+    files = add_figures(page, sweep, results, folder);
+    add_fastest(page, sweep, results);
+  }
+  add_reasons(page, results);
+  files.insert(files.begin(), folder / "report.html");
+  write_file(files.front(), page.html());
+  return files;
+}
+
+}  // namespace vdc::sweep

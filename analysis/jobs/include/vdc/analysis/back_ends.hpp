@@ -1,0 +1,40 @@
+// The entry points of the two back ends that a build may leave out. Without one, they say so.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "vdc/analysis/gpu_session.hpp"
+#include "vdc/sim/simulate.hpp"
+
+namespace vdc::back_ends {
+
+/// Throws InputError in a build without sim/.
+void require_simulator();
+
+[[nodiscard]] sim::Result simulate(const Program& program, const sim::Machine& machine,
+                                   const sim::Options& options);
+
+[[nodiscard]] std::optional<gpu::Device> find_device();
+
+/// Throws DeviceError, with the reason, if there is none.
+[[nodiscard]] gpu::Device require_device();
+
+/// The same, with the advice that suits `vdc run`.
+[[nodiscard]] gpu::Device require_device_to_run();
+
+/// Throws DeviceError.
+[[nodiscard]] std::unique_ptr<gpu::GpuExecutor> load_on_gpu(const Program& program,
+                                                            std::uint64_t seed,
+                                                            const Notify& notify = {});
+
+/// Needs no GPU. Throws DeviceError without NVRTC.
+[[nodiscard]] std::string build_cubin(const Program& program, const Notify& notify);
+
+/// In bytes a second. Throws DeviceError.
+[[nodiscard]] double measure_read_bandwidth(MemorySpace space = MemorySpace::device);
+
+/// Measures the GPU and loads the program onto it. Throws DeviceError.
+[[nodiscard]] GpuSession open_gpu(const Program& program, std::uint64_t seed, const Notify& notify);
+
+}  // namespace vdc::back_ends
