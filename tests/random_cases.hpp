@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <random>
@@ -92,8 +93,9 @@ class RandomGraph {
   /// Adds nothing if the operator that it draws does not suit the width of `x`.
   void grow(const Activation& x) {
     using enum Operator;
-    const Operator op = dice_->among({linear, linear, add, silu_mul, rms_norm, rope, attention,
-                                      embedding, layer_norm, gelu, add_positions});
+    const Operator op =
+        dice_->among({linear, linear, add, silu_mul, rms_norm, rope, attention, embedding,
+                      layer_norm, gelu, add_positions, map, map, mul, relu, softmax});
     const bool has_heads = x.width % 16 == 0;
     const int head = has_heads ? dice_->among({8, 16, x.width}) : x.width;
     NodeSpec node{.out = new_name(), .op = op, .in = {x.name}};
@@ -120,10 +122,52 @@ class RandomGraph {
       node.in = {x.name, as_wide_as(x), as_wide_as(x)};
       node.head_dim = head;
       node.window = dice_->among({0, 0, 9});
-    } else if (op != gelu) {
+    } else if (op == map) {
+      draw_map(node, x);
+    } else if (op != gelu && op != relu && op != softmax) {
       node.in.push_back(as_wide_as(x));
     }
     values_.push_back({builder_.node(std::move(node)), width});
+  }
+
+  /// Joins one input after another. The functions are finite wherever their arguments are.
+  void draw_map(NodeSpec& node, const Activation& x) {
+    node.expr = any_function("a");
+    for (const char name : std::string("bcd").substr(0, dice_->below(4))) {
+      const int shape = dice_->below(5);
+      node.in.push_back(shape > 1 ? as_wide_as(x)
+                                  : input(shape == 0 ? 1 : tokens_, shape == 0 ? x.width : 1));
+      const std::string other = any_function({name});
+      const auto [before, between, after] =
+          dice_->among(std::vector<std::array<const char*, 3>>{{"(", " + ", ")"},
+                                                               {"(", " - ", ")"},
+                                                               {"(", " * tanh(", "))"},
+                                                               {"(", " / (1 + abs(", ")))"},
+                                                               {"min(", ", ", ")"},
+                                                               {"max(", ", ", ")"}});
+      node.expr = any_function(before + node.expr + between + other + after);
+    }
+  }
+
+  std::string any_function(const std::string& x) {
+    if (dice_->one_in(2)) return x;
+    const auto [before, after] =
+        dice_->among(std::vector<std::array<const char*, 2>>{{"(-", ")"},
+                                                             {"(0.75 * ", ")"},
+                                                             {"abs(", ")"},
+                                                             {"sqrt(1 + abs(", "))"},
+                                                             {"rsqrt(1 + abs(", "))"},
+                                                             {"exp(-abs(", "))"},
+                                                             {"log(1 + abs(", "))"},
+                                                             {"tanh(", ")"},
+                                                             {"erf(", ")"},
+                                                             {"relu(", ")"},
+                                                             {"sigmoid(", ")"},
+                                                             {"silu(", ")"},
+                                                             {"softplus(", ")"},
+                                                             {"gelu(", ")"},
+                                                             {"bf16(", ")"}});
+    return before + x + after;
   }
 
   std::string as_wide_as(const Activation& x) {

@@ -62,7 +62,7 @@ Source BlockLowering::source(ValueId value, const Block& block, Traffic traffic)
     return transfer;
   }
   const BufferShape shape{graph().values[value].type, block.rows, block.columns};
-  return compute(graph().nodes[fusion_->producer(value)], block, {shape}, traffic);
+  return compute(graph().nodes[fusion_->producer(value)], {block, {shape}, traffic});
 }
 
 Source BlockLowering::shared_source(ValueId value, const Block& block, Traffic traffic) {
@@ -80,10 +80,10 @@ void BlockLowering::store(const Node& node, const Block& block) {
   const Rank& rank = inputs_->rank;
   const Target target = stored(node.out, block);
   if (rank.exchange(node) != Exchange::gather) {
-    compute(node, block, target, Traffic::first);
+    compute(node, {block, target});
     return;
   }
-  const Local result = compute(node, block, {target.shape}, Traffic::first);
+  const Local result = compute(node, {block, {target.shape}});
   for (int turn = 0; turn < rank.count; ++turn) {
     writer_.copy(Local{result.index, result.shape, turn + 1 < rank.count}, target);
     send_to(rank.peer(turn));
@@ -108,79 +108,20 @@ Register BlockLowering::past(int sequence) {
   return kPast;
 }
 
-Source BlockLowering::second_input(const Node& node, const Block& block) {
-  const ValueId value = node.in[1];
-  const int width = graph().values[value].columns;
-  if (node.op == Operator::rms_norm || node.op == Operator::layer_norm) {
-    return Transfer{tensor(value), {0, 1, 0, width}, Traffic::constant};
-  }
-  if (node.op == Operator::rope || node.op == Operator::add_positions) {
-    const Sequences& sequences = *graph().sequences;
-    const bool angles = node.op == Operator::rope;  // they serve every head
-    serve(node);
-    return Transfer{
-        .tensor = tensor(value),
-        .block = {0, block.rows, angles ? 0 : block.column, angles ? width : block.columns},
-        .traffic = Traffic::constant,
-        .row = number(past(sequences.sequence_of(block.row)), sequences.token_of(block.row))};
-  }
-  return source(value, block, Traffic::second);
+Local BlockLowering::compute(const Node& node, const BlockRequest& request) {
+  return definition_of(node).lower_block(*this, node, request);
 }
 
-Local BlockLowering::compute(const Node& node, const Block& block, const Target& target,
-                             Traffic traffic) {
-  if (node.op == Operator::linear) return product(node, block, target);
-  if (node.op == Operator::experts) return writer_.compute(experts_.sum(node, block), target);
-  if (node.op == Operator::scale) return scale(node, block, target, traffic);
-  if (joins_products(node)) return joined_products(node, block, target);
-  if (node.op == Operator::gelu) {
-    const Source x = source(node.in[0], block, traffic);
-    serve(node);
-    return writer_.compute(op::Gelu{.x = writer_.take(x)}, target);
-  }
-  // Beside a fused input, a stored one comes second.
-  const Source first =
-      source(node.in[0], block, fusion_->fused(node.in[1]) ? Traffic::second : traffic);
-  const Source second = second_input(node, block);
+std::vector<Operand> BlockLowering::hold(const Node& node, std::vector<Source> sources) {
   serve(node);
-  const std::vector<Operand> in = writer_.hold({first, second});
-  switch (node.op) {
-    case Operator::rms_norm:
-      return writer_.compute(op::Norm{.x = in[0], .weight = in[1], .eps = operand::real(node.eps)},
-                             target);
-    case Operator::layer_norm:
-      return with_bias(op::LayerNorm{.x = in[0], .weight = in[1], .eps = operand::real(node.eps)},
-                       node, block, target);
-    case Operator::rope: return writer_.compute(op::Rope{.x = in[0], .angles = in[1]}, target);
-    case Operator::silu_mul:
-      return writer_.compute(op::SiluMul{.gate = in[0], .up = in[1]}, target);
-    default: return writer_.compute(op::Add{.a = in[0], .b = in[1]}, target);
-  }
-}
-
-// Of the factors, it loads the groups that hold the block's.
-Local BlockLowering::scale(const Node& node, const Block& block, const Target& target,
-                           Traffic traffic) {
-  const int factors = graph().values[node.in[1]].columns;
-  const int width = round_up(graph().values[node.out].columns / factors, kGroupColumns);
-  const int first = block.column / width / kGroupColumns * kGroupColumns;
-  const int end =
-      std::min(factors, round_up(ceil_div(block.column + block.columns, width), kGroupColumns));
-  const Source x = source(node.in[0], block, traffic);
-  serve(node);
-  const std::vector<Operand> in = writer_.hold(
-      {x, source(node.in[1], {block.row, block.rows, first, end - first}, Traffic::second)});
-  return writer_.compute(op::Scale{.x = in[0],
-                                   .factors = in[1],
-                                   .width = number(width),
-                                   .first = number(block.column - first * width)},
-                         target);
+  return writer_.hold(std::move(sources));
 }
 
 Local BlockLowering::product(const Node& node, const Block& block, const Target& target) {
-  if (slots(node) > 1) return with_bias(sum_parts(node, block), node, block, target);
+  if (slots(node) > 1)
+    return with_bias(Instruction::from(sum_parts(node, block)), node, block, target);
   const int depth = graph().values[node.in[1]].columns;
-  return with_bias(multiply(node, block, 0, depth), node, block, target);
+  return with_bias(Instruction::from(multiply(node, block, 0, depth)), node, block, target);
 }
 
 bool BlockLowering::joins_products(const Node& node) const {
@@ -204,7 +145,7 @@ Local BlockLowering::joined_products(const Node& node, const Block& block, const
                           .weights = both(one.weights, other.weights),
                           .depth = number(one.depth.value + other.depth.value)};
   serve(first);
-  return with_bias(joined, first, block, target);
+  return with_bias(Instruction::from(joined), first, block, target);
 }
 
 op::Matmul BlockLowering::multiply(const Node& node, const Block& block, int begin, int end) {
@@ -217,12 +158,12 @@ op::Matmul BlockLowering::multiply(const Node& node, const Block& block, int beg
   return {.x = x_operand, .weights = weights, .depth = number(depth)};
 }
 
-template <class Op>
-Local BlockLowering::with_bias(const Op& op, const Node& node, const Block& block,
+Local BlockLowering::with_bias(const Instruction& instruction, const Node& node, const Block& block,
                                const Target& target) {
-  if (node.in.size() < 3) return writer_.compute(op, target);
-  const Local sum = writer_.compute(op, {{DType::f32, block.rows, block.columns}});
-  const Transfer bias{tensor(node.in[2]), {0, 1, block.column, block.columns}, Traffic::constant};
+  const ValueId offsets = input_with(node, &InputDefinition::is_bias);
+  if (offsets == kNone) return writer_.compute(instruction, target);
+  const Local sum = writer_.compute(instruction, {{DType::f32, block.rows, block.columns}});
+  const Transfer bias{tensor(offsets), {0, 1, block.column, block.columns}, Traffic::constant};
   const std::vector<Operand> in = writer_.hold({sum, bias});
   return writer_.compute(op::Add{.a = in[0], .b = in[1]}, target);
 }

@@ -9,6 +9,13 @@
 
 namespace vdc::compiler {
 
+/// What `OperatorDefinition::lower_block` is to compute, and where to.
+struct BlockRequest {
+  Block block;
+  Target target;
+  Traffic traffic = Traffic::first;  ///< That of the node's first input.
+};
+
 class BlockLowering {
  public:
   BlockLowering(const Inputs& inputs, const Fusion& fusion, Storage& storage);
@@ -61,25 +68,25 @@ class BlockLowering {
   /// register names. It is below `sequences`.
   void choose_sequence_by(Register chosen, int sequences);
 
- private:
-  /// `traffic` is that of the node's first input.
-  Local compute(const Node& node, const Block& block, const Target& target, Traffic traffic);
+  /// The operands for sources that the node's next instruction holds together.
+  std::vector<Operand> hold(const Node& node, std::vector<Source> sources);
+  /// Computes the instruction, and adds the node's bias if it has one.
+  Local with_bias(const Instruction& instruction, const Node& node, const Block& block,
+                  const Target& target);
+
   Local product(const Node& node, const Block& block, const Target& target);
   /// Whether it is an `add` of two products that one `matmul` can take, one behind the other.
   [[nodiscard]] bool joins_products(const Node& node) const;
   Local joined_products(const Node& node, const Block& block, const Target& target);
+
+ private:
+  Local compute(const Node& node, const BlockRequest& request);
   /// Writes the loads for these columns of the depth, and returns the instruction that takes them.
   op::Matmul multiply(const Node& node, const Block& block, int begin, int end);
   /// Where one part of a block of a product lies.
   Transfer partial(const Node& node, const Block& block, int slot);
   /// Writes all that adds a block's parts but for the last addition, which it returns.
   op::Add sum_parts(const Node& node, const Block& block);
-  /// Computes `op`, and adds the node's third input if it has one.
-  template <class Op>
-  Local with_bias(const Op& op, const Node& node, const Block& block, const Target& target);
-  Local scale(const Node& node, const Block& block, const Target& target, Traffic traffic);
-  /// The second input of a node that is not `linear`.
-  Source second_input(const Node& node, const Block& block);
 
   const Inputs* inputs_;
   const Fusion* fusion_;

@@ -29,19 +29,18 @@ Block block_size(const BlockLowering& lowering, const Node& root) {
   int span = kGroupColumns;
   int bytes_each = element_bytes(graph.values[root.out].type);
   for (const Node* node : lowering.fusion().tree(root)) {
-    if (multiplies(node->op)) {
+    if (multiplies(*node)) {
       const int columns = lowering.storage().shape(last_weight(*node)).panel_rows;
       lowering.inputs().choices.of(root).block = columns;
       return {0, panel_rows, 0, columns};
     }
-    const Value& last = graph.values[node->in.back()];
-    if (node->op == Operator::rms_norm || node->op == Operator::rope ||
-        node->op == Operator::layer_norm) {
-      span = std::lcm(span, last.columns);
+    if (const auto own = definition_of(*node).span) span = std::lcm(span, own(graph, *node));
+    for (const ValueId in : node->in) {
+      bytes_each = std::max(bytes_each, element_bytes(graph.values[in].type));
     }
-    bytes_each = std::max(
-        {bytes_each, element_bytes(graph.values[node->in[0]].type), element_bytes(last.type)});
-    if (node->in.size() > 2) bytes_each = element_bytes(DType::f32);  // what takes the bias
+    if (input_with(*node, &InputDefinition::is_bias) != kNone) {
+      bytes_each = std::max(bytes_each, element_bytes(DType::f32));
+    }
   }
   const Value& value = graph.values[root.out];
   const std::int64_t elements = block_elements(lowering.inputs(), root, value, bytes_each);
@@ -56,7 +55,7 @@ std::vector<Block> cut_blocks(const BlockLowering& lowering, const Node& root) {
   const Block size = block_size(lowering, root);
   const int panel_rows = lowering.storage().shape(root.out).panel_rows;
   // A block takes its angles, or its rows of a table, from one sequence's positions.
-  const bool positioned = root.op == Operator::rope || root.op == Operator::add_positions;
+  const bool positioned = input_with(root, &InputDefinition::by_position) != kNone;
   const int begin = lowering.inputs().rank.first_column(root);
   const int end = begin + lowering.inputs().rank.columns(root);
   std::vector<Block> blocks;
@@ -89,8 +88,8 @@ void order_for_reuse(std::vector<Block>& blocks) {
 /// ranks there are, and a rank has about as many tasks as the value has blocks.
 std::vector<Piece> cut_pieces(BlockLowering& lowering, const Node& root, Work work) {
   std::vector<Block> blocks = cut_blocks(lowering, root);
-  if (std::ranges::any_of(lowering.fusion().tree(root), multiplies, &Node::op))
-    order_for_reuse(blocks);
+  const auto is_product = [](const Node* node) { return multiplies(*node); };
+  if (std::ranges::any_of(lowering.fusion().tree(root), is_product)) order_for_reuse(blocks);
   const std::vector<const Node*> products = lowering.split_products(root);
   const int sms = lowering.inputs().choices.sm_count(root);
   std::vector<Piece> pieces;
@@ -117,7 +116,7 @@ std::vector<Piece> cut_pieces(BlockLowering& lowering, const Node& root, Work wo
     return pieces;
   }
   for (const Node* product : products) {
-    if (product->op == Operator::experts) {
+    if (is_routed(*product)) {
       for (const auto& [block, slot] : lowering.experts().activations(*product)) {
         pieces.push_back({&root, block, product, slot, static_cast<int>(pieces.size()) / sms});
       }
@@ -170,7 +169,7 @@ void lower_blocks(BlockLowering& lowering, const std::vector<const Node*>& roots
     lowering.begin_task(*piece.root);
     if (piece.product == nullptr) {
       lowering.store(*piece.root, piece.block);
-    } else if (piece.product->op == Operator::experts) {
+    } else if (is_routed(*piece.product)) {
       lowering.experts().activate(*piece.product, {piece.block, piece.part});
     } else {
       lowering.store_part(*piece.product, piece.block, piece.part);

@@ -2,6 +2,7 @@
 #include "choices.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <concepts>
@@ -32,25 +33,27 @@ void for_each_shared_key(const Visitor& visit) {
   throw InputError(where + ": " + message);
 }
 
-/// The operators that a key is for, if `op` is not among them.
-const char* only_for(std::string_view key, const OperatorSchedule& choices, Operator op) {
-  const bool linear = op == Operator::linear;
-  const bool attention = op == Operator::attention;
-  if (key == "tile_bytes" && !multiplies(op)) return "linear and experts operators";
-  if (key == "block" && (attention || op == Operator::sample || op == Operator::route)) {
-    return "operators other than attention, sample and route";
+/// Whether an operator takes this key of a rule.
+bool takes(const OperatorDefinition& op, std::string_view key, const OperatorSchedule& choices) {
+  if (key == "tile_bytes") return op.fusion == FusionClass::product;
+  if (key == "block") return op.has_block;
+  if (key == "fuse") return choices.fuse != true || op.fusion != FusionClass::stored;
+  if (key == "parts" && !op.split_of_parts) return false;
+  if ((key != "split" && key != "parts") || !choices.split) return true;
+  return std::ranges::count(op.splits, *choices.split) > 0;
+}
+
+/// The operators that take it, or those that do not if they are fewer.
+std::string takers(std::string_view key, const OperatorSchedule& choices) {
+  Names takers;
+  Names others;
+  for (const OperatorDefinition& op : operator_definitions()) {
+    (takes(op, key, choices) ? takers : others).push_back(op.name);
   }
-  if (key == "parts" && !linear && !attention) return "linear and attention operators";
-  if (key == "fuse" && choices.fuse == true &&
-      (!works_by_block(op) || op == Operator::add_positions)) {
-    return "linear, experts, add, silu_mul, gelu, scale, norm and rope operators";
+  if (others.size() < takers.size()) {
+    return fmt::format("operators other than {}", fmt::join(others, ", "));
   }
-  if ((key != "split" && key != "parts") || !choices.split) return nullptr;
-  switch (*choices.split) {
-    case Split::rows: return attention ? "operators other than attention" : nullptr;
-    case Split::k: return linear ? nullptr : "linear operators";
-    default: return attention ? nullptr : "attention operators";
-  }
+  return fmt::format("{} operators", fmt::join(takers, " and "));
 }
 
 /// The first product of adapters has rows for only a few SMs, which then start late on the
@@ -59,10 +62,10 @@ const char* only_for(std::string_view key, const OperatorSchedule& choices, Oper
 bool pays_to_split(const Graph& graph, const Node& node, int sms) {
   constexpr int kLeastDepth = 10240;
   const auto scales_it = [&](const Node& other) {
-    return other.op == Operator::scale && other.in[0] == node.out;
+    return input_with(other, &InputDefinition::by_span) != kNone && other.in[0] == node.out;
   };
   const auto norms_its_input = [&](const Node& other) {
-    return is_norm(other.op) && other.out == node.in[0];
+    return definition_of(other).normalises && other.out == node.in[0];
   };
   const Value& weights = graph.values[node.in[1]];
   return weights.columns >= kLeastDepth &&
@@ -109,7 +112,7 @@ Choices::Choices(const Graph& graph, const Schedule& schedule, const MachineLimi
     settle_sms(node);
     settle_split(node);
     settle(choices.wait, WaitFor::merged);
-    if (streams(node.op)) settle(choices.port, port_for(Traffic::stream, schedule));
+    if (streams(node)) settle(choices.port, port_for(Traffic::stream, schedule));
     if (choices.port && *choices.port >= schedule.load_ports) {
       refuse(node, "port",
              fmt::format("there is no port {}, since schedule.load_ports is {}", *choices.port,
@@ -132,7 +135,7 @@ void Choices::apply(const OperatorRule& rule, const std::vector<const Node*>& no
     }
     bool used = false;
     for (const Node* node : nodes) {
-      if (only_for(key, rule.choices, node->op) != nullptr) continue;
+      if (!takes(definition_of(*node), key, rule.choices)) continue;
       used = true;
       of(*node).*member = choice;
       origins_[{index(*node), key}] = &rule;
@@ -142,7 +145,7 @@ void Choices::apply(const OperatorRule& rule, const std::vector<const Node*>& no
     }
     if (used) return;
     fail(rule, fmt::format("this {} is only for {}, and {} names none", key,
-                           only_for(key, rule.choices, nodes.front()->op), quote(rule.pattern)));
+                           takers(key, rule.choices), quote(rule.pattern)));
   });
 }
 
@@ -175,14 +178,14 @@ void Choices::settle_sms(const Node& node) {
 void Choices::settle_split(const Node& node) {
   OperatorSchedule& choices = of(node);
   if (choices.parts) {
-    const Split implied = node.op == Operator::linear ? Split::k : Split::slice;
+    const Split implied = definition_of(node).split_of_parts.value();
     if (!cuts_into_parts(settle(choices.split, implied))) {
       refuse(node, "parts",
              fmt::format("a split by {} has no parts; split by {}, or set parts to auto",
                          spell(*choices.split), spell(implied)));
     }
   }
-  if (node.op != Operator::linear) return;
+  if (!is_dense_product(node)) return;
   const Split usual = pays_to_split(*graph_, node, sm_count(node)) ? Split::k : Split::rows;
   if (settle(choices.split, usual) != Split::k) return;
   const int depth = graph_->values[node.in[1]].columns;

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "vdc/compiler/graph.hpp"
+#include "vdc/compiler/operator_definition.hpp"
 #include "vdc/compiler/schedule.hpp"
 
 namespace vdc::compiler {
@@ -51,20 +51,6 @@ class Choices {
   std::vector<OperatorSchedule> all_;
   std::map<std::pair<int, std::string_view>, const OperatorRule*> origins_;  ///< By node and key.
 };
-
-/// Whether a block of its result is a product with a panel of weights.
-inline bool multiplies(Operator op) { return op == Operator::linear || op == Operator::experts; }
-
-inline bool is_norm(Operator op) { return op == Operator::rms_norm || op == Operator::layer_norm; }
-
-/// Whether the operator streams weights or a cache.
-inline bool streams(Operator op) { return multiplies(op) || op == Operator::attention; }
-
-/// Whether a task computes any block of the result from the same block, or rows, of its inputs.
-inline bool works_by_block(Operator op) {
-  return op != Operator::attention && op != Operator::embedding && op != Operator::argmax &&
-         op != Operator::sample && op != Operator::route;
-}
 
 /// The chosen value if there is one. Otherwise `fallback` becomes the choice.
 template <class Choice>

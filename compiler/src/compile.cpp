@@ -79,6 +79,7 @@ Compiled complete(const Graph& graph, const Inputs& inputs, Storage& storage, Lo
   program.counters = derive_dependencies(inputs, storage, lowered.tasks);
   program.tensors = std::move(storage.tensors);
   program.groups = emit_groups(inputs, lowered.tasks);
+  program.expressions = lowered.expressions;
   program.demand = graph.demand;
   Schedule chosen = inputs.schedule;
   chosen.placement = place_tensors(graph, chosen, inputs.machine, program, storage.homes);
@@ -104,7 +105,7 @@ Compiled complete(const Graph& graph, const Inputs& inputs, Storage& storage, Lo
 Schedule settled(Schedule schedule, const Graph& graph, const MachineLimits& machine) {
   // A tile costs a port the same whatever its size, and the ring must hold several.
   // Experts are chosen too late to gather there, so their tiles' costs count for more.
-  const bool routed = graph.has(Operator::experts);
+  const bool routed = std::ranges::any_of(graph.nodes, is_routed);
   if (schedule.tile_bytes == 0) {
     schedule.tile_bytes = routed ? std::min<std::int64_t>(32 << 10, machine.shared_memory / 7)
                                  : std::min<std::int64_t>(24 << 10, machine.shared_memory / 9);
@@ -130,7 +131,7 @@ bool is_long_prompt(const Graph& graph) {
 bool cuts_tokens(const Graph& graph, const Budget& budget) {
   return budget.token_block() < kMaxMatmulTokens &&
          std::ranges::any_of(graph.nodes, [&](const Node& node) {
-           return multiplies(node.op) && graph.values[node.out].rows > budget.token_block();
+           return multiplies(node) && graph.values[node.out].rows > budget.token_block();
          });
 }
 

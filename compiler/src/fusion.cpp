@@ -12,45 +12,43 @@
 namespace vdc::compiler {
 namespace {
 
-/// Bounds the local buffers that one tree needs.
+/// These bound the local buffers that one tree needs.
 constexpr int kMaxTreeHeight = 6;
+constexpr int kMaxFusedInputs = 2;
 
 /// Why a value cannot be fused, if it cannot.
 using Obstacle = std::optional<std::string>;
 
-bool elementwise(Operator op) {
-  return op == Operator::add || op == Operator::silu_mul || op == Operator::gelu ||
-         op == Operator::scale;
-}
-
-bool is_product(const Node* node) { return multiplies(node->op); }
+bool is_product(const Node* node) { return multiplies(*node); }
 
 /// Whether it would be fused into its users' beginning. The others are fused as their operands.
-bool is_prologue(const Node& node) { return is_norm(node.op) || node.op == Operator::rope; }
+bool is_prologue(const Node& node) { return definition_of(node).fusion == FusionClass::prologue; }
 
-/// The columns that `rms_norm` or `rope` treats together.
-int span(const Graph& graph, const Node& node) { return graph.values[node.in[1]].columns; }
-
-/// Whether `user` takes the result of `node`, an `rms_norm` or `rope`, in whole spans and once.
+/// Whether `user` takes the result of `node` in whole spans and once.
 bool takes_whole_heads(const Graph& graph, const Node& user, const Node& node) {
-  if (std::count(user.in.begin(), user.in.end(), node.out) != 1) return false;
-  if (user.op == Operator::rope) return span(graph, user) % span(graph, node) == 0;
-  if (user.op != Operator::attention || user.head_dim % span(graph, node) != 0) return false;
-  // Every block of a prompt's queries needs the keys before it, so those are computed only once.
-  const bool decoding =
-      graph.sequences && graph.sequences->tokens == 1 && graph.sequences->chunk == 1;
-  return user.in[0] == node.out || (user.in[1] == node.out && decoding);
+  const auto takes_heads = definition_of(user).takes_heads;
+  return takes_heads != nullptr && std::ranges::count(user.in, node.out) == 1 &&
+         takes_heads(graph, user, node.out, definition_of(node).span(graph, node));
+}
+
+/// Whether a block of `user` takes another block of `value` than its own.
+bool is_spread(const Rank& rank, ValueId value, const Node& user) {
+  const Value& own = rank.graph.values[value];
+  const Value& result = rank.graph.values[user.out];
+  return own.rows != result.rows || own.columns != result.columns ||
+         rank.portions[value].cut != rank.portions[user.out].cut ||
+         input_with(user, &InputDefinition::by_span) == value;
 }
 
 Obstacle prologue_obstacle(const Inputs& inputs, const Node& node,
                            const std::vector<const Node*>& users) {
   if (inputs.choices.of(node).block) return "it has a `block`, and its users would decide that";
-  if (is_norm(node.op) && std::ranges::all_of(users, is_product)) {
+  if (definition_of(node).normalises && std::ranges::all_of(users, is_product)) {
     const auto split = [&](const Node* user) { return inputs.choices.of(*user).split == Split::k; };
     if (std::ranges::none_of(users, split)) return std::nullopt;
     return "a product that is split by k takes only a part of each row";
   }
-  if (node.op != Operator::layer_norm && users.size() == 1 &&
+  if (definition_of(node).by_head && users.size() == 1 &&
       takes_whole_heads(inputs.graph, *users.front(), node)) {
     return std::nullopt;
   }
@@ -103,8 +101,12 @@ Obstacle Fusion::obstacle(const Inputs& inputs, const Node& node) const {
   for (const Node* user : users) {
     if (Obstacle reason = inputs.choices.disagreement(node, *user)) return reason;
   }
-  if (is_prologue(node)) return prologue_obstacle(inputs, node, users);
-  if (!elementwise(node.op) && !is_product(&node)) return "its kind of operator is always stored";
+  switch (definition_of(node).fusion) {
+    case FusionClass::stored: return "its kind of operator is always stored";
+    case FusionClass::prologue: return prologue_obstacle(inputs, node, users);
+    case FusionClass::elementwise:
+    case FusionClass::product: break;
+  }
 
   // The user's block is this one's. Products in one tree get one panel height, which a weight that
   // serves several products cannot promise.
@@ -112,12 +114,15 @@ Obstacle Fusion::obstacle(const Inputs& inputs, const Node& node) const {
     return fmt::format("its weight {} serves several products",
                        quote(graph.values[last_weight(node)].name));
   }
-  if (users.size() == 1 && users.front()->op == Operator::scale &&
-      users.front()->in[1] == node.out) {
-    return "the factors of a scale are always stored";
+  if (users.size() != 1 || definition_of(*users.front()).fusion != FusionClass::elementwise) {
+    return "it fuses only into one add or other elementwise operator that uses it once";
   }
-  if (users.size() != 1 || !elementwise(users.front()->op)) {
-    return "it fuses only into one add, silu_mul, gelu or scale that uses it once";
+  if (is_spread(inputs.rank, node.out, *users.front())) {
+    return "factors, and a row or a column that serves all, are always stored";
+  }
+  if (std::ranges::count_if(users.front()->in, [&](ValueId in) { return fused_[in]; }) >=
+      kMaxFusedInputs) {
+    return fmt::format("no more than {} inputs of one operator can be fused", kMaxFusedInputs);
   }
   const int own = fixed_panel_rows(node);
   const int others = fixed_panel_rows(*users.front());
@@ -149,10 +154,10 @@ bool Fusion::worth_fusing(const Inputs& inputs, const Choices& given, const Node
 }
 
 bool Fusion::adds_products(const Node& node) const {
-  return node.op == Operator::add && std::ranges::all_of(node.in, [&](ValueId value) {
+  return is_sum(*graph_, node) && std::ranges::all_of(node.in, [&](ValueId value) {
            if (!fused_[value]) return false;
            const Node& product = graph_->nodes[producer_[value]];
-           return product.op == Operator::linear && !fused_[product.in[0]];
+           return is_dense_product(product) && !fused_[product.in[0]];
          });
 }
 

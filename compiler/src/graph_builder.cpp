@@ -16,15 +16,7 @@ void builder::fail(const std::string& where, std::string_view message) {
 }
 
 void builder::fail(const NodeSpec& node, std::string_view message) {
-  fail(node.where, fmt::format("{} {}: {}", operator_names().at(static_cast<int>(node.op)),
-                               quote(node.out), message));
-}
-
-const Names& operator_names() {
-  static const Names names = {"linear",        "add",       "silu_mul", "rms_norm",   "rope",
-                              "attention",     "embedding", "argmax",   "layer_norm", "gelu",
-                              "add_positions", "sample",    "scale",    "route",      "experts"};
-  return names;
+  fail(node.where, fmt::format("{} {}: {}", definition_of(node.op).name, quote(node.out), message));
 }
 
 const Names& type_names() {

@@ -14,13 +14,34 @@ namespace {
 constexpr std::string_view kAuto = "auto";
 constexpr std::string_view kAllSms = "all";
 
-const Names& names_of(Split /*type*/) {
-  static const Names names{"rows", "k", "head", "slice", "length"};
-  return names;
+// Each gives nothing for the number past its last choice.
+
+std::string_view name_of(Split split) {
+  switch (split) {
+    case Split::rows: return "rows";
+    case Split::k: return "k";
+    case Split::head: return "head";
+    case Split::slice: return "slice";
+    case Split::length: return "length";
+  }
+  return {};
 }
 
-const Names& names_of(WaitFor /*type*/) {
-  static const Names names{"tensor", "tile", "merged"};
+std::string_view name_of(WaitFor wait) {
+  switch (wait) {
+    case WaitFor::tensor: return "tensor";
+    case WaitFor::tile: return "tile";
+    case WaitFor::merged: return "merged";
+  }
+  return {};
+}
+
+template <class Choice>
+Names names_of() {
+  Names names;
+  while (!name_of(static_cast<Choice>(names.size())).empty()) {
+    names.emplace_back(name_of(static_cast<Choice>(names.size())));
+  }
   return names;
 }
 
@@ -46,11 +67,11 @@ SmRange read_sm_range(const std::string& text, const YamlNode& node) {
 template <class Choice>
 struct Spelling {
   static Choice read(const YamlNode& node, const char* key, Range /*range*/) {
-    return static_cast<Choice>(node.choice(key, names_of(Choice{})));
+    return static_cast<Choice>(node.choice(key, names_of<Choice>()));
   }
-  static std::string write(Choice choice) { return names_of(choice)[static_cast<int>(choice)]; }
+  static std::string write(Choice choice) { return std::string(name_of(choice)); }
   static std::string valid(Range /*range*/) {
-    return fmt::to_string(fmt::join(names_of(Choice{}), ", "));
+    return fmt::to_string(fmt::join(names_of<Choice>(), ", "));
   }
 };
 

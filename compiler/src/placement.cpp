@@ -77,10 +77,8 @@ class Placer {
       if (!homes[value]) continue;
       for (const Share& share : homes[value]->all_shares()) {
         if (program.tensors[share.tensor].space == MemorySpace::replicated) continue;
-        const bool streamed =
-            graph.values[value].rows > 1 && has_role(value, builder::Role::weight);
-        const bool indexed =
-            has_role(value, builder::Role::table) || has_role(value, builder::Role::stack);
+        const bool streamed = graph.values[value].rows > 1 && has_role(value, Role::weight);
+        const bool indexed = has_role(value, Role::table) || has_role(value, Role::stack);
         pieces_.push_back({value, share, program.tensors[share.tensor].shape, streamed,
                            !streamed && indexed, divisible[share.tensor]});
       }
@@ -208,11 +206,10 @@ class Placer {
     return graph_->values[piece.value].name;
   }
 
-  [[nodiscard]] bool has_role(ValueId value, builder::Role role) const {
+  [[nodiscard]] bool has_role(ValueId value, Role role) const {
     return std::ranges::any_of(graph_->nodes, [&](const Node& node) {
       const auto operand = std::ranges::find(node.in, value);
-      return operand != node.in.end() &&
-             builder::role_of(node.op, operand - node.in.begin()) == role;
+      return operand != node.in.end() && role_of(node.op, operand - node.in.begin()) == role;
     });
   }
 
@@ -222,16 +219,16 @@ class Placer {
       const Value& value = graph_->values[of];
       return 1.0 * graph_->passes(value) * value.rows * value.columns * element_bytes(value.type);
     };
-    if (has_role(id, builder::Role::stack)) {
+    if (has_role(id, Role::stack)) {
       double all_stacks = 0;
       for (ValueId other = 0; other < std::ssize(graph_->values); ++other) {
-        if (has_role(other, builder::Role::stack)) all_stacks += bytes(other);
+        if (has_role(other, Role::stack)) all_stacks += bytes(other);
       }
       return static_cast<double>(chosen_expert_bytes(*graph_)) * bytes(id) / all_stacks;
     }
     for (const Node& node : graph_->nodes) {
       if (node.out == id) return 0;
-      if (node.op != Operator::attention || node.in[3] != id) continue;
+      if (input_with(node, Role::cache) != id) continue;
       double positions = 0;  // this step's own come from the activations
       for (const double length :
            std::get<ListFill>(graph_->values[graph_->sequences.value().lengths].fill).values) {
@@ -239,9 +236,7 @@ class Placer {
       }
       return bytes(id) * positions / graph_->values[id].rows;
     }
-    return has_role(id, builder::Role::weight) || has_role(id, builder::Role::activation)
-               ? bytes(id)
-               : 0;
+    return has_role(id, Role::weight) || has_role(id, Role::activation) ? bytes(id) : 0;
   }
 
   /// Each divisible weight gives the same share of the bytes, and makes up for the rounding of

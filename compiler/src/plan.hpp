@@ -49,9 +49,7 @@ inline Part part_of(const Graph& graph, const Node& node) {
 }
 
 /// Of an operator that `multiplies`: the weight whose panels are the blocks of its result.
-inline ValueId last_weight(const Node& node) {
-  return node.in[node.op == Operator::experts ? 4 : 1];
-}
+inline ValueId last_weight(const Node& node) { return node.in[definition_of(node).panel_input]; }
 
 /// The most experts that so many tokens can choose together.
 inline int most_experts(int experts, int count, int tokens) {

@@ -148,6 +148,12 @@ class Joiner {
           operand.id = static_cast<std::uint16_t>(numbers[operand.id]);
         }
       }
+      for (Step& step : task.compute) {
+        for (Operand& operand : step.instruction.operands) {
+          if (operand.kind != Operand::Kind::expression) continue;
+          operand = declare(joined_.lowered.expressions, own.expressions[operand.id]);
+        }
+      }
       joined_.lowered.tasks.push_back(std::move(task));
     }
   }

@@ -11,7 +11,7 @@
 #include <optional>
 
 #include "ranks.hpp"
-#include "vdc/compiler/graph_builder.hpp"
+#include "vdc/compiler/operator_definition.hpp"
 #include "vdc/support/error.hpp"
 
 namespace vdc::compiler {
@@ -71,6 +71,8 @@ std::pair<Cut, Cut> cut_heads(int heads, int key_heads, int ranks) {
   return {queries, keys};
 }
 
+RankRule rule_of(const Node& node) { return definition_of(node).ranks; }
+
 bool overlaps(const Cut& cut) {
   const auto overlap = [](const Run& run, const Run& next) { return next.begin < run.end; };
   return std::ranges::adjacent_find(cut, overlap) != cut.end();
@@ -86,10 +88,10 @@ class ColumnCuts {
     for (const Repeat& repeat : graph.repeats) keep_whole({repeat.initial, repeat.result});
     if (graph.feedback) keep_whole({graph.feedback->from, graph.feedback->to});
     for (const Node& node : graph.nodes) {
-      if (node.op == Operator::attention) propose_heads(node);
+      if (rule_of(node) == RankRule::heads) propose_heads(node);
     }
     for (const Node& node : graph.nodes) {
-      if (node.op != Operator::linear || !of(node.out).empty()) continue;
+      if (rule_of(node) != RankRule::product || !of(node.out).empty()) continue;
       propose(node.out, even_cut(columns(node.out), family(node.out).span, ranks));
     }
     while (std::ranges::any_of(graph.nodes, [&](const Node& node) { return mend(node); })) {
@@ -109,37 +111,41 @@ class ColumnCuts {
   [[nodiscard]] int columns(ValueId value) const { return graph_->values[value].columns; }
 
   void relate(const Node& node) {
-    if (node.op == Operator::linear) return;
-    sets_.union_set(node.out, node.in[0]);
-    if (node.op == Operator::attention) sets_.union_set(node.in[1], node.in[2]);
-    if (node.op == Operator::add || node.op == Operator::silu_mul) {
-      sets_.union_set(node.out, node.in[1]);
+    switch (rule_of(node)) {
+      case RankRule::whole:
+      case RankRule::product: return;
+      case RankRule::columns:
+        for (const ValueId value : activations(node)) {
+          if (columns(value) == columns(node.out)) sets_.union_set(node.out, value);
+        }
+        return;
+      case RankRule::heads:
+        sets_.union_set(node.out, node.in[0]);
+        sets_.union_set(node.in[1], node.in[2]);
+        return;
+      case RankRule::unsupported:
+        throw InputError(fmt::format(
+            "{} cannot be split among {} GPUs: tensor parallelism is not implemented for {} {}",
+            quote(graph_->name), ranks_, definition_of(node).name,
+            quote(graph_->values[node.out].name)));
     }
   }
 
   void constrain(const Node& node) {
-    switch (node.op) {
-      case Operator::linear:
-      case Operator::add:
-      case Operator::silu_mul:
-      case Operator::gelu:
-      case Operator::attention: return;
-      case Operator::rms_norm:
-      case Operator::rope:
-        family(node.out).span = std::lcm(family(node.out).span, columns(node.in[1]));
-        return;
-      case Operator::embedding:
-      case Operator::argmax:
-      case Operator::layer_norm:
-      case Operator::add_positions:
-      case Operator::sample: return keep_whole({node.out});
-      case Operator::scale: return keep_whole({node.out, node.in[1]});
-      default:
-        throw InputError(fmt::format(
-            "{} cannot be split among {} GPUs: tensor parallelism is not implemented for {} {}",
-            quote(graph_->name), ranks_, operator_names().at(static_cast<int>(node.op)),
-            quote(graph_->values[node.out].name)));
+    if (rule_of(node) == RankRule::whole) {
+      keep_whole({node.out});
+      for (const ValueId value : activations(node)) keep_whole({value});
+    } else if (const auto span = definition_of(node).span) {
+      family(node.out).span = std::lcm(family(node.out).span, span(*graph_, node));
     }
+  }
+
+  static std::vector<ValueId> activations(const Node& node) {
+    std::vector<ValueId> values;
+    for (std::size_t input = 0; input < node.in.size(); ++input) {
+      if (role_of(node.op, input) == Role::activation) values.push_back(node.in[input]);
+    }
+    return values;
   }
 
   void keep_whole(std::initializer_list<ValueId> values) {
@@ -169,11 +175,11 @@ class ColumnCuts {
   /// Makes a family whole if the node cannot work otherwise. Returns whether it did.
   bool mend(const Node& node) {
     const Cut& first = of(node.in[0]);
-    if (node.op == Operator::attention && first.empty() != of(node.in[1]).empty()) {
+    if (rule_of(node) == RankRule::heads && first.empty() != of(node.in[1]).empty()) {
       keep_whole({node.in[0], node.in[1]});
-    } else if (node.op == Operator::linear && overlaps(first)) {
+    } else if (rule_of(node) == RankRule::product && overlaps(first)) {
       keep_whole({node.in[0]});  // or the sum would count some columns twice
-    } else if (node.op == Operator::linear && !first.empty() && !of(node.out).empty()) {
+    } else if (rule_of(node) == RankRule::product && !first.empty() && !of(node.out).empty()) {
       keep_whole({node.out});
     } else {
       return false;
@@ -231,11 +237,14 @@ class Splitter {
   Exchange divide_operands(Node& node) {
     std::vector<Division> in;
     in.reserve(node.in.size());
-    for (const ValueId value : node.in) in.push_back({.columns = cuts_.of(value)});
+    for (const ValueId value : node.in) {
+      const bool flows = role_of(node.op, in.size()) == Role::activation;
+      in.push_back({.columns = flows ? cuts_.of(value) : Cut{}});
+    }
     const Cut& out = cuts_.of(node.out);
     Exchange exchange = Exchange::none;
-    if (node.op == Operator::attention) in[3].columns = scaled(in[1].columns, 2);
-    if (node.op == Operator::linear) {
+    if (rule_of(node) == RankRule::heads) in[3].columns = scaled(in[1].columns, 2);
+    if (rule_of(node) == RankRule::product) {
       in[1] = {out, in[0].columns};
       if (in.size() > 2) in[2].columns = out;
       if (!in[0].columns.empty()) {

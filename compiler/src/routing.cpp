@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "vdc/compiler/operator_definition.hpp"
 #include "vdc/isa/random.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/names.hpp"
@@ -83,7 +84,7 @@ int passes_of(const Graph& graph, const Node& node) { return graph.passes(graph.
 Routing seeded_routing(const Graph& graph, double skew, std::uint64_t seed) {
   Routing routing;
   for (const Node& node : graph.nodes) {
-    if (node.op != Operator::route) continue;
+    if (!definition_of(node).chooses_experts) continue;
     routing[graph.values[node.out].name] = draw_choices(graph, node, skew, seed);
   }
   return routing;
@@ -94,7 +95,7 @@ void assume_routing(Graph& graph, const Routing& routing) {
   for (const auto& known : graph.routing) names.push_back(known.first);
   for (const auto& [name, choices] : routing) {
     const auto named = [&, &name = name](const Node& node) {
-      return node.op == Operator::route && graph.values[node.out].name == name;
+      return definition_of(node).chooses_experts && graph.values[node.out].name == name;
     };
     const auto route = std::ranges::find_if(graph.nodes, named);
     if (route == graph.nodes.end()) throw InputError(unknown_name("route", name, names));
@@ -110,7 +111,7 @@ void assume_routing(Graph& graph, const Routing& routing) {
 std::int64_t chosen_expert_bytes(const Graph& graph) {
   std::int64_t bytes = 0;
   for (const Node& node : graph.nodes) {
-    if (node.op != Operator::experts) continue;
+    if (!is_routed(node)) continue;
     const Value& weights = graph.values[node.in[1]];
     const Value& gate = graph.values[node.in[2]];
     const std::int64_t each =

@@ -10,7 +10,7 @@
 namespace vdc::compiler {
 
 int BlockLowering::parts(const Node& node) const {
-  return node.op == Operator::linear ? inputs_->choices.of(node).parts.value_or(1) : 1;
+  return is_dense_product(node) ? inputs_->choices.of(node).parts.value_or(1) : 1;
 }
 
 int BlockLowering::slots(const Node& node) const {
@@ -20,8 +20,7 @@ int BlockLowering::slots(const Node& node) const {
 
 std::vector<const Node*> BlockLowering::split_products(const Node& root) const {
   std::vector<const Node*> nodes = fusion_->tree(root);
-  std::erase_if(
-      nodes, [&](const Node* node) { return slots(*node) == 1 && node->op != Operator::experts; });
+  std::erase_if(nodes, [&](const Node* node) { return slots(*node) == 1 && !is_routed(*node); });
   return nodes;
 }
 

@@ -54,16 +54,19 @@ std::vector<Product> find_products(const Inputs& inputs, const Fusion& fusion, c
   for (const Node* root : stage.roots) {
     Product product{.root = root, .weights = {}, .columns = inputs.rank.columns(*root)};
     for (const Node* node : fusion.tree(*root)) {
-      const bool holds_two = node->op == Operator::add || node->op == Operator::silu_mul;
-      if (holds_two && !fusion.adds_products(*node)) product.live_blocks += 2;
-      if (node->op == Operator::gelu || node->op == Operator::scale) product.live_blocks += 1;
-      if (node->op == Operator::experts) {
-        product.weights.push_back(node->in[4]);
+      const OperatorDefinition& definition = definition_of(*node);
+      if (definition.fusion == FusionClass::elementwise && !fusion.adds_products(*node)) {
+        for (std::size_t input = 0; input < node->in.size(); ++input) {
+          if (!definition.inputs[input].by_span) ++product.live_blocks;
+        }
+      }
+      if (is_routed(*node)) {
+        product.weights.push_back(last_weight(*node));
         product.whole_panels = true;
         product.depth +=
-            std::llround(usual_experts(inputs, *node)) * graph.values[node->in[4]].columns;
+            std::llround(usual_experts(inputs, *node)) * graph.values[last_weight(*node)].columns;
       }
-      if (node->op != Operator::linear) continue;
+      if (!is_dense_product(*node)) continue;
       product.weights.push_back(node->in[1]);
       product.depth += graph.values[node->in[1]].columns;
       if (node->in.size() > 2) product.live_blocks += 2;  // the FP32 sum that takes the bias
@@ -166,7 +169,7 @@ void choose_activation_panels(const Inputs& inputs, const Fusion& fusion, const 
                               std::vector<int>& panels) {
   for (const Node* root : stage.roots) {
     for (const Node* node : fusion.tree(*root)) {
-      if (node->op != Operator::experts) continue;
+      if (!is_routed(*node)) continue;
       const Product product = activations_of(inputs, *root, *node);
       const int earlier = std::max(panels[node->in[2]], panels[node->in[3]]);
       const int rows = earlier > 0 ? earlier : choose_panel_rows(inputs, {product});
@@ -197,17 +200,18 @@ std::vector<int> parameter_panels(const Inputs& inputs, const Fusion& fusion,
     choose_panels(inputs, find_products(inputs, fusion, stage), panels);
   for (const Stage& stage : stages) choose_activation_panels(inputs, fusion, stage, panels);
   for (const Node& node : graph.nodes) {
-    if (node.op == Operator::embedding && panels[node.in[1]] == 0) panels[node.in[1]] = 1;
-    if (node.op == Operator::rope || node.op == Operator::add_positions) {
-      int& rows = panels[node.in[1]];
-      if (rows != 0 && rows < graph.values[node.in[1]].rows) {
+    if (const ValueId id = input_with(node, &InputDefinition::by_position); id != kNone) {
+      const Value& table = graph.values[id];
+      if (panels[id] != 0 && panels[id] < table.rows) {
         throw InputError(fmt::format(
             "'{}' is a table of positions and has another use; declare a tensor for each",
-            graph.values[node.in[1]].name));
+            table.name));
       }
-      rows = graph.values[node.in[1]].rows;
+      panels[id] = table.rows;
     }
-    if (node.op == Operator::attention) panels[node.in[3]] = kPageRows;
+    if (const ValueId id = input_with(node, Role::table); id != kNone && panels[id] == 0)
+      panels[id] = 1;
+    if (const ValueId id = input_with(node, Role::cache); id != kNone) panels[id] = kPageRows;
   }
   if (!graph.sequences) return panels;
   const Sequences& sequences = *graph.sequences;
@@ -215,7 +219,7 @@ std::vector<int> parameter_panels(const Inputs& inputs, const Fusion& fusion,
   // A ragged batch fetches a row of angles for every slice. As a panel, it is one contiguous copy.
   if (sequences.ragged && sequences.tokens == 1 && sequences.chunk == 1) {
     for (const Node& node : graph.nodes) {
-      if (node.op == Operator::rope) panels[node.in[1]] = 1;
+      if (const ValueId id = input_with(node, Role::angles); id != kNone) panels[id] = 1;
     }
   }
   return panels;
@@ -225,12 +229,9 @@ std::vector<int> parameter_panels(const Inputs& inputs, const Fusion& fusion,
 /// serves both.
 void refuse_double_roles(const Graph& graph, const std::vector<int>& panels) {
   for (const Node& node : graph.nodes) {
-    std::size_t activations = 1;
-    if (node.op == Operator::add || node.op == Operator::silu_mul || node.op == Operator::scale) {
-      activations = 2;
-    }
-    if (node.op == Operator::attention) activations = 3;
-    for (std::size_t input = 0; input < activations; ++input) {
+    for (std::size_t input = 0; input < node.in.size(); ++input) {
+      const Role role = role_of(node.op, input);
+      if (role != Role::activation && role != Role::ids) continue;
       const Value& value = graph.values[node.in[input]];
       if (panels[node.in[input]] != 0 && value.rows > 1) {
         throw InputError(fmt::format(
@@ -248,13 +249,14 @@ void assign_roles(const Graph& graph, Storage& storage) {
   };
   int positions = kMaxDimension;
   for (const Node& node : graph.nodes) {
-    if (node.op == Operator::rope || node.op == Operator::add_positions) {
-      positions = std::min(positions, graph.values[node.in[1]].rows);
+    if (const ValueId table = input_with(node, &InputDefinition::by_position); table != kNone) {
+      positions = std::min(positions, graph.values[table].rows);
     }
-    if (node.op != Operator::embedding) continue;
-    const int rows = graph.values[node.in[1]].rows;
-    const auto* earlier = std::get_if<IndexRole>(&role(node.in[0]));
-    role(node.in[0]) = IndexRole{earlier != nullptr ? std::min(earlier->bound, rows) : rows};
+    const ValueId ids = input_with(node, Role::ids);
+    if (ids == kNone) continue;
+    const int rows = graph.values[input_with(node, Role::table)].rows;
+    const auto* earlier = std::get_if<IndexRole>(&role(ids));
+    role(ids) = IndexRole{earlier != nullptr ? std::min(earlier->bound, rows) : rows};
   }
   if (!graph.sequences) return;
   const Sequences& sequences = *graph.sequences;

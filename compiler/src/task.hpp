@@ -87,15 +87,23 @@ enum class Traffic : std::uint8_t {
 };
 
 inline int port_for(Traffic traffic, const Schedule& schedule) {
-  // By the number of load ports, and then by traffic.
-  constexpr std::array<std::array<int, 5>, kMaxLoadPorts> kPorts{
-      {{0, 0, 0, 0, 0}, {0, 0, 1, 1, 1}, {0, 2, 1, 1, 1}, {0, 2, 1, 3, 2}}};
-  return kPorts[schedule.load_ports - 1][static_cast<int>(traffic)];
+  const auto by_count = [&](std::array<int, kMaxLoadPorts> ports) {
+    return ports[schedule.load_ports - 1];
+  };
+  switch (traffic) {
+    case Traffic::stream: break;
+    case Traffic::constant: return by_count({0, 0, 2, 2});
+    case Traffic::first: return by_count({0, 1, 1, 1});
+    case Traffic::second: return by_count({0, 1, 1, 3});
+    case Traffic::third: return by_count({0, 1, 1, 2});
+  }
+  return 0;
 }
 
 struct Lowered {
   std::vector<Task> tasks;  ///< In phase order.
   Needs needs;
+  std::vector<Expression> expressions;  ///< That the tasks name.
 };
 
 /// Turns every stage into tasks. Adds the tensors that two-phase operators need to `storage`.

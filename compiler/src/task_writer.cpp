@@ -96,7 +96,7 @@ void TaskWriter::end_skip(const Skip& skip) {
 
 int TaskWriter::port(const Transfer& transfer) const {
   const std::optional<int> chosen = inputs_->choices.of(node()).port;
-  if (chosen && (transfer.traffic == Traffic::stream || !streams(node().op))) return *chosen;
+  if (chosen && (transfer.traffic == Traffic::stream || !streams(node()))) return *chosen;
   return port_for(transfer.traffic, inputs_->schedule);
 }
 

@@ -118,7 +118,12 @@ class TaskWriter {
   Local compute(const Op& op, const Target& target) {
     return compute(Instruction::from(op), target);
   }
+  Local compute(Instruction instruction, const Target& target);
   Local copy(const Source& source, const Target& target);
+  /// The operand that names an expression.
+  Operand declare(const Expression& expression) {
+    return vdc::declare(lowered_.expressions, expression);
+  }
 
   /// The block of a fused value that this SM computed last, if `remember` was told of it.
   [[nodiscard]] std::optional<Local> recall(ValueId value, const Block& block) const;
@@ -142,7 +147,6 @@ class TaskWriter {
     int tasks = 0;
   };
 
-  Local compute(Instruction instruction, const Target& target);
   Local allocate(const BufferShape& shape);
   [[nodiscard]] Operand operand_for(const Transfer& transfer) const;
   Local to_local(const Transfer& transfer);

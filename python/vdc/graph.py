@@ -12,13 +12,16 @@ from .errors import InputError
 
 @dataclass(frozen=True)
 class Value:
-    """A tensor of a graph, or an operator's result. `a + b` adds two."""
+    """A tensor of a graph, or an operator's result. `a + b` and `a * b` work by element."""
 
     graph: Graph = field(repr=False)
     name: str
 
     def __add__(self, other: Value) -> Value:
         return self.graph.op("add", self, other)
+
+    def __mul__(self, other: Value) -> Value:
+        return self.graph.op("mul", self, other)
 
 
 class Graph(_requests.Document):

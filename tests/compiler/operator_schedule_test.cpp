@@ -164,7 +164,7 @@ TEST_CASE("an impossible schedule is refused with its place and the reason") {
   refused("y: {sms: [0-3, 3]}", "SM 3 is named twice");
   refused("h: {split: k}", "only for linear operators");
   refused("y: {split: head}", "only for attention operators");
-  refused("h: {tile_bytes: 4KiB}", "only for linear and experts operators");
+  refused("h: {tile_bytes: 4KiB}", "only for experts and linear operators");
   refused("y: {split: rows, parts: 2}", "a split by rows has no parts");
   refused("y: {parts: 769}", "a depth of 12288 cannot be cut into 769 parts");
   refused("y: {block: 12}", "a multiple of 8 rows");

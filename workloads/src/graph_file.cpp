@@ -1,6 +1,11 @@
 // Reads a graph file. Whether its shapes agree is for the GraphBuilder to say.
 #include "graph_file.hpp"
 
+#include <algorithm>
+#include <span>
+
+#include "vdc/compiler/operator_definition.hpp"
+
 namespace vdc {
 namespace {
 
@@ -31,40 +36,32 @@ std::vector<YamlNode> name_list(const YamlNode& node) {
   return node.kind() == YamlNode::Kind::scalar ? std::vector{node} : node.items();
 }
 
-Names keys_of(Operator op) {
+Names keys_of(std::span<const OperatorDefinition> operators) {
   Names keys = {"out", "op", "in", "dtype"};
-  if (op == Operator::rms_norm || op == Operator::layer_norm) keys.emplace_back("eps");
-  if (op == Operator::rope) keys.insert(keys.end(), {"head_dim", "theta"});
-  if (op == Operator::attention) keys.insert(keys.end(), {"head_dim", "window"});
-  if (op == Operator::route) keys.insert(keys.end(), {"active", "normalise"});
+  for (const OperatorDefinition& definition : operators) {
+    for (const Attribute& attribute : definition.attributes) {
+      if (std::ranges::count(keys, attribute.name) == 0) keys.push_back(attribute.name);
+    }
+  }
   return keys;
 }
 
 NodeSpec read_operator(const YamlNode& entry) {
   NodeSpec node;
   // Without `op`, a misspelling of it is the likelier mistake, and the more useful one to report.
-  if (entry.find("op") == nullptr) {
-    entry.allow_keys(
-        {"out", "op", "in", "dtype", "eps", "head_dim", "theta", "window", "active", "normalise"});
-  }
+  if (entry.find("op") == nullptr) entry.allow_keys(keys_of(operator_definitions()));
   node.op = static_cast<Operator>(entry.at("op").choice("operator", operator_names()));
-  entry.allow_keys(keys_of(node.op));
+  const OperatorDefinition& definition = definition_of(node.op);
+  entry.allow_keys(keys_of({&definition, 1}));
   node.where = entry.where();
   node.out = entry.at("out").text();
   for (const YamlNode& name : name_list(entry.at("in"))) node.in.push_back(name.text());
   node.type = read_type(entry);
 
-  if (node.op == Operator::rope || node.op == Operator::attention) {
-    node.head_dim = static_cast<int>(entry.at("head_dim").integer({1, kMaxValueSide}));
-  }
-  if (node.op == Operator::route) {
-    node.active = static_cast<int>(entry.at("active").integer({1, kMaxValueSide}));
-  }
-  if (const YamlNode* normalise = entry.find("normalise")) node.normalise = normalise->boolean();
-  if (const YamlNode* eps = entry.find("eps")) node.eps = static_cast<float>(eps->number({0, 1}));
-  if (const YamlNode* theta = entry.find("theta")) node.theta = theta->number({1, 1e15});
-  if (const YamlNode* window = entry.find("window")) {
-    node.window = static_cast<int>(window->integer({0, 1e9}));
+  for (const Attribute& attribute : definition.attributes) {
+    if (attribute.required || entry.find(attribute.name) != nullptr) {
+      attribute.read(entry.at(attribute.name), node);
+    }
   }
   return node;
 }

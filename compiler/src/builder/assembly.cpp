@@ -3,17 +3,15 @@
 
 #include <algorithm>
 
-#include "builder/stages.hpp"
+#include "builder/operands.hpp"
 #include "vdc/compiler/routing.hpp"
-#include "vdc/isa/sampling.hpp"
 #include "vdc/support/units.hpp"
 
 namespace vdc {
 
 using builder::fail;
-using builder::Role;
 
-class GraphAssembly {
+class GraphAssembly final : public builder::Assembly {
  public:
   explicit GraphAssembly(const GraphBuilder& spec) : spec_(&spec) {}
 
@@ -42,6 +40,58 @@ class GraphAssembly {
     graph_.routing = seeded_routing(graph_, spec_->batch_.routing_skew, spec_->batch_.seed);
     graph_.demand = builder::demand_of(graph_, spec_->batch_, spec_->is_model_);
     return std::move(graph_);
+  }
+
+  [[nodiscard]] const Graph& graph() const override { return graph_; }
+  [[nodiscard]] const Batch& batch() const override { return spec_->batch_; }
+
+  [[nodiscard]] bool together(const std::string& one, const std::string& other) const override {
+    return spec_->definitions_.at(one).part == spec_->definitions_.at(other).part;
+  }
+
+  [[nodiscard]] Scope scope_of(const std::string& name) const override {
+    if (name == spec_->feedback_from_ || name == spec_->feedback_to_) return Scope::step;
+    return spec_->definitions_.at(name).part.repeated() ? Scope::layer : Scope::once;
+  }
+
+  ValueId add_implied(ValueKind kind, Value value, const std::string& where) override {
+    value.kind = kind;
+    while (spec_->definitions_.contains(value.name) || ids_.contains(value.name)) value.name += '_';
+    return add_value(std::move(value), where);
+  }
+
+  /// The first node whose rows have positions fixes the tokens of a step.
+  const builder::PageTable& place_rows(const NodeSpec& node, int rows) override {
+    const int tokens = rows / stacked_copies();
+    if (graph_.sequences) {
+      if (tokens == graph_.sequences->tokens) return pages_;
+      fail(node,
+           fmt::format("it has {} rows for each sequence, but an earlier rope or attention has {}",
+                       tokens, graph_.sequences->tokens));
+    }
+    const Batch& batch = spec_->batch_;
+    if (batch.chunk > 1 && (tokens > 1 || batch.contexts.back() < batch.chunk)) {
+      fail(node, fmt::format("beside a chunk of {} tokens, expected one row for each other "
+                             "sequence, and a last context that includes the chunk",
+                             batch.chunk));
+    }
+    const int window = widest_window();
+    pages_ = builder::allocate_pages(batch, tokens, window, node.where);
+    ListFill lengths;
+    for (const int context : batch.contexts) lengths.values.push_back(context - tokens);
+    graph_.sequences = Sequences{
+        sequences(), tokens,
+        add_implied(ValueKind::control,
+                    {"lengths", DType::i32, sequences(), 1, Scope::once, lengths}, node.where),
+        add_implied(
+            ValueKind::control,
+            {"pages", DType::i32, sequences(), pages_.most_pages, Scope::once, pages_.entries},
+            node.where)};
+    const bool differ = std::ranges::min(batch.contexts) != std::ranges::max(batch.contexts);
+    graph_.sequences->chunk = batch.chunk;
+    graph_.sequences->window = window < pages_.most_positions ? window : 0;
+    graph_.sequences->ragged = sequences() > 1 && (differ || batch.pool_pages > 0);
+    return pages_;
   }
 
  private:
@@ -100,11 +150,6 @@ class GraphAssembly {
     return builder::needed_in_order(spec_->nodes_, uses, outputs);
   }
 
-  [[nodiscard]] Scope scope_of(const std::string& name) const {
-    if (name == spec_->feedback_from_ || name == spec_->feedback_to_) return Scope::step;
-    return spec_->definitions_.at(name).part.repeated() ? Scope::layer : Scope::once;
-  }
-
   ValueId add_value(Value value, const std::string& where) {
     double bytes = 1.0 * value.rows * value.columns * element_bytes(value.type);
     if (value.scope == Scope::layer) value.repeat = static_cast<int>(graph_.repeats.size()) - 1;
@@ -119,13 +164,6 @@ class GraphAssembly {
     ids_[value.name] = id;
     graph_.values.push_back(std::move(value));
     return id;
-  }
-
-  /// Adds a value that the user did not name, under a name that is still free.
-  ValueId add_implied(ValueKind kind, Value value, const std::string& where) {
-    value.kind = kind;
-    while (spec_->definitions_.contains(value.name) || ids_.contains(value.name)) value.name += '_';
-    return add_value(std::move(value), where);
   }
 
   void add_input(const InputSpec& input, Role role, bool stacked) {
@@ -153,11 +191,27 @@ class GraphAssembly {
               input.where);
   }
 
+  /// Those that an activation has for each sequence.
+  [[nodiscard]] int rows_of(const std::string& name) const {
+    const Definition found = spec_->definitions_.at(name);
+    if (found.is_node) return graph_.values[ids_.at(name)].rows / stacked_copies();
+    const std::vector<int>& shape = spec_->inputs_[found.index].shape;
+    return shape.size() > 1 ? shape.front() : 1;
+  }
+
+  /// A declared row that serves several rows is a weight, and so serves all sequences.
+  [[nodiscard]] bool is_shared_row(const NodeSpec& node, const std::string& name) const {
+    return definition_of(node.op).broadcasts && !spec_->definitions_.at(name).is_node &&
+           rows_of(name) == 1 &&
+           std::ranges::any_of(node.in, [&](const std::string& in) { return rows_of(in) > 1; });
+  }
+
   ValueId operand(const NodeSpec& node, std::size_t index) {
     const std::string& name = node.in[index];
     const Definition used = spec_->definitions_.at(name);
-    const Role role = builder::role_of(node.op, index);
-    const bool stacked = role == Role::activation || role == Role::ids;
+    const Role role = role_of(node.op, index);
+    const bool stacked =
+        (role == Role::activation && !is_shared_row(node, name)) || role == Role::ids;
     if (used.is_node && !stacked) {
       fail(node, fmt::format("its weight {} must be a declared tensor, not a result", quote(name)));
     }
@@ -176,6 +230,7 @@ class GraphAssembly {
   void add_node(const NodeSpec& spec) {
     Node node;
     node.op = spec.op;
+    node.numbers = spec.numbers;
     std::vector<Value> operands;
     for (std::size_t index = 0; index < spec.in.size(); ++index) {
       node.in.push_back(operand(spec, index));
@@ -184,45 +239,12 @@ class GraphAssembly {
     Value result = builder::infer_result(spec, operands);
     result.scope = scope_of(spec.out);
 
-    if (spec.op == Operator::rms_norm || spec.op == Operator::layer_norm) node.eps = spec.eps;
-    if (spec.op == Operator::embedding) check_computed_ids(spec, node.in[0], operands[1].rows);
-    if (spec.op == Operator::rope || spec.op == Operator::attention) place_rows(spec, result.rows);
-    if (spec.op == Operator::rope) node.in.push_back(angles(spec));
-    if (spec.op == Operator::add_positions) place_rows_in(spec, result.rows, operands[1]);
-    if (spec.op == Operator::sample) node.in.push_back(sampling_settings(spec, result.rows));
-    if (spec.op == Operator::route) {
-      node.active = spec.active;
-      node.normalise = spec.normalise;
+    if (const ValueId ids = input_with(node, Role::ids); ids != kNone) {
+      check_computed_ids(spec, ids, graph_.values[input_with(node, Role::table)].rows);
     }
-    if (spec.op == Operator::experts) node.active = routed_count(spec, node);
-    if (spec.op == Operator::attention) {
-      node.head_dim = spec.head_dim;
-      node.window = spec.window;
-      node.in.push_back(add_implied(ValueKind::cache,
-                                    {spec.out + ".cache",
-                                     DType::bf16,
-                                     pages_.pages * kPageRows,
-                                     2 * operands[1].columns,
-                                     result.scope,
-                                     {}},
-                                    spec.where));
-    }
+    if (const auto complete = definition_of(node).complete) complete(*this, spec, node);
     node.out = add_value(std::move(result), spec.where);
     graph_.nodes.push_back(std::move(node));
-  }
-
-  /// How many experts the `route` of this node chooses.
-  [[nodiscard]] int routed_count(const NodeSpec& spec, const Node& node) const {
-    const auto part = [&](const std::string& name) { return spec_->definitions_.at(name).part; };
-    const auto route = std::ranges::find(graph_.nodes, node.in[1], &Node::out);
-    if (route == graph_.nodes.end() || route->op != Operator::route) {
-      fail(spec, fmt::format("expected {} to be the result of a route", quote(spec.in[1])));
-    }
-    if (part(spec.in[1]) != part(spec.out) || part(spec.in[3]) != part(spec.in[2]) ||
-        part(spec.in[4]) != part(spec.in[2])) {
-      fail(spec, "a repeat may come neither between it and its route, nor between its weights");
-    }
-    return route->active;
   }
 
   /// Ids that an argmax computes must all lie in the table.
@@ -240,77 +262,11 @@ class GraphAssembly {
   [[nodiscard]] int widest_window() const {
     int widest = 0;
     for (const NodeSpec& node : spec_->nodes_) {
-      if (node.op != Operator::attention) continue;
+      if (!has_role(definition_of(node.op), Role::cache)) continue;
       if (node.window <= 0 || node.window >= kMaxPositions) return 0;
       widest = std::max(widest, node.window + spec_->batch_.chunk - 1);
     }
     return widest;
-  }
-
-  /// The first node whose rows have positions fixes the tokens of a step.
-  void place_rows(const NodeSpec& node, int rows) {
-    const int tokens = rows / stacked_copies();
-    if (graph_.sequences) {
-      if (tokens == graph_.sequences->tokens) return;
-      fail(node,
-           fmt::format("it has {} rows for each sequence, but an earlier rope or attention has {}",
-                       tokens, graph_.sequences->tokens));
-    }
-    const Batch& batch = spec_->batch_;
-    if (batch.chunk > 1 && (tokens > 1 || batch.contexts.back() < batch.chunk)) {
-      fail(node, fmt::format("beside a chunk of {} tokens, expected one row for each other "
-                             "sequence, and a last context that includes the chunk",
-                             batch.chunk));
-    }
-    const int window = widest_window();
-    pages_ = builder::allocate_pages(batch, tokens, window, node.where);
-    ListFill lengths;
-    for (const int context : batch.contexts) lengths.values.push_back(context - tokens);
-    graph_.sequences = Sequences{
-        sequences(), tokens,
-        add_implied(ValueKind::control,
-                    {"lengths", DType::i32, sequences(), 1, Scope::once, lengths}, node.where),
-        add_implied(
-            ValueKind::control,
-            {"pages", DType::i32, sequences(), pages_.most_pages, Scope::once, pages_.entries},
-            node.where)};
-    const bool differ = std::ranges::min(batch.contexts) != std::ranges::max(batch.contexts);
-    graph_.sequences->chunk = batch.chunk;
-    graph_.sequences->window = window < pages_.most_positions ? window : 0;
-    graph_.sequences->ragged = sequences() > 1 && (differ || batch.pool_pages > 0);
-  }
-
-  void place_rows_in(const NodeSpec& node, int rows, const Value& table) {
-    place_rows(node, rows);
-    if (pages_.most_positions <= table.rows) return;
-    fail(node, fmt::format("context and steps take a sequence to {} positions, but {} has only {}",
-                           pages_.most_positions, quote(table.name), table.rows));
-  }
-
-  /// Until the caller writes others, each row draws from its plain softmax with a key of its own.
-  ValueId sampling_settings(const NodeSpec& node, int rows) {
-    ListFill fill;
-    for (int row = 0; row < rows; ++row) {
-      const std::uint32_t key = mix_bits(random_key(spec_->batch_.seed, node.out) + row);
-      const std::uint32_t high = key / sampling::kKeySplit;
-      fill.values.insert(fill.values.end(),
-                         {1, 0, 1, 1.0 * high, 1.0 * (key % sampling::kKeySplit)});
-    }
-    return add_implied(
-        ValueKind::control,
-        {node.out + ".settings", DType::f32, rows, sampling::kColumns, Scope::once, fill},
-        node.where);
-  }
-
-  /// Nodes that rotate alike share a table.
-  ValueId angles(const NodeSpec& node) {
-    const Fill fill = node.angles ? *node.angles : rotary_angles(node.head_dim, node.theta);
-    const auto found = std::ranges::find(graph_.values, fill, &Value::fill);
-    if (found != graph_.values.end()) return static_cast<ValueId>(found - graph_.values.begin());
-    return add_implied(
-        ValueKind::angles,
-        {"angles", DType::f32, pages_.most_positions, node.head_dim, Scope::once, fill},
-        node.where);
   }
 
   /// The value of this name, which must be in use, outside the repeats, and a result or an input.
@@ -357,20 +313,16 @@ class GraphAssembly {
   /// Each pass waits for the stores of what it is given, so the first is given a copy of an input.
   ValueId copy_of_input(const RepeatSpec& repeat) {
     const NodeSpec copy{.out = repeat.initial + ".copy",
-                        .op = Operator::scale,
+                        .op = Operator::map,
                         .in = {repeat.initial},
                         .where = repeat.where};
     const ValueId input = operand(copy, 0);
     const Value given = graph_.values[input];
     if (!is_real(given.type)) fail(repeat.where, "a repeat cannot start from ids that are given");
-    const ValueId ones = add_implied(ValueKind::control,
-                                     {repeat.initial + ".ones", DType::f32, given.rows, 1,
-                                      Scope::once, ListFill{std::vector(given.rows, 1.0)}},
-                                     repeat.where);
     const ValueId out = add_implied(
         ValueKind::activation, {copy.out, given.type, given.rows, given.columns, Scope::once, {}},
         repeat.where);
-    graph_.nodes.push_back({.op = copy.op, .in = {input, ones}, .out = out});
+    graph_.nodes.push_back({.op = copy.op, .in = {input}, .out = out, .expression = Expression()});
     return out;
   }
 

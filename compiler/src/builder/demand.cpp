@@ -22,15 +22,6 @@ double positions_read(int context, int tokens, int window) {
   return window > 0 ? std::min<double>(context, window + tokens - 1.0) : context;
 }
 
-/// Summed over a sequence's new tokens.
-double keys_seen(int context, int tokens, int window) {
-  double keys = 0;
-  for (int seen = context - tokens + 1; seen <= context; ++seen) {
-    keys += window > 0 ? std::min(seen, window) : seen;
-  }
-  return keys;
-}
-
 class Tally {
  public:
   Tally(const Graph& graph, const Batch& batch)
@@ -54,28 +45,23 @@ class Tally {
 
  private:
   void add_node(const Node& node, double passes) {
-    const Value& out = graph_->values[node.out];
     for (std::size_t operand = 0; operand < node.in.size(); ++operand) {
       const Role role = role_of(node.op, operand);
       const Value& value = graph_->values[node.in[operand]];
       add_operand(node.in[operand], role);
-      if (role == Role::cache) add_attention(node, passes);
-      if (role == Role::stack) {
-        flops_ += passes * 2 * out.rows * node.active * value.rows_of_each() * value.columns;
-      }
+      if (role == Role::cache) add_cache(node, value, passes);
       if (role == Role::table) {  // a model's weight bytes count one row, whatever the batch
         table_row_bytes_ += passes * row_bytes(value);
         add_look_ups(node, looked_up_[node.in[operand]]);
       }
     }
-    if (node.op == Operator::linear) {
-      flops_ += passes * 2 * out.rows * out.columns * graph_->values[node.in[0]].columns;
-    }
+    if (const auto flops = definition_of(node).flops)
+      flops_ += passes * flops(*graph_, node, *batch_);
   }
 
   /// The rows of its table that a node is known to read in the first step.
   void add_look_ups(const Node& node, std::set<int>& rows) const {
-    if (node.op == Operator::add_positions) {
+    if (input_with(node, &InputDefinition::by_position) != kNone) {
       for (int sequence = 0; const int context : batch_->contexts) {
         const int tokens = graph_->sequences->rows_of(sequence++);
         for (int position = context - tokens; position < context; ++position) rows.insert(position);
@@ -111,10 +97,9 @@ class Tally {
     }
   }
 
-  void add_attention(const Node& node, double passes) {
-    const Value& q = graph_->values[node.in[0]];
+  void add_cache(const Node& node, const Value& cache, double passes) {
     const Sequences& sequences = *graph_->sequences;
-    const double position_bytes = passes * row_bytes(graph_->values[node.in[3]]);
+    const double position_bytes = passes * row_bytes(cache);
     for (int sequence = 0; const int context : batch_->contexts) {
       const int tokens = sequences.rows_of(sequence++);
       const double now = positions_read(context, tokens, node.window);
@@ -122,7 +107,6 @@ class Tally {
       cached_bytes_ += position_bytes * (now - tokens);  // the step's own are not yet in memory
       cache_growth_ +=
           position_bytes * (positions_read(context + sequences.tokens, tokens, node.window) - now);
-      flops_ += passes * 4 * q.columns * keys_seen(context, tokens, node.window);
     }
   }
 

@@ -4,19 +4,11 @@
 #include <cmath>
 #include <numbers>
 
-#include "builder/stages.hpp"
+#include "builder/operands.hpp"
 #include "vdc/isa/random.hpp"
 
 namespace vdc::builder {
 namespace {
-
-/// Of queries, keys and values. Scores then deviate by 2, so a few positions hold most of the
-/// weight.
-constexpr float kAttentionSize = std::numbers::sqrt2_v<float>;
-constexpr float kBiasSize = 0.25F;
-constexpr float kNormSpread = 0.25F;
-
-RandomFill of_size(float size) { return {0, size * std::numbers::sqrt3_v<float>}; }
 
 ListFill random_ids(const Value& ids, int vocabulary, std::uint64_t seed) {
   const auto key = static_cast<std::uint32_t>(random_key(seed, ids.name));
@@ -31,10 +23,11 @@ ListFill random_ids(const Value& ids, int vocabulary, std::uint64_t seed) {
 /// If a value is a product of what a `scale` kept, as an adapter's is: that scale's factors.
 const Value* factors_before(const Graph& graph, ValueId value) {
   const auto product = std::ranges::find(graph.nodes, value, &Node::out);
-  if (product == graph.nodes.end() || product->op != Operator::linear) return nullptr;
+  if (product == graph.nodes.end() || !is_dense_product(*product)) return nullptr;
   const auto scale = std::ranges::find(graph.nodes, product->in[0], &Node::out);
-  const bool scaled = scale != graph.nodes.end() && scale->op == Operator::scale;
-  return scaled ? &graph.values[scale->in[1]] : nullptr;
+  if (scale == graph.nodes.end()) return nullptr;
+  const ValueId factors = input_with(*scale, &InputDefinition::by_span);
+  return factors != kNone ? &graph.values[factors] : nullptr;
 }
 
 /// The size that each value should have: 1 unless its consumer wants another.
@@ -45,19 +38,17 @@ std::vector<float> wanted_sizes(const Graph& graph) {
   for (int index = static_cast<int>(graph.nodes.size()) - 1; index >= 0; --index) {
     const Node& node = graph.nodes[index];
     const Part part = graph.part_of(index);
+    const bool adds = is_sum(graph, node);
     // An adapter changes a result by half its size, though only one span of its input is not zero.
-    if (const Value* factors =
-            node.op == Operator::add ? factors_before(graph, node.in[1]) : nullptr) {
+    if (const Value* factors = adds ? factors_before(graph, node.in[1]) : nullptr) {
       sizes[node.in[0]] = sizes[node.out];
       sizes[node.in[1]] = sizes[node.out] * std::sqrt(static_cast<float>(factors->columns)) / 2;
       continue;
     }
     for (const ValueId in : node.in) {
-      if (node.op == Operator::attention) sizes[in] = kAttentionSize;
-      if (node.op == Operator::rope) sizes[in] = sizes[node.out];
+      if (const auto size = definition_of(node).input_size) sizes[in] = size(sizes[node.out]);
       // What every pass adds to the running sum must shrink with the number of passes.
-      if (node.op == Operator::add && part.repeated() &&
-          in != graph.repeats[part.repeat()].initial) {
+      if (adds && part.repeated() && in != graph.repeats[part.repeat()].initial) {
         sizes[in] = std::min(1.0F, 2 / std::sqrt(static_cast<float>(passes)));
       }
     }
@@ -65,20 +56,15 @@ std::vector<float> wanted_sizes(const Graph& graph) {
   return sizes;
 }
 
-/// For operand 1 or 2 of a linear or a norm whose result should have `size`.
-RandomFill weight_fill(const Node& node, std::size_t operand, const Value& weight, float size) {
-  if (operand == 2) return of_size(size * kBiasSize);
-  if (node.op != Operator::linear) return {size, size * kNormSpread};
-  return of_size(size / std::sqrt(static_cast<float>(weight.columns)));
-}
-
 }  // namespace
+
+RandomFill of_size(float size) { return {0, size * std::numbers::sqrt3_v<float>}; }
 
 int vocabulary_of(const Graph& graph, ValueId ids) {
   int vocabulary = 0;
   for (const Node& node : graph.nodes) {
-    if (node.op != Operator::embedding || node.in[0] != ids) continue;
-    const int rows = graph.values[node.in[1]].rows;
+    if (input_with(node, Role::ids) != ids) continue;
+    const int rows = graph.values[input_with(node, Role::table)].rows;
     vocabulary = vocabulary == 0 ? rows : std::min(vocabulary, rows);
   }
   return vocabulary;
@@ -95,16 +81,13 @@ void choose_fills(Graph& graph, std::uint64_t seed) {
       const ValueId id = node->in[operand];
       Value& value = graph.values[id];
       if (computed[id] || !std::holds_alternative<ZeroFill>(value.fill)) continue;
-      const Role role = role_of(node->op, operand);
-      if (role == Role::ids) {
+      const InputDefinition& input = definition_of(*node).inputs[operand];
+      if (input.role == Role::ids) {
         value.fill = random_ids(value, vocabulary_of(graph, id), seed);
-      } else if (role == Role::stack) {
-        const float size = operand + 1 == node->in.size() ? sizes[node->out] : 1;
-        value.fill = of_size(size / std::sqrt(static_cast<float>(value.columns)));
-      } else if (role == Role::weight) {
-        value.fill = weight_fill(*node, operand, value, sizes[node->out]);
+      } else if (input.fill != nullptr) {
+        value.fill = input.fill(value, sizes[node->out]);
       } else {
-        value.fill = of_size(sizes[role == Role::table ? node->out : id]);
+        value.fill = of_size(sizes[id]);
       }
     }
   }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vdc/compiler/graph_builder.hpp"
+#include "vdc/compiler/operator_definition.hpp"
 
 namespace vdc::builder {
 
@@ -14,10 +14,6 @@ namespace vdc::builder {
 [[noreturn]] void fail(const std::string& where, std::string_view message);
 /// The same, and names the node.
 [[noreturn]] void fail(const NodeSpec& node, std::string_view message);
-
-/// How a node uses an operand.
-enum class Role : std::uint8_t { activation, ids, weight, table, angles, cache, settings, stack };
-[[nodiscard]] Role role_of(Operator op, std::size_t operand);
 
 /// The nodes that `outputs` need, each after those that it uses and otherwise in their given order.
 /// `uses[i]` lists the nodes whose results node i takes. Refuses a cycle.

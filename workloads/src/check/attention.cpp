@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "check/parallel.hpp"
+#include "vdc/compiler/direct/parallel.hpp"
 
 namespace vdc::direct {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "check/estimate.hpp"
 #include "check/sources.hpp"
+#include "vdc/compiler/direct/estimate.hpp"
 
 namespace vdc::direct {
 

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "check/comparison.hpp"
-#include "check/operators.hpp"
 #include "vdc/isa/opcode_info.hpp"
 #include "vdc/isa/tensor_io.hpp"
 #include "vdc/workloads/check.hpp"
@@ -87,7 +86,8 @@ class Pair {
       const TensorShape& shape = (*tensors_)[id].shape;
       if (shape.type == DType::i32 || row >= shape.rows) continue;
       const Estimate logits = expected(id, {.row = row});
-      if (argmax(logits)[0] == wanted) {
+      const float* values = logits.run(0).mean;
+      if (std::max_element(values, values + shape.columns) - values == wanted) {
         return choice_ratio(logits.run(0), shape.columns, wanted, found);
       }
     }

@@ -18,7 +18,8 @@ constexpr int kRowsAtOnce = 128;
 bool can_follow_steps(const Graph& graph) {
   const auto overwritten_choice = [&](const Node& node) {
     const Value& out = graph.values[node.out];
-    return (out.type == DType::i32 || node.op == Operator::route) && out.scope != Scope::step;
+    return (out.type == DType::i32 || definition_of(node).chooses_experts) &&
+           out.scope != Scope::step;
   };
   return (graph.sequences || graph.feedback) &&
          std::ranges::none_of(graph.nodes, overwritten_choice);

@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "check/estimate.hpp"
+#include "vdc/compiler/direct/estimate.hpp"
 #include "vdc/workloads/check.hpp"
 
 namespace vdc::direct {

@@ -2,14 +2,31 @@
 #include "check/evaluation.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "check/attention.hpp"
-#include "check/experts.hpp"
 #include "vdc/isa/sampling.hpp"
 #include "vdc/support/interruption.hpp"
 
 namespace vdc::direct {
+namespace {
+
+/// The best column that a row left out, and the worst that it chose. The first is kNone if it
+/// chose them all.
+std::pair<int, int> closest_call(const Estimate& scores, const Chosen& chosen, int row) {
+  const float* score = scores.run(row).mean;
+  int left_out = kNone;
+  int taken = kNone;
+  for (int column = 0; column < scores.columns(); ++column) {
+    if (chosen[std::size_t{1} * row * scores.columns() + column]) {
+      if (taken == kNone || score[column] < score[taken]) taken = column;
+    } else if (left_out == kNone || score[column] > score[left_out]) {
+      left_out = column;
+    }
+  }
+  return {left_out, taken};
+}
+
+}  // namespace
 
 Evaluation::Evaluation(const Graph& graph, const Sources& sources, Level level, int steps)
     : graph_(&graph),
@@ -41,48 +58,28 @@ void Evaluation::evaluate(int first_node, int end_node) {
   for (int index = first_node; index < end_node; ++index) {
     allow_interruption();
     const Node& node = graph_->nodes[index];
-    slots_[node.out] = compute(node);
-    slots_[node.out].causes = causes(node);
+    node_ = &node;
+    Result result = definition_of(node).evaluate(node, *this);
+    slots_[node.out] = {std::move(result.reals), std::move(result.integers), causes(node)};
     const bool leaves = std::ranges::count(graph_->outputs, node.out) > 0 ||
                         (graph_->feedback && graph_->feedback->from == node.out);
-    if (node.op == Operator::argmax) {
-      compare_choices(node);
-    } else if (node.op != Operator::sample && (level_ == Level::local || leaves)) {
+    if (is_real(graph_->values[node.out].type) && (level_ == Level::local || leaves)) {
       compare_reals(node.out);
     }
   }
 }
 
-Evaluation::Slot Evaluation::compute(const Node& node) {
-  const auto reals = [&](int index) -> const Estimate& { return operand(node.in[index]).reals; };
-  const auto input = [&](int index) { return sources_->input(node.in[index], layer_); };
-  const auto bias = [&] { return node.in.size() > 2 ? std::optional(input(2)) : std::nullopt; };
-  switch (node.op) {
-    case Operator::linear: return {linear(reals(0), input(1), bias())};
-    case Operator::rope: return {rope(reals(0), input(1), positions(node))};
-    case Operator::add: return {add(reals(0), reals(1), errors(node))};
-    case Operator::silu_mul: return {silu_mul(reals(0), reals(1), errors(node))};
-    case Operator::rms_norm: return {rms_norm(reals(0), input(1), node.eps)};
-    case Operator::attention: return {attend(node)};
-    case Operator::embedding: return {embedding(operand(node.in[0]).integers, input(1))};
-    case Operator::argmax: return {{}, argmax(reals(0))};
-    case Operator::layer_norm: return {layer_norm(reals(0), input(1), bias(), node.eps)};
-    case Operator::gelu: return {gelu(reals(0))};
-    case Operator::add_positions: return {add_positions(reals(0), input(1), positions(node))};
-    case Operator::sample: return {{}, follow_draws(node)};
-    case Operator::scale: return {scale(reals(0), reals(1), errors(node))};
-    case Operator::route: return {follow_routes(node)};
-    case Operator::experts:
-      return {experts(reals(0), reals(1), [&](int expert) {
-        const auto of = [&](int index) { return sources_->input(node.in[index], layer_, expert); };
-        return Expert{of(2), of(3), of(4)};
-      })};
-  }
-  throw std::logic_error("no such operator");
+InputRows Evaluation::weights(int input, int matrix) const {
+  return sources_->input(node_->in[input], layer_, matrix);
 }
 
-std::vector<int> Evaluation::positions(const Node& node) const {
-  const int rows = graph_->values[node.out].rows;
+std::optional<InputRows> Evaluation::bias() const {
+  const ValueId id = input_with(*node_, &InputDefinition::is_bias);
+  return id != kNone ? std::optional(sources_->input(id, layer_)) : std::nullopt;
+}
+
+std::vector<int> Evaluation::positions() const {
+  const int rows = graph_->values[node_->out].rows;
   std::vector<int> all(std::int64_t{steps_} * rows);
   for (int row = 0; row < steps_ * rows; ++row)
     all[row] = sources_->position(first_step_ * rows + row);
@@ -91,7 +88,8 @@ std::vector<int> Evaluation::positions(const Node& node) const {
 
 /// A rounding may change a draw, so the executor's are followed. They are compared where it still
 /// holds the very values that it drew from.
-Indices Evaluation::follow_draws(const Node& node) {
+Indices Evaluation::follow_draws() {
+  const Node& node = *node_;
   const Estimate& values = operand(node.in[0]).reals;
   const InputRows settings = sources_->input(node.in[1], layer_);
   Indices all;
@@ -109,7 +107,8 @@ Indices Evaluation::follow_draws(const Node& node) {
 }
 
 /// Of two experts whose scores are within rounding of each other, the executor's is followed.
-Estimate Evaluation::follow_routes(const Node& node) {
+Chosen Evaluation::follow_experts() {
+  const Node& node = *node_;
   const Estimate& scores = operand(node.in[0]).reals;
   const Value& value = graph_->values[node.out];
   Chosen chosen;
@@ -129,21 +128,25 @@ Estimate Evaluation::follow_routes(const Node& node) {
     comparison_.note(choice_ratio(scores.run(row), value.columns, left_out, taken), place, taken,
                      left_out, taken);
   }
-  return route(scores, chosen, node.normalise);
+  return chosen;
 }
 
 std::set<int> Evaluation::causes(const Node& node) {
   std::set<int> all{results_++};
   // A product mixes the columns, which unrelates errors.
-  if (node.op == Operator::linear || node.op == Operator::experts) return all;
+  if (multiplies(node)) return all;
   for (const ValueId id : node.in) all.insert(slots_[id].causes.begin(), slots_[id].causes.end());
   return all;
 }
 
-Errors Evaluation::errors(const Node& node) const {
-  const auto shared = [&](int cause) { return slots_[node.in[1]].causes.contains(cause); };
-  return std::ranges::any_of(slots_[node.in[0]].causes, shared) ? Errors::related
-                                                                : Errors::independent;
+Errors Evaluation::errors() const {
+  std::set<int> seen;
+  for (const ValueId id : node_->in) {
+    for (const int cause : slots_[id].causes) {
+      if (!seen.insert(cause).second) return Errors::related;
+    }
+  }
+  return Errors::independent;
 }
 
 const Evaluation::Slot& Evaluation::operand(ValueId id) {
@@ -174,7 +177,8 @@ Evaluation::Slot Evaluation::load(ValueId id) {
   return slot;
 }
 
-Estimate Evaluation::attend(const Node& node) {
+Estimate Evaluation::attend() {
+  const Node& node = *node_;
   const ValueId cache = node.in[3];
   const int rows = graph_->values[node.out].rows;
   const int first_row = first_step_ * rows;
@@ -211,7 +215,8 @@ void Evaluation::compare_reals(ValueId id) {
   }
 }
 
-void Evaluation::compare_choices(const Node& node) {
+Indices Evaluation::follow_largest(Indices largest) {
+  const Node& node = *node_;
   const Value& value = graph_->values[node.out];
   const Estimate& logits = slots_[node.in[0]].reals;
   for (int step = first_step_; step < first_step_ + steps_; ++step) {
@@ -219,12 +224,13 @@ void Evaluation::compare_choices(const Node& node) {
     const Indices chosen = sources_->stored_integers(node.out, {layer_, step});
     for (int row = 0; row < value.rows; ++row) {
       const int own_row = (step - first_step_) * value.rows + row;
-      std::int32_t& best = slots_[node.out].integers[own_row];
+      std::int32_t& best = largest[own_row];
       const double ratio = choice_ratio(logits.run(own_row), logits.columns(), best, chosen[row]);
       comparison_.note(ratio, {value.name, step, layer_, row}, 0, best, chosen[row]);
       if (ratio <= 1) best = chosen[row];
     }
   }
+  return largest;
 }
 
 }  // namespace vdc::direct

@@ -8,9 +8,8 @@
 #include <vector>
 
 #include "check/comparison.hpp"
-#include "check/estimate.hpp"
-#include "check/operators.hpp"
 #include "check/sources.hpp"
+#include "vdc/compiler/operator_definition.hpp"
 
 namespace vdc::direct {
 
@@ -19,7 +18,7 @@ enum class Level : std::uint8_t {
   end_to_end,  ///< Compares outputs and caches, and takes only choices and feedback from it.
 };
 
-class Evaluation {
+class Evaluation final : private Operands {
  public:
   /// The executor ran steps 0 to `steps - 1`.
   Evaluation(const Graph& graph, const Sources& sources, Level level, int steps);
@@ -41,17 +40,23 @@ class Evaluation {
   };
 
   void evaluate(int first_node, int end_node);
-  Slot compute(const Node& node);
   std::set<int> causes(const Node& node);
-  [[nodiscard]] Errors errors(const Node& node) const;
   const Slot& operand(ValueId id);
   Slot load(ValueId id);
-  [[nodiscard]] std::vector<int> positions(const Node& node) const;
-  Estimate attend(const Node& node);
-  Indices follow_draws(const Node& node);
-  Estimate follow_routes(const Node& node);
   void compare_reals(ValueId id);
-  void compare_choices(const Node& node);
+
+  // Of the node in hand.
+  const Estimate& reals(int input) override { return operand(node_->in[input]).reals; }
+  const Indices& integers(int input) override { return operand(node_->in[input]).integers; }
+  [[nodiscard]] InputRows weights(int input, int matrix) const override;
+  [[nodiscard]] std::optional<InputRows> bias() const override;
+  [[nodiscard]] Errors errors() const override;
+  [[nodiscard]] int steps() const override { return steps_; }
+  [[nodiscard]] std::vector<int> positions() const override;
+  Estimate attend() override;
+  Indices follow_largest(Indices largest) override;
+  Indices follow_draws() override;
+  Chosen follow_experts() override;
 
   const Graph* graph_;
   const Sources* sources_;
@@ -62,6 +67,7 @@ class Evaluation {
   std::map<std::pair<ValueId, int>, Estimate> appended_;  ///< By cache and layer.
   Comparison comparison_;
 
+  const Node* node_ = nullptr;
   int results_ = 0;
   int first_step_ = 0;
   int steps_ = 0;

@@ -8,17 +8,6 @@
 
 namespace vdc::direct {
 
-void InputRows::read(int row, std::span<float> out) const {
-  if (written_.empty()) return fill_.row(plane_, first_row_ + row, out);
-  std::copy_n(written_.begin() + std::int64_t{row} * columns(), columns(), out.begin());
-}
-
-std::vector<float> InputRows::row(int row) const {
-  std::vector<float> values(columns());
-  read(row, values);
-  return values;
-}
-
 Sources::Sources(const Graph& graph, const std::vector<std::optional<Home>>& homes,
                  const Executor& executor, const CheckedRun& run)
     : graph_(&graph), homes_(&homes), executor_(&executor), run_(&run) {
@@ -35,8 +24,9 @@ int Sources::plane(ValueId id, Instance instance) const {
   switch (graph_->values[id].scope) {
     case Scope::layer: return instance.layer;
     case Scope::step: return instance.step;
-    default: return 0;
+    case Scope::once: break;
   }
+  return 0;
 }
 
 bool Sources::written(ValueId id) const {

@@ -6,35 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "check/estimate.hpp"
+#include "vdc/compiler/direct/operands.hpp"
 #include "vdc/isa/fill.hpp"
 #include "vdc/workloads/check.hpp"
 
 namespace vdc::direct {
-
-/// One plane of a real input, or one matrix of a stack. Any thread may read it.
-class InputRows {
- public:
-  InputRows(const Value& value, FillSource fill, int plane, int first_row,
-            std::vector<float> written)
-      : value_(&value),
-        fill_(fill),
-        plane_(plane),
-        first_row_(first_row),
-        written_(std::move(written)) {}
-
-  [[nodiscard]] int rows() const { return value_->rows_of_each(); }
-  [[nodiscard]] int columns() const { return value_->columns; }
-  void read(int row, std::span<float> out) const;
-  [[nodiscard]] std::vector<float> row(int row) const;
-
- private:
-  const Value* value_;
-  FillSource fill_;
-  int plane_;
-  int first_row_;
-  std::vector<float> written_;  ///< If not empty, in place of the fill.
-};
 
 /// Which instance of a value is meant. Its scope says which of the two counts.
 struct Instance {

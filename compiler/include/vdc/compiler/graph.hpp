@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "vdc/compiler/operator.hpp"
 #include "vdc/isa/fill.hpp"
 #include "vdc/isa/layout.hpp"
 #include "vdc/isa/program.hpp"
@@ -61,29 +62,11 @@ struct Value {
   [[nodiscard]] int rows_of_each() const { return rows / stacked; }
 };
 
-/// Beside each operator, its node's `in`.
-enum class Operator : std::uint8_t {
-  linear,      ///< x, weight [out, in], optionally bias [1, out]. The first two are bf16.
-  add,         ///< a, b of one shape.
-  silu_mul,    ///< gate, up of one shape.
-  rms_norm,    ///< x, weight [1, width]. The width is x's, or a multiple of 8 that divides it.
-  rope,        ///< x, angles [positions, head_dim]; head_dim is x's width or a multiple of 8.
-  attention,   ///< q, k, v, cache [pages * kPageRows, 2 * k's columns]: a head's key, then value.
-  embedding,   ///< ids [rows, 1], table.
-  argmax,      ///< x. The result is i32 [rows, 1].
-  layer_norm,  ///< x, weight [1, x's width], optionally bias of that shape.
-  gelu,        ///< x.
-  add_positions,  ///< x, table [positions, x's width]. Adds to each row that of its position.
-  sample,         ///< x, settings f32 [rows, sampling::kColumns]. The result is as for argmax.
-  scale,          ///< x, factors. Each factor multiplies an equal span of x's row: whole groups.
-  route,          ///< scores. Each row's softmax at its `active` largest, and zero elsewhere.
-  /// x, the result of a `route`, and stacks gate [width, in], up [width, in], down [in, width].
-  /// Sums down(silu(gate(x)) * up(x)) over the experts, each times its weight.
-  experts,
-};
+/// By name, the attributes of a node that no pass needs to know.
+using AttributeNumbers = std::map<std::string, double>;
 
-/// Every input but the leading activations (weights, biases, angles, tables, caches) is a value
-/// that no node computes.
+/// Its `in` are those of its operator's definition. Every input but the leading activations
+/// (weights, biases, angles, tables, caches) is a value that no node computes.
 struct Node {
   Operator op = Operator::add;
   std::vector<ValueId> in;
@@ -92,7 +75,9 @@ struct Node {
   int head_dim = 0;  ///< attention: a multiple of 8, at most kMaxHeadDim
   int window = 0;    ///< attention: a query sees so many positions, its own included; 0 for all
   int active = 0;    ///< route, experts: how many each row chooses
-  bool normalise = false;  ///< route: whether the softmax is over the chosen alone
+  bool normalise = false;                  ///< route: whether the softmax is over the chosen alone
+  std::optional<Expression> expression{};  ///< map
+  AttributeNumbers numbers{};
 };
 
 /// Nodes `first_node` to `end_node - 1` run `count` times. From the second pass on they see the

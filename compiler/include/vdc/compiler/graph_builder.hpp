@@ -56,8 +56,7 @@ struct InputSpec {
   std::string where{};          ///< For messages: the file and line.
 };
 
-/// `in` is as in graph.hpp, but without the angles, the cache and the settings, which the builder
-/// adds.
+/// `in` is without the implied inputs: the angles, the cache and the settings.
 struct NodeSpec {
   std::string out{};
   Operator op = Operator::add;
@@ -71,6 +70,8 @@ struct NodeSpec {
   std::string where{};
   int active = 0;          ///< route
   bool normalise = false;  ///< route
+  std::string expr{};      ///< map
+  AttributeNumbers numbers{};
 };
 
 /// The frequencies theta^(-2i / head_dim), rounded as transformers rounds them.

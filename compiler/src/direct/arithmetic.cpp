@@ -1,0 +1,150 @@
+// Products, norms and the softmax, with the variances that they pass on.
+#include "direct/arithmetic.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "vdc/compiler/direct/parallel.hpp"
+
+namespace vdc::direct {
+namespace {
+
+/// Weight rows that meet each row of x while they are in the processor's cache.
+constexpr int kBlockRows = 16;
+
+/// Two normalised rows differ by no more in the mean square. Past it the estimate would feed on its
+/// own terms of higher order, and overflow within a few layers.
+constexpr float kMostNormalisedVariance = 4;
+
+}  // namespace
+
+void InputRows::read(int row, std::span<float> out) const {
+  if (written_.empty()) return fill_.row(plane_, first_row_ + row, out);
+  std::copy_n(written_.begin() + std::int64_t{row} * columns(), columns(), out.begin());
+}
+
+std::vector<float> InputRows::row(int row) const {
+  std::vector<float> values(columns());
+  read(row, values);
+  return values;
+}
+
+Element product(Element a, Element b, Errors errors) {
+  const float of_a = a.variance * (square(b.mean) + b.variance);
+  const float of_b = b.variance * square(a.mean);
+  const float shared = errors == Errors::related ? 2 * std::sqrt(of_a * of_b) : 0;
+  return {a.mean * b.mean, of_a + of_b + shared};
+}
+
+#if defined(__x86_64__)
+__attribute__((target_clones("avx2", "default")))
+#endif
+Element
+dot(Run x, const float* weights, int length) {
+  constexpr int kLanes = 8;
+  using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
+  Lanes means{};
+  Lanes variances{};
+  int at = 0;
+  for (; at + kLanes <= length; at += kLanes) {
+    Lanes mean;
+    Lanes variance;
+    Lanes weight;
+    std::memcpy(&mean, x.mean + at, sizeof mean);
+    std::memcpy(&variance, x.variance + at, sizeof variance);
+    std::memcpy(&weight, weights + at, sizeof weight);
+    means += mean * weight;
+    variances += variance * weight * weight;
+  }
+  Element sum;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    sum = {sum.mean + means[lane], sum.variance + variances[lane]};
+  }
+  for (; at < length; ++at) {
+    sum.mean += x.mean[at] * weights[at];
+    sum.variance += x.variance[at] * square(weights[at]);
+  }
+  return sum;
+}
+
+Estimate linear(const Estimate& x, const InputRows& weight, const std::optional<InputRows>& bias) {
+  Estimate out(x.rows(), weight.rows());
+  const std::vector<float> offsets = bias ? bias->row(0) : std::vector<float>{};
+  const int depth = x.columns();
+  const int blocks = (weight.rows() + kBlockRows - 1) / kBlockRows;
+  parallel_for(blocks, std::int64_t{kBlockRows} * depth * x.rows(), [&](int block) {
+    const int first = block * kBlockRows;
+    std::vector<std::vector<float>> weights(std::min(kBlockRows, weight.rows() - first));
+    for (int column = first; std::vector<float> & row : weights) row = weight.row(column++);
+    for (int row = 0; row < x.rows(); ++row) {
+      for (int column = first; const std::vector<float>& factors : weights) {
+        Element sum = dot(x.run(row), factors.data(), depth);
+        if (bias) {  // the product may be rounded before it
+          sum = {sum.mean + offsets[column], sum.variance + kRoundingVariance * square(sum.mean)};
+        }
+        out.set_rounded(row, column++, sum);
+      }
+    }
+  });
+  return out;
+}
+
+Estimate rms_norm(const Estimate& x, const InputRows& weight, float eps) {
+  Estimate out(x.rows(), x.columns());
+  const std::vector<float> weights = weight.row(0);
+  const int width = weight.columns();
+  for (int row = 0; row < x.rows(); ++row) {
+    for (int first = 0; first < x.columns(); first += width) {
+      const Run span = x.run(row, first);
+      const Element squares = dot(span, span.mean, width);
+      const float total = squares.mean + eps * static_cast<float>(width);
+      const float scale = std::sqrt(static_cast<float>(width) / total);
+      const float relative_variance_of_scale = squares.variance / total / total;
+      for (int i = 0; i < width; ++i) {
+        const float variance = span.variance[i] + square(span.mean[i]) * relative_variance_of_scale;
+        const float normalised = std::min(variance * square(scale), kMostNormalisedVariance);
+        out.set_rounded(row, first + i,
+                        {span.mean[i] * scale * weights[i], normalised * square(weights[i])});
+      }
+    }
+  }
+  return out;
+}
+
+// A weight w moves by w (1 - w) with its own score, and by -w v with that of a weight v.
+Estimate softmax(const Estimate& scores, const Chosen& chosen, bool normalise) {
+  const int columns = scores.columns();
+  Estimate out(scores.rows(), columns);
+  for (int row = 0; row < scores.rows(); ++row) {
+    const Run score = scores.run(row);
+    const auto is_chosen = [&](int column) {
+      return chosen[std::size_t{1} * row * columns + column];
+    };
+    const double largest = *std::max_element(score.mean, score.mean + columns);
+    std::vector<double> shares(columns);
+    double total = 0;
+    for (int i = 0; i < columns; ++i) {
+      if (is_chosen(i) || !normalise) total += shares[i] = std::exp(score.mean[i] - largest);
+    }
+    // A score of minus infinity, which masks its column, has no share and no finite variance.
+    const auto term = [&](double slope, int i) {
+      return shares[i] > 0 ? square(slope) * score.variance[i] : 0;
+    };
+    double of_all = 0;
+    for (int i = 0; i < columns; ++i) {
+      shares[i] /= total;
+      of_all += term(shares[i], i);
+    }
+    for (int i = 0; i < columns; ++i) {
+      if (!is_chosen(i)) continue;
+      const double relative = of_all - term(shares[i], i) + term(1 - shares[i], i);
+      out.set_rounded(
+          row, i,
+          {static_cast<float>(shares[i]), static_cast<float>(square(shares[i]) * relative)});
+    }
+  }
+  return out;
+}
+
+}  // namespace vdc::direct

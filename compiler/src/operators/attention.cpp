@@ -1,0 +1,91 @@
+// Causal attention over a paged cache [pages * kPageRows, 2 * k's columns], which holds each head's
+// key and then its value. attention_lowering.cpp writes its tasks.
+#include <numbers>
+
+#include "operators/common/parts.hpp"
+
+namespace vdc::operators {
+namespace {
+
+/// Of queries, keys and values. Scores then deviate by 2, so a few positions hold most of the
+/// weight.
+constexpr float kInputSize = std::numbers::sqrt2_v<float>;
+
+Shape shape(const builder::Operands& in) {
+  const Value& q = in[0];
+  const Value& k = in[1];
+  const int head_dim = in.node().head_dim;
+  if (!rules::valid_head(head_dim)) {
+    fail(in.node(),
+         fmt::format("head_dim is {}; expected a multiple of 8, up to {}", head_dim, kMaxHeadDim));
+  }
+  if (in.node().window < 0) fail(in.node(), "the window cannot be negative");
+  const std::string whole_heads = fmt::format("whole heads of {} columns", head_dim);
+  in.require(q.columns % head_dim == 0, q, whole_heads);
+  in.require(k.columns % head_dim == 0, k, whole_heads);
+  in.require(q.columns % k.columns == 0, k,
+             fmt::format("a number of heads that divides the {} of {}", q.columns / head_dim,
+                         quote(q.name)));
+  in.require(k.rows == q.rows, k, fmt::format("as many rows as {} has: {}", quote(q.name), q.rows));
+  in.require_shape_of(k, in[2]);
+  return {q.rows, q.columns};
+}
+
+void complete(Assembly& assembly, const NodeSpec& spec, Node& node) {
+  const Value k = assembly.graph().values[node.in[1]];
+  const int rows = assembly.place_rows(spec, k.rows).pages * kPageRows;
+  node.head_dim = spec.head_dim;
+  node.window = spec.window;
+  node.in.push_back(assembly.add_implied(
+      ValueKind::cache,
+      {spec.out + ".cache", k.type, rows, 2 * k.columns, assembly.scope_of(spec.out), {}},
+      spec.where));
+}
+
+double flops(const Graph& graph, const Node& node, const Batch& batch) {
+  double keys = 0;  // that all new tokens see
+  for (int sequence = 0; const int context : batch.contexts) {
+    const int tokens = graph.sequences->rows_of(sequence++);
+    for (int seen = context - tokens + 1; seen <= context; ++seen) {
+      keys += node.window > 0 ? std::min(seen, node.window) : seen;
+    }
+  }
+  return 4 * keys * graph.values[node.in[0]].columns;
+}
+
+/// Every block of a prompt's queries needs the keys before it, so those are computed only once.
+bool takes_heads(const Graph& graph, const Node& node, ValueId input, int span) {
+  const bool decoding =
+      graph.sequences && graph.sequences->tokens == 1 && graph.sequences->chunk == 1;
+  return node.head_dim % span == 0 && (node.in[0] == input || (node.in[1] == input && decoding));
+}
+
+}  // namespace
+
+OperatorDefinition attention() {
+  const auto read_window = [](const YamlNode& value, NodeSpec& node) {
+    node.window = static_cast<int>(value.integer({0, 1e9}));
+  };
+  return {
+      .name = "attention",
+      .inputs = {{.name = "q", .type = DType::bf16},
+                 {.name = "k", .type = DType::bf16},
+                 {.name = "v", .type = DType::bf16},
+                 {.name = "cache", .role = Role::cache, .presence = Presence::implied}},
+      .attributes = {head_dim_attribute(), {"window", read_window}},
+      .result_types = {DType::bf16},
+      .shape = shape,
+      .complete = complete,
+      .input_size = [](float) { return kInputSize; },
+      .flops = flops,
+      .takes_heads = takes_heads,
+      .has_block = false,
+      .splits = {Split::head, Split::slice, Split::length},
+      .split_of_parts = Split::slice,
+      .ranks = RankRule::heads,
+      .lower_tasks = compiler::lower_attention,
+      .finish_tasks = compiler::lower_merge,
+      .evaluate = [](const Node&, direct::Operands& in) { return direct::Result{in.attend()}; }};
+}
+
+}  // namespace vdc::operators

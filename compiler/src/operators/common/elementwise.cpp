@@ -1,0 +1,89 @@
+// The one lowering and the one evaluation of all operators that are an expression.
+#include "operators/common/parts.hpp"
+
+namespace vdc {
+namespace operators {
+namespace {
+
+/// Where an input has one row or one column for all, a block takes that.
+Block part_for(const Value& input, const Block& block) {
+  Block part = block;
+  if (input.rows == 1) part = {0, 1, part.column, part.columns};
+  if (input.columns == 1) part = {part.row, part.rows, 0, 1};
+  return part;
+}
+
+/// The opcode that is a name for the expression, if there is one.
+std::optional<Instruction> named_instruction(const Expression& expression,
+                                             const std::vector<Operand>& in) {
+  static const Program no_table;
+  for (const Instruction& candidate : {Instruction::from(op::Add{.a = in[0], .b = in[1]}),
+                                       Instruction::from(op::SiluMul{.gate = in[0], .up = in[1]}),
+                                       Instruction::from(op::Gelu{.x = in[0]})}) {
+    if (*expression_of(no_table, candidate) == expression) return candidate;
+  }
+  return std::nullopt;
+}
+
+Local lower(BlockLowering& lowering, const Node& node, const BlockRequest& request) {
+  if (lowering.joins_products(node)) {
+    return lowering.joined_products(node, request.block, request.target);
+  }
+  const Graph& graph = lowering.graph();
+  std::vector<Source> sources;
+  for (const ValueId value : node.in) {
+    Traffic traffic = sources.size() < 2 ? Traffic::second : Traffic::third;
+    // Beside a fused input, a stored one comes second.
+    if (sources.empty() && (node.in.size() == 1 || !lowering.fusion().fused(node.in[1]))) {
+      traffic = request.traffic;
+    }
+    sources.push_back(
+        lowering.source(value, part_for(graph.values[value], request.block), traffic));
+  }
+  std::vector<Operand> in = lowering.hold(node, std::move(sources));
+  in.resize(kMaxHeldOperands);
+  const Expression& expression = *expression_of(node);
+  compiler::TaskWriter& writer = lowering.writer();
+  const std::optional<Instruction> named = named_instruction(expression, in);
+  if (named && has_one_shape(graph, node)) return writer.compute(*named, request.target);
+  return writer.compute(
+      op::Map{.expr = writer.declare(expression), .a = in[0], .b = in[1], .c = in[2], .d = in[3]},
+      request.target);
+}
+
+direct::Result evaluate(const Node& node, direct::Operands& in) {
+  std::vector<const direct::Estimate*> inputs;
+  Shape all;
+  for (int input = 0; input < std::ssize(node.in); ++input) {
+    const direct::Estimate* own = inputs.emplace_back(&in.reals(input));
+    all = {std::max(all.rows, own->rows()), std::max(all.columns, own->columns())};
+  }
+  const int step_rows = all.rows / in.steps();
+  const Expression& expression = *expression_of(node);
+  const direct::Errors errors = in.errors();
+  return {direct::each_element(all.rows, all.columns, [&](int row, int column) {
+    std::array<direct::Element, kMaxHeldOperands> elements{};
+    for (int index = 0; const direct::Estimate* own : inputs) {
+      elements[index++] = own->at(own->rows() == all.rows ? row : row / step_rows,
+                                  own->columns() == 1 ? 0 : column);
+    }
+    return direct::evaluate(expression, elements, errors);
+  })};
+}
+
+}  // namespace
+}  // namespace operators
+
+OperatorDefinition elementwise(std::string name, const Names& inputs, std::string_view expression) {
+  OperatorDefinition definition{.name = std::move(name),
+                                .expression = Expression::parse(expression),
+                                .shape = operators::one_shape,
+                                .fusion = FusionClass::elementwise,
+                                .ranks = RankRule::columns,
+                                .lower_block = operators::lower,
+                                .evaluate = operators::evaluate};
+  for (const std::string& input : inputs) definition.inputs.push_back({input});
+  return definition;
+}
+
+}  // namespace vdc

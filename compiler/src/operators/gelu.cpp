@@ -1,0 +1,7 @@
+#include "operators/list.hpp"
+
+namespace vdc::operators {
+
+OperatorDefinition gelu() { return elementwise("gelu", {"x"}, "gelu(a)"); }
+
+}  // namespace vdc::operators

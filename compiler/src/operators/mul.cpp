@@ -1,0 +1,7 @@
+#include "operators/list.hpp"
+
+namespace vdc::operators {
+
+OperatorDefinition mul() { return elementwise("mul", {"a", "b"}, "a * b"); }
+
+}  // namespace vdc::operators
