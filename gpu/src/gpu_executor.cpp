@@ -65,8 +65,17 @@ class KernelExecutor final : public GpuExecutor {
                .head = image_.head,
                .tensors = static_cast<std::int32_t>(program_.tensors.size()),
                .trace = {}};
+    build_ahead(Build::plain);
+  }
+
+  void build_ahead(Build build) override {
+    if (building_.contains(build)) return;
+    building_.emplace(build, start_building(program_, build, notify_));
+  }
+
+  void make_ready() override {
     const OnDevice here(index_);
-    (void)kernel(Build::plain);  // now, so that no launch has to wait for it
+    (void)kernel(Build::plain);
   }
 
   [[nodiscard]] const Program& program() const override { return program_; }
@@ -75,11 +84,12 @@ class KernelExecutor final : public GpuExecutor {
 
   int run_while(int first_step, int steps, const OnStepEnd& ended) override {
     const OnDevice here(index_);
+    const LoadedKernel& loaded = kernel(Build::plain);
     if (!watch_) watch_.emplace();
     const auto counted = [&](int step) { return ended(first_step + step); };
     prepare(first_step, steps);
     stopwatch_.start();
-    start(kernel(Build::plain), watch_->reset());
+    start(loaded, watch_->reset());
     stopwatch_.stop();
     watch_->follow(counted);
     check(cudaStreamSynchronize(nullptr), "running a kernel");
@@ -140,10 +150,9 @@ class KernelExecutor final : public GpuExecutor {
 
  private:
   const LoadedKernel& kernel(Build build) {
-    if (!kernels_.contains(build)) {
-      kernels_.try_emplace(build, *build_kernel(program_, build, notify_), image_.shared_bytes);
-    }
-    return kernels_.at(build);
+    build_ahead(build);
+    const Kernel& built = *building_.at(build).get();
+    return kernels_.try_emplace(build, built, image_.shared_bytes).first->second;
   }
 
   [[nodiscard]] TensorPlace locate(int tensor, std::int64_t offset, std::size_t bytes) const {
@@ -217,6 +226,7 @@ class KernelExecutor final : public GpuExecutor {
   std::shared_ptr<double> launched_us_ = std::make_shared<double>(0);
   std::function<void(int, int)> check_inputs_;
   Launch launch_;
+  std::map<Build, std::shared_future<std::shared_ptr<const Kernel>>> building_;
   std::map<Build, LoadedKernel> kernels_;
   std::optional<StepWatch> watch_;
 };

@@ -39,27 +39,43 @@ Slot& slot_of(const std::string& key) {
   return slots[key];
 }
 
+/// Whether the slot has its kernel now, or another thread is seeing to that.
+bool is_provided(Slot& slot, const KernelCache& cache, const std::string& key) {
+  const std::unique_lock lock(slot.mutex, std::try_to_lock);
+  if (!lock || slot.kernel) return true;
+  std::optional<Kernel> found = cache.find(key);
+  if (found) slot.kernel = std::make_shared<const Kernel>(*std::move(found));
+  return found.has_value();
+}
+
 }  // namespace
+
+std::future<std::shared_ptr<const Kernel>> start_building(const Program& program, Build build,
+                                                          const Notify& notify) {
+  const Routines routines(program);
+  SourceFiles files = kernel_source(program, routines, build);
+  const std::string key = key_of(files);
+  const KernelCache cache(KernelCache::usual_folder());
+  Slot& slot = slot_of(key);
+  const bool provided = is_provided(slot, cache, key);
+  if (!provided && notify) {
+    notify(fmt::format("building a kernel of {} routines, which later runs will reuse",
+                       routines.all().size()));
+  }
+  return std::async(provided ? std::launch::deferred : std::launch::async,
+                    [&slot, cache, key, files = std::move(files)] {
+                      const std::scoped_lock lock(slot.mutex);
+                      if (!slot.kernel) {
+                        slot.kernel = std::make_shared<const Kernel>(compile_kernel(files));
+                        cache.keep(key, *slot.kernel);
+                      }
+                      return slot.kernel;
+                    });
+}
 
 std::shared_ptr<const Kernel> build_kernel(const Program& program, Build build,
                                            const Notify& notify) {
-  const Routines routines(program);
-  const SourceFiles files = kernel_source(program, routines, build);
-  const std::string key = key_of(files);
-  Slot& slot = slot_of(key);
-  const std::scoped_lock lock(slot.mutex);
-  if (slot.kernel) return slot.kernel;
-
-  const KernelCache cache(KernelCache::usual_folder());
-  std::optional<Kernel> kernel = cache.find(key);
-  if (!kernel) {
-    if (notify) {
-      notify(fmt::format("building a kernel of {} routines, which later runs will reuse",
-                         routines.all().size()));
-    }
-    cache.keep(key, kernel.emplace(compile_kernel(files)));
-  }
-  return slot.kernel = std::make_shared<const Kernel>(*std::move(kernel));
+  return start_building(program, build, notify).get();
 }
 
 }  // namespace vdc::gpu

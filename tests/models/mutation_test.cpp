@@ -29,7 +29,7 @@ struct Subject {
         for (std::size_t pc = 0; pc < stream->instructions.size(); ++pc) {
           const int origin = stream->origins[pc].operator_index;
           Instruction& instruction = stream->instructions[pc];
-          if (instruction.opcode != Op::kOpcode || program.operators.at(origin) != name) continue;
+          if (instruction.opcode != Op::opcode() || program.operators.at(origin) != name) continue;
           Op typed = instruction.as<Op>();
           change(typed);
           instruction = Instruction::from(typed);

@@ -46,7 +46,7 @@ template <class Op, class Change>
 void change_each(Program& program, const Change& change) {
   for (Group& group : program.groups) {
     for (Instruction& instruction : group.compute.instructions) {
-      if (instruction.opcode != Op::kOpcode) continue;
+      if (instruction.opcode != Op::opcode()) continue;
       Op op = instruction.as<Op>();
       change(op);
       instruction = Instruction::from(op);

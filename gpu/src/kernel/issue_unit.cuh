@@ -123,7 +123,7 @@ class IssueUnit {
     [[maybe_unused]] const rules::HeldShapes in = shapes_of(last.in);
     switch (instruction.opcode) {
 #define VDC_CASE(Op)                                                    \
-  case op::Op::kOpcode:                                                 \
+  case op::Op::opcode():                                                \
     last.shape = rules::result(instruction.as<op::Op>(), in, number);   \
     last.plan = plan(instruction.as<op::Op>(), in, last.shape, number); \
     return;

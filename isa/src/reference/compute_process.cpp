@@ -205,7 +205,8 @@ struct ComputeProcess::State : RoutineOwner {
 
   [[nodiscard]] BufferShape result_shape(const rules::HeldShapes& in) const {
     return with_op(*instruction, [&]<class Op>(const Op& op) -> BufferShape {
-      if constexpr (Op::kEffects == Effects::hold_operands) return rules::result(op, in, number);
+      if constexpr (Op::queue_effects() == Effects::hold_operands)
+        return rules::result(op, in, number);
       return {};
     });
   }

@@ -21,7 +21,7 @@ float expression_at(const Held& held, int row, int column) {
 
 /// `map`, and the opcodes that are names for an expression.
 template <class Op>
-requires(is_map(Op::kOpcode)) void evaluate(const Op& /*op*/, const Held& held) {
+requires(is_map(Op::opcode())) void evaluate(const Op& /*op*/, const Held& held) {
   for (int row = 0; row < held.out.rows(); ++row) {
     for (int i = 0; i < held.out.columns(); ++i) held.out.set(row, i, expression_at(held, row, i));
   }
@@ -185,7 +185,7 @@ void evaluate(const op::Route& op, const Held& held) {
 
 void evaluate(const Instruction& instruction, const Held& held) {
   with_op(instruction, [&]<class Op>(const Op& op) {
-    if constexpr (Op::kEffects == Effects::hold_operands) evaluate(op, held);
+    if constexpr (Op::queue_effects() == Effects::hold_operands) evaluate(op, held);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "vdc/gpu/build.hpp"
 #include "vdc/isa/executor.hpp"
 #include "vdc/isa/trace.hpp"
 #include "vdc/support/notify.hpp"
@@ -13,6 +14,9 @@ namespace vdc::gpu {
 
 class GpuExecutor : public Executor {
  public:
+  /// Starts to build a kernel that will be wanted. The plain one is under way from the start.
+  virtual void build_ahead(Build /*build*/) {}
+
   /// Like `run`, with L2 emptied first. Returns the launch's microseconds, from device events.
   virtual double timed_run(int first_step, int steps) = 0;
 

@@ -1,6 +1,7 @@
 // The kernel that is built for a program. Building needs NVRTC, and no GPU.
 #pragma once
 
+#include <future>
 #include <memory>
 #include <string>
 
@@ -21,5 +22,11 @@ struct Kernel {
 [[nodiscard]] std::shared_ptr<const Kernel> build_kernel(const Program& program,
                                                          Build build = Build::plain,
                                                          const Notify& notify = {});
+
+/// The same, but a kernel that has to be built is so in a thread of its own. `notify` is called
+/// before this returns.
+[[nodiscard]] std::future<std::shared_ptr<const Kernel>> start_building(const Program& program,
+                                                                        Build build,
+                                                                        const Notify& notify);
 
 }  // namespace vdc::gpu

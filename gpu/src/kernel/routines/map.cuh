@@ -6,7 +6,7 @@
 namespace vdc::gpu {
 
 template <class Op>
-requires(is_map(Op::kOpcode)) VDC_DEVICE Plan
+requires(is_map(Op::opcode())) VDC_DEVICE Plan
     plan(const Op& /*op*/, const rules::HeldShapes& /*in*/, const BufferShape& out,
          const WarpStepper& /*number*/) {
   return {.threads = threads_by_group(out)};
@@ -14,10 +14,10 @@ requires(is_map(Op::kOpcode)) VDC_DEVICE Plan
 
 /// `Is::kRows` bounds the rows.
 template <class Op, class Is>
-requires(is_map(Op::kOpcode)) VDC_DEVICE
+requires(is_map(Op::opcode())) VDC_DEVICE
     void run(const Op& /*op*/, Is, JobQueue& jobs, const Job& queued) {
   // The named expressions all give zero for zeros, so their padding needs no mask.
-  constexpr bool kGeneral = Op::kOpcode == Opcode::map;
+  constexpr bool kGeneral = Op::opcode() == Opcode::map;
   const Job job = queued;
   const int rows = at_most<Is::kRows>(job.out.rows);
   jobs.wait_for_data();

@@ -28,6 +28,9 @@ class Executor {
 
   [[nodiscard]] virtual const Program& program() const = 0;
 
+  /// Waits for what the first launch would have to, such as a kernel that is still being built.
+  virtual void make_ready() {}
+
   /// Runs steps `first_step` to `first_step + steps - 1` in one launch. Throws ProgramError on a
   /// deadlock or a fault, after which it can run again.
   virtual void run(int first_step, int steps) = 0;

@@ -85,13 +85,14 @@ enum class Effects : std::uint8_t {
 };
 
 /// One struct for each opcode, with a field for each operand: `op::Load{.port = ..., .row = ...}`.
+/// It has no static data, since NVRTC would put that into every kernel.
 namespace op {
 #define VDC_FIELD(name, type) Operand name{};
-#define VDC_STRUCT(mnemonic, Type, stream, effects, operands, meaning) \
-  struct Type {                                                        \
-    static constexpr Opcode kOpcode = Opcode::mnemonic;                \
-    static constexpr Effects kEffects = Effects::effects;              \
-    operands                                                           \
+#define VDC_STRUCT(mnemonic, Type, stream, effects, operands, meaning)    \
+  struct Type {                                                           \
+    static constexpr Opcode opcode() { return Opcode::mnemonic; }         \
+    static constexpr Effects queue_effects() { return Effects::effects; } \
+    operands                                                              \
   };
 VDC_OPCODES(VDC_STRUCT, VDC_FIELD, VDC_FIELD)
 #undef VDC_STRUCT
@@ -106,7 +107,7 @@ struct alignas(8) Instruction {
   template <class Op>
   static Instruction from(const Op& typed) {
     static_assert(sizeof(Op) <= sizeof(operands), "raise kMaxOperands for this opcode");
-    Instruction result{.opcode = Op::kOpcode};
+    Instruction result{.opcode = Op::opcode()};
     if constexpr (sizeof(Op) >= sizeof(Operand)) {
       std::memcpy(static_cast<void*>(result.operands.data()), &typed, sizeof typed);
     }
