@@ -133,6 +133,7 @@ class Generator::State {
       seat = std::move(waiting_.front());
       waiting_.pop_front();
       seat->pages = pool_.take(programs.pages_for(seat->final_length()));
+      programs.expect(seat->chunk(), seat->prompt.sampling);
     }
     programs.costs().peak_pages = std::max(programs.costs().peak_pages, room.pages - free_pages());
     Sequence* entering = next_to_enter();

@@ -221,6 +221,22 @@ Executor& ModelPrograms::executor_of(int tokens, StepEnd end) {
   return *executor;
 }
 
+Executor& ModelPrograms::ready_executor(int tokens, StepEnd end) {
+  Executor& executor = executor_of(tokens, end);
+  const Stopwatch stopwatch(costs_.compile_seconds);
+  executor.make_ready();
+  return executor;
+}
+
+void ModelPrograms::expect(const Chunk& chunk, const Sampling& sampling) {
+  for (int length = chunk.length; room_.chunk == 0 && length < chunk.final_length();) {
+    const int size = chunk_size(chunk.final_length() - length, length);
+    (void)executor_of(size, StepEnd::cache);
+    length += size;
+  }
+  if (sampling.temperature > 0) (void)executor_of(1, StepEnd::sample);
+}
+
 bool ModelPrograms::provide_wide_weights() {
   if (!room_.prompt_weights || std::exchange(wide_tried_, true)) return wide_ != nullptr;
   const auto tokens = static_cast<int>(
@@ -278,7 +294,7 @@ int ModelPrograms::enter_chunk(const Chunk& chunk) {
   const std::span<const int> tokens = chunk.tokens.subspan(chunk.length);
   const int size = chunk_size(static_cast<int>(tokens.size()), chunk.length);
   const int count = std::min(size, static_cast<int>(tokens.size()));
-  Executor& executor = executor_of(size, StepEnd::cache);
+  Executor& executor = ready_executor(size, StepEnd::cache);
 
   const Stopwatch stopwatch(costs_.prompt_seconds);
   Integers padded(tokens.begin(), tokens.begin() + count);
@@ -309,7 +325,7 @@ void ModelPrograms::decode(std::span<const Slot> slots, const Chunk& chunk, int 
                            bool with_logits, const OnStep& on_step) {
   const bool samples =
       std::ranges::any_of(slots, [](const Slot& slot) { return slot.sampling.temperature > 0; });
-  Executor& executor = executor_of(1, samples ? StepEnd::sample : StepEnd::argmax);
+  Executor& executor = ready_executor(1, samples ? StepEnd::sample : StepEnd::argmax);
   with_logits = with_logits || reads_all_logits_;
   steps = with_logits || chunk.pages != nullptr ? 1 : std::min(steps, most_steps_);
 

@@ -50,6 +50,10 @@ class ModelPrograms {
   ModelPrograms(ServedModel served, const GeneratorCapacity& room, BackEnd back_end,
                 const OnProgress& progress);
 
+  /// Makes all the programs that a sequence will need, so that their kernels are built side by
+  /// side.
+  void expect(const Chunk& chunk, const Sampling& sampling);
+
   /// Enters the next tokens in a launch of their own. Returns how many: a number that depends on
   /// nothing but the two lengths.
   int enter_chunk(const Chunk& chunk);
@@ -74,6 +78,8 @@ class ModelPrograms {
   void fit_pages();
   /// Compiled when it is first needed.
   Executor& executor_of(int tokens, StepEnd end);
+  /// The same, once a launch would start at once.
+  Executor& ready_executor(int tokens, StepEnd end);
   /// The first call makes `wide_`, if it may and can: the program of the longest chunk, which
   /// chooses the panels of a second copy of the weights. Returns whether there is one.
   bool provide_wide_weights();

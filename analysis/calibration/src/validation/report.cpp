@@ -16,7 +16,7 @@ Json json_of_case(const Outcome& outcome) {
           {"stale", outcome.stale()},
           {"floor_us", outcome.floor_us},
           {"simulated_us", outcome.simulated_us},
-          {"measured_us", outcome.stale() ? Json() : Json(outcome.measured_us)},
+          {"measured_us", outcome.measured_us == 0 ? Json() : Json(outcome.measured_us)},
           {"error", outcome.stale() ? Json() : Json(outcome.error())}};
 }
 

@@ -40,10 +40,9 @@ Outcome simulate(const Case& one, const Suite& suite, const sim::Machine& machin
                   simulated.floor_us};
   if (!suite.measurements) return outcome;
   const auto found = suite.measurements->by_case.find(one.name);
-  if (found != suite.measurements->by_case.end() &&
-      found->second.program_hash == outcome.program_hash) {
-    outcome.measured_us = found->second.time_us;
-  }
+  if (found == suite.measurements->by_case.end()) return outcome;
+  outcome.measured_us = found->second.time_us;
+  outcome.of_another_program = found->second.program_hash != outcome.program_hash;
   return outcome;
 }
 
@@ -64,7 +63,7 @@ std::size_t band_of(const Outcome& outcome) {
 void count_pairs(Result& result) {
   for (const Outcome& quicker : result.outcomes) {
     for (const Outcome& slower : result.outcomes) {
-      if (quicker.stale() || quicker.problem != slower.problem) continue;
+      if (quicker.stale() || slower.stale() || quicker.problem != slower.problem) continue;
       if (slower.measured_us <= kClearlyApart * quicker.measured_us) continue;
       ++result.pairs;
       if (slower.simulated_us > quicker.simulated_us) ++result.pairs_in_order;

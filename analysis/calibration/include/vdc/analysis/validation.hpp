@@ -75,14 +75,15 @@ struct Outcome {
   /// Signed: positive if the simulator is too slow. The case must not be stale.
   [[nodiscard]] double error() const;
   [[nodiscard]] double roofline_error() const;
-  [[nodiscard]] bool stale() const { return measured_us == 0; }
+  [[nodiscard]] bool stale() const { return measured_us == 0 || of_another_program; }
 
   std::string name;
   std::string problem;
   std::string program_hash;
   double simulated_us = 0;
   double floor_us = 0;
-  double measured_us = 0;  ///< 0 if there is no measurement of this very program.
+  double measured_us = 0;           ///< 0 if there is no measurement of this very program.
+  bool of_another_program = false;  ///< Whether `measured_us` is.
 };
 
 /// Means and extremes of absolute errors.
