@@ -63,13 +63,14 @@ int current_device() {
 }
 
 // Setting even the same device gives a new thread the context that the driver's calls need.
+// One that never chose reads as on device 0, and going back there would take memory on it.
 OnDevice::OnDevice(int device) : device_(device), before_(current_device()) {
+  if (before_ != device && !has_context(before_)) before_ = device;
   check(cudaSetDevice(device), "choosing the device");
 }
 
-// A thread that never chose reads as on device 0, and choosing that would take memory there.
 OnDevice::~OnDevice() {
-  if (before_ != device_ && has_context(before_)) (void)cudaSetDevice(before_);
+  if (before_ != device_) (void)cudaSetDevice(before_);
 }
 
 int device_attribute(cudaDeviceAttr attribute) {

@@ -45,7 +45,7 @@ bool is_provided(Slot& slot, const KernelCache& cache, const std::string& key) {
   if (!lock || slot.kernel) return true;
   std::optional<Kernel> found = cache.find(key);
   if (found) slot.kernel = std::make_shared<const Kernel>(*std::move(found));
-  return found.has_value();
+  return slot.kernel != nullptr;
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ struct Outcome {
   std::string program_hash;
   double simulated_us = 0;
   double floor_us = 0;
-  double measured_us = 0;           ///< 0 if there is no measurement of this very program.
+  double measured_us = 0;           ///< 0 if there is no measurement.
   bool of_another_program = false;  ///< Whether `measured_us` is.
 };
 
