@@ -44,6 +44,10 @@ MODELS: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {
             },
         ],
     ),
+    "phi3": (
+        COMMON | {"pad_token_id": None},
+        [{"r": 4, "target_modules": ["qkv_proj", "gate_up_proj"]}],
+    ),
     "gpt2": (GPT2, [{"r": 4, "target_modules": ["c_attn", "c_proj"], "fan_in_fan_out": True}]),
 }
 

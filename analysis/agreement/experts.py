@@ -52,6 +52,12 @@ FAMILIES = [
         {"save_original_format": False},
         {"norm_topk_prob": False},
     ),
+    Family(
+        "qwen3_moe, with a dense first layer",
+        QWEN | {"num_hidden_layers": 3, "mlp_only_layers": [0]},
+        {},
+        {"norm_topk_prob": True},
+    ),
     Family("mixtral", MIXTRAL, {}, {"num_experts_per_tok": 3}),
 ]
 
@@ -68,6 +74,8 @@ class Routers:
         self._chosen: dict[int, torch.Tensor] = {}  # In each layer, by the last pass in FP32.
         self._normalises = getattr(model.config, "norm_topk_prob", True)
         for layer, block in enumerate(model.model.layers):
+            if not hasattr(block.mlp, "gate"):  # a dense layer
+                continue
             block.mlp.gate.register_forward_hook(
                 lambda _router, _inputs, output, layer=layer: self._route(layer, *output)
             )

@@ -52,6 +52,13 @@ YARN_ROPE = {
     "factor": 4.0,
     "original_max_position_embeddings": 4096,
 }
+GRANITE = {
+    "embedding_multiplier": 1.5,
+    "attention_multiplier": 0.18,
+    "residual_multiplier": 0.7,
+    "logits_scaling": 3.0,
+}
+SLIDING, FULL = "sliding_attention", "full_attention"
 GPT2 = {
     "vocab_size": VOCABULARY,
     "n_embd": 32,
@@ -70,6 +77,7 @@ class Family:
     dtype: torch.dtype
     shard_size: str
     misread: dict[str, Any]  # A mistake in reading the settings, which the comparison must see.
+    long_prompt: int = LONG_PROMPT
 
 
 FAMILIES = [
@@ -98,6 +106,31 @@ FAMILIES = [
         PLAIN_ROPE,
     ),
     Family("gpt2", GPT2, torch.float32, "1GB", {"scale_attn_by_inverse_layer_idx": True}),
+    Family(
+        "phi3",
+        COMMON | {"num_attention_heads": 4, "sliding_window": 90, "pad_token_id": None},
+        torch.bfloat16,
+        "50kB",
+        {"sliding_window": None},
+    ),
+    Family(
+        "granite",
+        COMMON | GRANITE | {"attention_bias": True},
+        torch.bfloat16,
+        "1GB",
+        {"attention_multiplier": 0.25},  # the usual one, for this width of a head
+    ),
+    # Two repeats, of which the first has two layers in a pass.
+    Family(
+        "qwen2",
+        COMMON
+        | {"use_sliding_window": True, "sliding_window": 50, "num_hidden_layers": 5}
+        | {"layer_types": [SLIDING, FULL, SLIDING, FULL, FULL]},
+        torch.bfloat16,
+        "1GB",
+        {"layer_types": [SLIDING, FULL, FULL, SLIDING, FULL]},
+        long_prompt=300,
+    ),
 ]
 
 
@@ -116,7 +149,7 @@ def check_family(family: Family, vdc: Vdc, folder: Path, report: Report) -> None
     model.save_pretrained(folder, max_shard_size=family.shard_size)
     as_reference(model)
 
-    short, long = (random_tokens(count, VOCABULARY) for count in (SHORT_PROMPT, LONG_PROMPT))
+    short, long = (random_tokens(count, VOCABULARY) for count in (SHORT_PROMPT, family.long_prompt))
     decoded = vdc.decode(folder, [short, long])
     agreements = [
         compare(family.name, one, logits_after(model, one), logits_in_bf16(model, one))
@@ -143,8 +176,8 @@ def check_family(family: Family, vdc: Vdc, folder: Path, report: Report) -> None
 
 
 def check(vdc: Vdc, scratch: Path, report: Report) -> None:
-    for family in FAMILIES:
+    for index, family in enumerate(FAMILIES):
         try:
-            check_family(family, vdc, scratch / family.name, report)
+            check_family(family, vdc, scratch / str(index), report)
         except CalledProcessError as error:
             report.claim(False, f"{family.name}: vdc ended with {error.returncode}")

@@ -12,7 +12,12 @@ const Node& producer(const Graph& graph, ValueId value) {
   return *std::ranges::find(graph.nodes, value, &Node::out);
 }
 
-const Node& head_of(const Graph& graph) { return producer(graph, graph.nodes.back().in[0]); }
+/// What stands between it and the choice of a token makes no logit larger.
+const Node& head_of(const Graph& graph) {
+  const Node* node = &graph.nodes.back();
+  while (node->op != Operator::linear) node = &producer(graph, node->in[0]);
+  return *node;
+}
 
 /// In pieces, since a head is too large to convert whole.
 float largest_magnitude(const Array& array) {

@@ -102,9 +102,10 @@ void write_sampling(Executor& executor, std::span<const Slot> slots) {
 }  // namespace
 
 int most_pages_held(const Model& model, const GeneratorCapacity& room, const BackEnd& back_end) {
-  if (model.window == 0 || model.window >= kMaxPositions) return kMaxPositions;
+  const int window = widest_window(model);
+  if (window == 0 || window >= kMaxPositions) return kMaxPositions;
   const int added = std::max(kStepsPerLaunch, room.chunk > 0 ? 0 : back_end.largest_chunk);
-  return window_pages(model.window + room.chunk, added);
+  return window_pages(window + room.chunk, added);
 }
 
 ModelPrograms::ModelPrograms(ServedModel served, const GeneratorCapacity& room, BackEnd back_end,

@@ -140,6 +140,33 @@ TEST_CASE("a few layers predict the time of many, also under another schedule") 
   CHECK(trial.time_us == doctest::Approx(simulated_us(problem.job(slow))).epsilon(0.02));
 }
 
+TEST_CASE("a few passes predict the time of each of a graph's repeats") {
+  const testing::ScratchFolder folder;
+  const std::string path = folder.path() / "repeats.yaml";
+  write_file(path, R"(
+tensors: {x: {shape: [1, 256]}}
+ops:
+  - repeat: 30
+    in: x
+    out: a
+    tensors: {u: {shape: [256, 256]}}
+    ops: [{out: g, op: linear, in: [x, u]}, {out: a, op: add, in: [x, g]}]
+  - repeat: 20
+    in: a
+    out: y
+    tensors: {v: {shape: [1024, 256]}, w: {shape: [256, 1024]}}
+    ops: [{out: h, op: linear, in: [a, v]}, {out: y, op: linear, in: [h, w]}]
+outputs: [y]
+)");
+  const Problem problem(request_for(path.c_str(), {"machine.sms=4"}), ignore);
+  Judge judge(problem, {});
+  CHECK(judge.layers() > 0);
+  const Candidate slow{.changes = {{"schedule.prefetch", "false"}}};
+  const Trial trial = judge.ask({{slow, judge.by_default().time_us}}).front();
+  CHECK(trial.outcome == Outcome::estimated);
+  CHECK(trial.time_us == doctest::Approx(simulated_us(problem.job(slow))).epsilon(0.02));
+}
+
 TEST_CASE("measuring picks the fastest on the hardware, even if that is the default") {
   const auto best_when = [](const Stopwatch& stopwatch) {
     return tune(starved(), {.budget = 40, .measure = 3, .stopwatch = stopwatch}, ignore);

@@ -1,5 +1,9 @@
 // Hugging Face config.json files: what absent, null and unsupported keys mean.
+#include <algorithm>
+
 #include "support/helpers.hpp"
+#include "vdc/compiler/compile.hpp"
+#include "vdc/isa/validate.hpp"
 #include "vdc/workloads/model.hpp"
 #include "vdc/workloads/workload.hpp"
 
@@ -32,8 +36,12 @@ TEST_CASE("Qwen's window counts only where it is switched on") {
   CHECK(read("qwen2", window + R"(false,"max_window_layers":0)").window == 0);
   CHECK(read("qwen2", window + R"(true,"max_window_layers":0)").window == 9);
   CHECK(read("qwen2", window + R"(true,"max_window_layers":2)").window == 0);
-  testing::check_refused([&] { return read("qwen2", window + R"(true,"max_window_layers":1)"); },
-                         "only some of the layers");
+  CHECK(read("qwen2", window + R"(true,"max_window_layers":1)").layer_kinds.attention ==
+        Names{"full", "window"});
+  const std::string types = R"(true,"max_window_layers":0,"layer_types":["sliding_attention")";
+  CHECK(read("qwen2", window + types + R"(,"full_attention"])").layer_kinds.attention ==
+        Names{"window", "full"});
+  testing::check_refused([&] { return read("qwen2", window + types + "]"); }, "for each layer");
 }
 
 TEST_CASE("biases and head norms follow from the architecture") {
@@ -84,6 +92,10 @@ TEST_CASE("what would change the arithmetic is refused by name") {
   refused("llama", R"("rope_interleaved":true)", "rope_interleaved: not supported");
   refused("llama", R"("rope_scaling":{"type":"dynamic","factor":2})", "'dynamic' is not supported");
   refused("llama", R"("rope_scaling":{"factor":2})", "'rope_type' is missing");
+  refused("phi3", R"("rope_scaling":{"type":"longrope"})", "'longrope' is not supported");
+  refused("phi3", R"("rope_scaling":{"type":"yarn","factor":2})", "'yarn' is not supported");
+  refused("phi3", R"("partial_rotary_factor":0.75)", "partial_rotary_factor: not supported");
+  refused("gpt2", R"("add_cross_attention":true)", "add_cross_attention: 'true' is not supported");
   refused("qwen2", R"("is_causal":false)", "is_causal: not supported");
   refused("gpt2", R"("is_causal":false)", "is_causal: not supported");
   refused("llama", R"("use_bidirectional_attention":true)", "use_bidirectional_attention: not");
@@ -111,6 +123,7 @@ TEST_CASE("RoPE keys by type of layer count where all layers are of one type") {
   };
   refused(by_type + R"(,"layer_types":["full_attention","sliding_attention"])",
           "rope_parameters: RoPE that differs between layers");
+  refused(by_type + R"(,"use_sliding_window":true,"max_window_layers":1)", "differs between");
   refused(R"("rope_parameters":{"full_attention":null})", "without RoPE");
   refused(R"("rope_parameters":{"main":{"rope_theta":70}})", "'full_attention' is missing");
 }
@@ -161,9 +174,46 @@ TEST_CASE("the families with experts have their own keys and defaults") {
   CHECK(read("qwen3_moe", keys + R"(,"use_sliding_window":true,"max_window_layers":2)").window ==
         4096);
   for (const char* dense : {R"(,"mlp_only_layers":[0])", R"(,"decoder_sparse_step":2)"}) {
-    testing::check_refused([&] { return read("qwen3_moe", keys + dense); },
-                           "only some of the layers");
+    const Model mixed = read("qwen3_moe", keys + dense);
+    CHECK(mixed.layer_kinds.mlp == Names{"dense", "experts"});
+    CHECK(mixed.experts.dense_intermediate == 96);
   }
+}
+
+TEST_CASE("layers become repeats by their kinds") {
+  const auto graph_of = [](int layers, LayerKinds kinds) {
+    Model model = read("qwen3_moe", R"("num_experts":4,"num_experts_per_tok":2,)"
+                                    R"("moe_intermediate_size":24)");
+    model.layers = layers;
+    model.window = 9;
+    model.layer_kinds = std::move(kinds);
+    return model_graph("m", model, {});
+  };
+  const auto counts = [](const Graph& graph) {
+    std::vector<int> all(graph.repeats.size());
+    std::ranges::transform(graph.repeats, all.begin(), &Repeat::count);
+    return all;
+  };
+  CHECK(counts(graph_of(7, {})) == std::vector{7});
+  CHECK(counts(graph_of(8, {.attention = {"window", "full"}})) == std::vector{4});
+  CHECK(counts(graph_of(11, {.attention = {"window", "window", "full"}})) == std::vector{3, 2});
+  const Graph dense_first = graph_of(4, {.mlp = {"dense", "experts", "experts", "experts"}});
+  CHECK(counts(dense_first) == std::vector{1, 3});
+  CHECK(graph_of(4, {}).demand.parameters - dense_first.demand.parameters ==
+        4 * 512 + 4 * 3 * 24 * 512 - 3 * 96 * 512);
+  testing::check_refused([&] { return graph_of(2, {.mlp = {"sparse"}}); }, "layer_kinds.mlp");
+}
+
+TEST_CASE("Granite's scores are not scaled by the head's width, even without a multiplier") {
+  CHECK(read("granite").scales.attention == 1);
+  CHECK(read("llama", R"("attention_multiplier":0.5)").scales.attention == 0);
+}
+
+TEST_CASE("a model's repeats can be cut short, whatever its scales") {
+  const TextFile file{"config.json", config("granite", R"("residual_multiplier":1e-5)")};
+  const Graph graph = load_workload(file, {}, 1).graph;
+  CHECK(graph.repeats.at(0).count == 1);
+  CHECK_NOTHROW(validate(compile(graph, {}, {2}).program));
 }
 
 TEST_CASE("Mixtral-8x7B has its published size") {

@@ -125,7 +125,8 @@ std::optional<Requests> make_requests(const std::string& name, const RequestKeys
                              .prompt_weights = keys.prompt_weights},
                     .tolerance = keys.tolerance};
   std::int64_t most = most_positions(model);
-  const bool holds_window = model.window > 0 && keys.pages * kPageRows > model.window;
+  const int window = widest_window(model);
+  const bool holds_window = window > 0 && keys.pages * kPageRows > window;
   if (keys.pages > 0 && !holds_window) most = std::min(most, std::int64_t{keys.pages} * kPageRows);
   for (const RequestShape& request : requests.all) {
     const auto fitting = static_cast<int>(std::min<std::int64_t>(request.positions(), most));

@@ -9,7 +9,8 @@
 #include <set>
 
 #include "model/adapter_targets.hpp"
-#include "model/modules.hpp"
+#include "model/checkpoint_layout.hpp"
+#include "tensors/file_type.hpp"
 #include "tensors/finite.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/workloads/safetensors.hpp"
@@ -66,7 +67,7 @@ struct Factors {
 
 class Folder {
  public:
-  explicit Folder(const std::filesystem::path& path) {
+  Folder(const std::filesystem::path& path, const Family& family) {
     const YamlNode config = parse_yaml(read_text_file(path / "adapter_config.json"));
     refuse_variants(config);
     alpha_ = config.at("lora_alpha").number({0, 1e9});
@@ -80,7 +81,7 @@ class Folder {
       const std::string name = unwrapped(array.name);
       const std::size_t factor = name.rfind(".lora_");
       if (factor != std::string::npos && !is_target(name.substr(0, factor))) continue;
-      if (arrays_.emplace(without_prefix(name), array).second) continue;
+      if (arrays_.emplace(family.bare_name(name), array).second) continue;
       throw InputError(describe(array) + ", and the same tensor is there under another prefix");
     }
     if (arrays_.empty()) {
@@ -134,30 +135,33 @@ void check_shape(const Array& array, std::int64_t rows, std::int64_t columns) {
       fmt::format("{}; this model calls for [{}, {}]", describe(array), rows, columns));
 }
 
-/// One layer of a value `PROJECTION.lora_a.weight` or `PROJECTION.lora_b.weight`.
-Array side_by_side(std::vector<Folder>& folders, const Module& module, int layer,
+/// One pass of a value that holds all adapters' A, or all their B. `Encoding` is its Format.
+template <class Encoding>
+Array side_by_side(std::vector<Folder>& folders, const CheckpointLayout& layout, int pass,
                    const Value& value) {
-  const bool is_a = value.name.ends_with(".lora_a.weight");
+  const StoredWeight& stored = layout.weights.at(value.name);
+  const Module& module = layout.family->module_of(stored.role);
+  const OutputSlice slice = layout.slice(module, stored.role);
+  const bool is_a = stored.kind == StoredWeight::Kind::lora_a;
   const int stride = (is_a ? value.rows : value.columns) / static_cast<int>(folders.size());
-  std::vector<std::uint16_t> all(std::size_t{1} * value.rows * value.columns);
+  std::vector<typename Encoding::Stored> all(std::size_t{1} * value.rows * value.columns);
   for (int index = 0; index < std::ssize(folders); ++index) {
-    const std::optional<Factors> own = folders[index].find(module, layer);
+    const std::optional<Factors> own = folders[index].find(module, stored.layer(pass));
     if (!own) continue;
     if (own->rank > stride)
       throw InputError(describe(*own->a) + ", and has changed since it was first read");
     const std::size_t rows = is_a ? own->rank : value.rows;
     const std::size_t columns = is_a ? value.columns : own->rank;
     const Array& array = is_a ? *own->a : *own->b;
-    check_shape(array, is_a ? own->rank : value.rows * module.parts,
-                is_a ? value.columns : own->rank);
+    check_shape(array, is_a ? own->rank : slice.all, is_a ? value.columns : own->rank);
     const std::vector<float> reals = reals_of(array);
-    const std::size_t first = is_a ? 0 : module.part * rows * columns;
-    std::uint16_t* to = &all[std::size_t{1} * index * stride * (is_a ? value.columns : 1)];
+    const std::size_t first = is_a ? 0 : slice.first * columns;
+    auto* to = &all[std::size_t{1} * index * stride * (is_a ? value.columns : 1)];
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t column = 0; column < columns; ++column) {
         const std::size_t element = first + row * columns + column;
-        const std::uint16_t weight = to_bf16(reals[element] * (is_a ? 1 : own->scale));
-        if (!std::isfinite(from_bf16(weight))) {
+        const auto weight = Encoding::encode(reals[element] * (is_a ? 1 : own->scale));
+        if (!std::isfinite(Encoding::decode(weight))) {
           refuse_weight(array, static_cast<std::int64_t>(element), reals[element]);
         }
         to[row * value.columns + column] = weight;
@@ -165,7 +169,8 @@ Array side_by_side(std::vector<Folder>& folders, const Module& module, int layer
     }
   }
   const auto bytes = std::as_bytes(std::span(all));
-  return make_array(value.name, "BF16", {value.rows, value.columns}, {bytes.begin(), bytes.end()});
+  return make_array(value.name, file_type(value.type), {value.rows, value.columns},
+                    {bytes.begin(), bytes.end()});
 }
 
 }  // namespace
@@ -173,16 +178,16 @@ Array side_by_side(std::vector<Folder>& folders, const Module& module, int layer
 void describe_adapters(Model& model) {
   Adapters& adapters = model.adapters;
   if (adapters.folders.empty()) return;
-  const Modules& modules = is_gpt2(model) ? gpt2_modules() : llama_modules();
+  const Family& family = family_of(model);
   const Adapters given = adapters;
   adapters.count = static_cast<int>(adapters.folders.size());
   adapters.rank = 1;
   std::set<std::string> targets;
   for (const std::string& path : adapters.folders) {
-    Folder folder(path);
+    Folder folder(path, family);
     for (const std::string& projection : projections(model)) {
       for (int layer = 0; layer < model.layers; ++layer) {
-        const std::optional<Factors> factors = folder.find(modules.at(projection), layer);
+        const std::optional<Factors> factors = folder.find(family.module_of(projection), layer);
         if (!factors) continue;
         adapters.rank = std::max(adapters.rank, factors->rank);
         targets.insert(projection);
@@ -203,24 +208,24 @@ void describe_adapters(Model& model) {
   }
 }
 
-bool is_adapter(const Value& value) {
-  return value.name.ends_with(".lora_a.weight") || value.name.ends_with(".lora_b.weight");
-}
-
 std::vector<Upload> adapter_uploads(const Names& folders, const Graph& graph,
                                     const Compiled& compiled) {
   std::vector<Upload> uploads;
-  std::vector<Folder> opened(folders.begin(), folders.end());
-  const bool is_gpt2 = std::ranges::count(graph.values, "positions.weight", &Value::name) > 0;
-  const Modules& modules = is_gpt2 ? gpt2_modules() : llama_modules();
-  for (std::size_t id = 0; id < graph.values.size() && !opened.empty(); ++id) {
+  if (folders.empty()) return uploads;
+  if (!graph.checkpoint) throw InputError(graph.name + " is no model, and takes no adapters");
+  const CheckpointLayout& layout = *graph.checkpoint;
+  std::vector<Folder> opened;
+  opened.reserve(folders.size());
+  for (const std::string& path : folders) opened.emplace_back(path, *layout.family);
+  for (std::size_t id = 0; id < graph.values.size(); ++id) {
     const Value& value = graph.values[id];
-    if (!is_adapter(value)) continue;
+    if (value.kind != ValueKind::weight || !layout.weights.at(value.name).is_adapter()) continue;
     const Home& home = compiled.homes[id].value();
-    const Module& module = modules.at(value.name.substr(0, value.name.find('.')));
-    for (int layer = 0; layer < graph.passes(value); ++layer) {
-      uploads.push_back({side_by_side(opened, module, layer, value), home.tensor, layer, 0,
-                         value.columns, 1, home.shares});
+    for (int pass = 0; pass < graph.passes(value); ++pass) {
+      Array array = with_format(value.type, [&]<class Encoding>(Encoding /*format*/) {
+        return side_by_side<Encoding>(opened, layout, pass, value);
+      });
+      uploads.push_back({std::move(array), home.tensor, pass, 0, value.columns, 1, home.shares});
     }
   }
   return uploads;

@@ -9,47 +9,37 @@
 #include <map>
 #include <set>
 
-#include "model/modules.hpp"
+#include "model/checkpoint_layout.hpp"
 #include "vdc/support/error.hpp"
-#include "vdc/workloads/adapters.hpp"
 
 namespace vdc {
 namespace {
 
-/// Tables and masks that older versions of transformers saved, and that follow from the config.
-bool is_derived(const std::string& name) {
-  return name.ends_with(".inv_freq") || name.ends_with(".attn.bias") ||
-         name.ends_with(".attn.masked_bias");
-}
-
 class Placer {
  public:
   Placer(const std::vector<Array>& weights, const Graph& graph, const Compiled& compiled)
-      : graph_(&graph),
-        compiled_(&compiled),
-        modules_(has("positions.weight") ? &gpt2_modules() : &llama_modules()) {
+      : graph_(&graph), compiled_(&compiled), layout_(graph.checkpoint.get()) {
+    if (layout_ == nullptr) throw InputError(graph.name + " is no model, and has no checkpoint");
     for (const Array& array : weights) {
       if (array.name.find(".lora_A.") != std::string::npos) {
         throw InputError(describe(array) +
                          ", an adapter that was never merged; merge it, or save it on its own");
       }
-      if (arrays_.emplace(without_prefix(array.name), &array).second) continue;
+      if (arrays_.emplace(family().bare_name(array.name), &array).second) continue;
       throw InputError(describe(array) + ", and the same tensor is there without its prefix");
     }
-    if (arrays_.contains(mixtral_modules().at("router").in_layer(0) + ".weight")) {
-      modules_ = &mixtral_modules();
-    }
-    if (!has("logits.weight")) tie();
+    if (layout_->tied_embeddings) tie();
   }
 
   WeightUploads place() {
     WeightUploads placed;
     for (std::size_t id = 0; id < graph_->values.size(); ++id) {
-      if (graph_->values[id].kind != ValueKind::weight || is_adapter(graph_->values[id])) continue;
+      const Value& value = graph_->values[id];
+      if (value.kind != ValueKind::weight || layout_->weights.at(value.name).is_adapter()) continue;
       const int tensor = compiled_->homes[id].value().tensor;
       for (int plane = 0; plane < compiled_->program.tensors[tensor].shape.planes; ++plane) {
-        for (int expert = 0; expert < graph_->values[id].stacked; ++expert) {
-          placed.uploads.push_back(upload_of(graph_->values[id], tensor, plane, expert));
+        for (int expert = 0; expert < value.stacked; ++expert) {
+          placed.uploads.push_back(upload_of(value, tensor, plane, expert));
           placed.uploads.back().shares = compiled_->homes[id].value().shares;
           placed.uploads.back().is_weight = true;
         }
@@ -62,31 +52,35 @@ class Placer {
   }
 
  private:
-  [[nodiscard]] bool has(const std::string& name) const {
-    return std::ranges::count(graph_->values, name, &Value::name) > 0;
+  [[nodiscard]] const Family& family() const { return *layout_->family; }
+  /// How the names of the tensors begin that stand outside the family's prefix.
+  [[nodiscard]] std::string head() const { return family().module_of("logits").name + '.'; }
+  [[nodiscard]] bool is_derived(const std::string& name) const {
+    return std::ranges::any_of(family().derived,
+                               [&](const std::string& end) { return name.ends_with(end); });
   }
 
   /// A tied table may have been saved under either name, or under both.
   void tie() {
-    const auto head = arrays_.find("lm_head.weight");
-    if (head == arrays_.end()) return;
-    const std::string table = fmt::format("{}.weight", modules_->at("embedding").name);
-    const Array* kept = arrays_.emplace(table, head->second).first->second;
-    const std::span<const std::byte> bytes = head->second->bytes;
+    const auto saved = arrays_.find(head() + "weight");
+    if (saved == arrays_.end()) return;
+    const std::string table = family().module_of("embedding").name + ".weight";
+    const Array* kept = arrays_.emplace(table, saved->second).first->second;
+    const std::span<const std::byte> bytes = saved->second->bytes;
     if (kept->bytes.size() != bytes.size() ||
         (!bytes.empty() && std::memcmp(kept->bytes.data(), bytes.data(), bytes.size()) != 0)) {
-      throw InputError(describe(*head->second) +
+      throw InputError(describe(*saved->second) +
                        " and differs from the embedding table, though the config ties them; set "
                        "tie_word_embeddings to false");
     }
-    arrays_.erase(head);
+    arrays_.erase(saved);
   }
 
   /// With the prefix that the checkpoint's other tensors have, as all but the head do.
   [[nodiscard]] std::string as_saved(const std::string& name) const {
-    if (name.starts_with("lm_head.")) return name;
+    if (name.starts_with(head())) return name;
     for (const auto& [bare, array] : arrays_) {
-      if (!bare.starts_with("lm_head.") && bare != array->name && array->name.ends_with(bare))
+      if (!bare.starts_with(head()) && bare != array->name && array->name.ends_with(bare))
         return array->name.substr(0, array->name.size() - bare.size()) + name;
     }
     return name;
@@ -115,30 +109,33 @@ class Placer {
   }
 
   Upload upload_of(const Value& value, int tensor, int plane, int expert) {
-    const std::size_t dot = value.name.rfind('.');
-    const std::string node = value.name.substr(0, dot);
-    const Module& module = modules_->at(node);
-    const std::string name = module.in_layer(plane, expert) + value.name.substr(dot);
-    const std::string stack = fmt::format("layers.{}.mlp.experts.{}_proj", plane,
-                                          node == "experts.down" ? "down" : "gate_up");
-    const bool stacked = node.starts_with("experts.") && arrays_.contains(stack);
-    const Array& array = take(stacked ? stack : name);
+    const StoredWeight& stored = layout_->weights.at(value.name);
+    const auto name_in = [&](const Module& module) {
+      std::string name = module.in_layer(stored.layer(plane), expert);
+      if (module.form == Module::Form::stacked) return name;
+      return name + (stored.kind == StoredWeight::Kind::bias ? ".bias" : ".weight");
+    };
+    const auto saved = std::ranges::find_if(family().modules, [&](const Module& module) {
+      return std::ranges::count(module.roles, stored.role) > 0 && arrays_.contains(name_in(module));
+    });
+    const Module& module =
+        saved != family().modules.end() ? *saved : family().module_of(stored.role);
+    const Array& array = take(name_in(module));
     check_converts(array, value.type);
 
-    const std::int64_t rows = value.rows_of_each();
+    const auto [first, all] = layout_->slice(module, stored.role);
     const std::int64_t columns = value.columns;
-    Upload upload{array, tensor, plane, 0, columns};
-    std::vector expected{rows, columns};
-    if (stacked) {  // as transformers 5 holds experts: each one's gate, and below it its up
-      const int parts = node == "experts.down" ? 1 : 2;
-      expected = {value.stacked, parts * rows, columns};
-      upload.first = (expert * parts + (node == "experts.up" ? 1 : 0)) * rows * columns;
-    } else if (value.name.ends_with(".bias") || node.ends_with("norm")) {
-      expected = {columns * module.parts};
-      upload.first = columns * module.part;
-    } else if (module.transposed) {
-      expected = {columns, rows * module.parts};
-      upload = {array, tensor, plane, rows * module.part, 1, rows * module.parts};
+    Upload upload{array, tensor, plane, first * columns, columns};
+    std::vector expected{all, columns};
+    if (stored.kind != StoredWeight::Kind::matrix) {
+      expected = {all};
+      upload.first = first;
+    } else if (module.form == Module::Form::stacked) {
+      expected = {value.stacked, all, columns};
+      upload.first += expert * all * columns;
+    } else if (module.form == Module::Form::transposed) {
+      expected = {columns, all};
+      upload = {array, tensor, plane, first, 1, all};
     }
     if (array.shape != expected) {
       throw InputError(
@@ -153,7 +150,7 @@ class Placer {
 
   const Graph* graph_;
   const Compiled* compiled_;
-  const Modules* modules_;
+  const CheckpointLayout* layout_;
   std::map<std::string, const Array*> arrays_;
   std::set<std::string> used_;
 };

@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "model/modules.hpp"
+#include "model/checkpoint_layout.hpp"
+#include "model/layers.hpp"
 #include "vdc/isa/compute_rules.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/workloads/model.hpp"
@@ -11,13 +13,18 @@
 namespace vdc {
 namespace {
 
+bool has_gate(const Structure& structure) { return structure.activation == Operator::silu_mul; }
+
 /// With what was left at 0 worked out, and the architecture in its usual spelling.
 Model completed(Model model, const std::string& name) {
   const auto fail = [&](const std::string& message) { throw InputError(name + ": " + message); };
-  const YamlNode architecture = YamlNode::string(model.architecture).located(name);
-  model.architecture =
-      model_architectures().at(architecture.choice("architecture", model_architectures()));
-  if (is_gpt2(model)) model.attention_bias = model.mlp_bias = true;
+  const Family& family = family_of(model, name);
+  model.architecture = family.name;
+  if (family.structure.biases == Structure::Biases::all)
+    model.attention_bias = model.mlp_bias = true;
+  if (model.experts.count == 0 || model.experts.dense_intermediate == 0) {
+    model.experts.dense_intermediate = model.intermediate;
+  }
   if (model.kv_heads == 0) model.kv_heads = model.heads;
   if (model.heads % model.kv_heads != 0) {
     fail(
@@ -29,7 +36,7 @@ Model completed(Model model, const std::string& name) {
     fail(fmt::format("head_dim{} is {}; expected a multiple of 8, up to {}",
                      derived ? " (hidden / heads)" : "", model.head_dim, kMaxHeadDim));
   }
-  const bool sparse = model.architecture == "mixtral" || model.architecture == "qwen3_moe";
+  const bool sparse = family.structure.experts;
   if (sparse != (model.experts.count > 0)) {
     fail(fmt::format("experts.count is {}; expected {} for the architecture {}",
                      model.experts.count, sparse ? "at least 1" : "0", model.architecture));
@@ -81,10 +88,15 @@ std::optional<Fill> given_tokens(const Model& model, const Batch& batch, const s
   return fill;
 }
 
+/// Operators and weights go by their role. Where layers differ, those of a layer have the number of
+/// the first layer that they serve in front: `layer3.q`.
 class StepBuilder {
  public:
   StepBuilder(const std::string& name, const Model& model, const Batch& batch)
-      : name_(name), model_(completed(model, name)), builder_(name, batch) {
+      : name_(name),
+        model_(completed(model, name)),
+        layout_{&family_of(model_), model_.tied_embeddings},
+        builder_(name, batch) {
     if (model_.adapters.count == 0) return;
     builder_.input({.name = "adapters",
                     .shape = {model_.tokens, model_.adapters.count},
@@ -97,57 +109,83 @@ class StepBuilder {
                                                .shape = {model_.tokens},
                                                .fill = std::move(first_tokens),
                                                .where = name_});
-    const std::string table = weight("embedding.weight", model_.vocabulary, model_.hidden);
+    const std::string table = matrix("embedding", model_.vocabulary, model_.hidden);
     std::string embedded = node({"embedding", Operator::embedding, {tokens, table}});
-    if (is_gpt2(model_)) {
+    embedded = scaled("embedding_scale", embedded, model_.scales.embedding);
+    if (structure().position_table) {
       embedded = node({"positions",
                        Operator::add_positions,
-                       {embedded, weight("positions.weight", model_.positions, model_.hidden)}});
+                       {embedded, matrix("positions", model_.positions, model_.hidden)}});
     }
 
-    builder_.begin_repeat(model_.layers, embedded);
-    const std::string hidden = mlp_block(attention_block(embedded));
-    builder_.end_repeat(hidden);
-
+    const std::string hidden = layers(embedded);
     if (end == StepEnd::cache) {
       builder_.output(hidden);
     } else {
       choose_next(hidden, table, end == StepEnd::sample ? Operator::sample : Operator::argmax);
     }
     builder_.mark_as_model();
-    return builder_.build();
+    Graph graph = builder_.build();
+    graph.checkpoint = std::make_shared<const CheckpointLayout>(std::move(layout_));
+    return graph;
   }
 
  private:
+  using Kind = StoredWeight::Kind;
+
+  [[nodiscard]] const Structure& structure() const { return layout_.family->structure; }
+
+  std::string layers(std::string hidden) {
+    const std::vector<LayerKind> kinds = kinds_of_layers(model_, name_);
+    const std::vector<LayerRun> runs = runs_of(kinds);
+    for (const LayerRun& run : runs) {
+      builder_.begin_repeat(run.count, hidden);
+      period_ = run.period;
+      for (layer_ = run.first; layer_ < run.first + run.period; ++layer_) {
+        if (runs.size() > 1 || run.period > 1) prefix_ = fmt::format("layer{}.", layer_);
+        hidden = mlp_block(attention_block(hidden, kinds[layer_]), kinds[layer_]);
+      }
+      builder_.end_repeat(hidden);
+    }
+    prefix_.clear();
+    return hidden;
+  }
+
   void choose_next(const std::string& hidden, const std::string& table, Operator choice) {
     const std::string normed = norm("final_norm", hidden, model_.hidden);
     const std::string head =
-        model_.tied_embeddings ? table : weight("logits.weight", model_.vocabulary, model_.hidden);
-    const std::string logits = node({"logits", Operator::linear, {normed, head}, DType::f32});
+        model_.tied_embeddings ? table : matrix("logits", model_.vocabulary, model_.hidden);
+    const auto factor = static_cast<float>(1 / model_.scales.logits_divisor);
+    const std::string product =
+        node({factor == 1 ? "logits" : "head", Operator::linear, {normed, head}, DType::f32});
+    const std::string logits = scaled("logits", product, factor, DType::f32);
     const std::string next = node({"next_tokens", choice, {logits}});
     if (model_.tokens == 1) builder_.feedback(next, "tokens");
     builder_.output(logits);
     builder_.output(next);
   }
 
-  std::string attention_block(const std::string& x) {
+  std::string attention_block(const std::string& x, const LayerKind& kind) {
     const int head_dim = model_.head_dim;
-    const bool biased = model_.attention_bias || model_.architecture == "qwen2";
+    const bool biased = model_.attention_bias || structure().biases == Structure::Biases::also_qkv;
     const std::string normed = norm("attention_norm", x, model_.hidden);
     // With these out of the way, the three projections run side by side.
-    for (const char* out : {"q", "k", "v"}) begin_adapter(out, normed, model_.hidden);
-    const auto project = [&](const std::string& out, int heads) {
-      product(out, normed, heads * head_dim, model_.hidden, biased);
-      return end_adapter(out, heads * head_dim);
+    for (const char* role : {"q", "k", "v"}) begin_adapter(role, normed, model_.hidden);
+    const auto project = [&](const std::string& role, int heads) {
+      product(role, normed, heads * head_dim, model_.hidden, biased);
+      return end_adapter(role, heads * head_dim);
     };
     std::string q = project("q", model_.heads);
     std::string k = project("k", model_.kv_heads);
     const std::string v = project("v", model_.kv_heads);
-    if (model_.architecture.starts_with("qwen3")) {
+    if (structure().head_norms) {
       q = norm("q_norm", q, head_dim);
       k = norm("k_norm", k, head_dim);
     }
-    if (!is_gpt2(model_)) {
+    if (model_.scales.attention > 0) {  // attention itself divides by the root
+      q = scaled("q_scale", q, model_.scales.attention * std::sqrt(head_dim));
+    }
+    if (!structure().position_table) {
       q = rope("q_rope", q);
       k = rope("k_rope", k);
     }
@@ -155,31 +193,38 @@ class StepBuilder {
                                        .op = Operator::attention,
                                        .in = {q, k, v},
                                        .head_dim = head_dim,
-                                       .window = model_.window});
+                                       .window = kind.window});
     const std::string o =
         linear("o", attended, model_.hidden, model_.heads * head_dim, model_.attention_bias);
-    return node({"attention_add", Operator::add, {x, o}});
+    return residual("attention", x, o);
   }
 
-  std::string mlp_block(const std::string& x) {
-    const bool biased = model_.mlp_bias;
+  std::string mlp_block(const std::string& x, const LayerKind& kind) {
     const std::string normed = norm("mlp_norm", x, model_.hidden);
-    if (model_.experts.count > 0) return node({"mlp_add", Operator::add, {x, experts(normed)}});
-    const auto widen = [&](const std::string& out) {
-      return linear(out, normed, model_.intermediate, model_.hidden, biased);
-    };
-    const std::string active =
-        is_gpt2(model_) ? node({"gelu", Operator::gelu, {widen("up")}})
-                        : node({"silu_mul", Operator::silu_mul, {widen("gate"), widen("up")}});
-    const std::string down = linear("down", active, model_.hidden, model_.intermediate, biased);
-    return node({"mlp_add", Operator::add, {x, down}});
+    return residual("mlp", x, kind.experts ? experts(normed) : dense(normed));
+  }
+
+  std::string residual(const std::string& block, const std::string& x, const std::string& change) {
+    const std::string added = scaled(block + "_scale", change, model_.scales.residual);
+    return node({block + "_add", Operator::add, {x, added}});
+  }
+
+  std::string dense(const std::string& x) {
+    const int width = model_.experts.dense_intermediate;
+    Names in;
+    if (has_gate(structure()))
+      in.push_back(linear("gate", x, width, model_.hidden, model_.mlp_bias));
+    in.push_back(linear("up", x, width, model_.hidden, model_.mlp_bias));
+    const Operator op = structure().activation;
+    const std::string active = node({operator_names().at(static_cast<int>(op)), op, in});
+    return linear("down", active, model_.hidden, width, model_.mlp_bias);
   }
 
   std::string experts(const std::string& x) {
     const Experts& experts = model_.experts;
     const std::string scores = node({"router",
                                      Operator::linear,
-                                     {x, weight("router.weight", experts.count, model_.hidden)},
+                                     {x, matrix("router", experts.count, model_.hidden)},
                                      DType::f32});
     const std::string route = node({.out = "route",
                                     .op = Operator::route,
@@ -187,20 +232,19 @@ class StepBuilder {
                                     .type = DType::f32,
                                     .active = experts.active,
                                     .normalise = experts.normalise});
-    const auto stack = [&](const std::string& name, int rows, int columns) {
-      return builder_.input({.name = "experts." + name + ".weight",
-                             .shape = {experts.count, rows, columns},
-                             .where = name_});
+    const auto stack = [&](const std::string& role, int rows, int columns) {
+      layout_.outputs[role] = rows;
+      return weight(role, Kind::matrix, ".weight", {experts.count, rows, columns});
     };
     return node({"experts",
                  Operator::experts,
-                 {x, route, stack("gate", model_.intermediate, model_.hidden),
-                  stack("up", model_.intermediate, model_.hidden),
-                  stack("down", model_.hidden, model_.intermediate)}});
+                 {x, route, stack("experts.gate", model_.intermediate, model_.hidden),
+                  stack("experts.up", model_.intermediate, model_.hidden),
+                  stack("experts.down", model_.hidden, model_.intermediate)}});
   }
 
-  [[nodiscard]] bool adapted(const std::string& out) const {
-    return model_.adapters.count > 0 && std::ranges::count(model_.adapters.targets, out) > 0;
+  [[nodiscard]] bool adapted(const std::string& role) const {
+    return model_.adapters.count > 0 && std::ranges::count(model_.adapters.targets, role) > 0;
   }
   [[nodiscard]] int all_ranks() const {
     return model_.adapters.count * round_up(model_.adapters.rank, kGroupColumns);
@@ -208,74 +252,106 @@ class StepBuilder {
 
   /// The adapters lie side by side, so each of their two products is one for all sequences. This is
   /// the first, of which a row keeps only the columns of its own adapter.
-  void begin_adapter(const std::string& out, const std::string& x, int columns) {
-    if (!adapted(out)) return;
-    const std::string a = out + ".lora_a";
-    node({a, Operator::linear, {x, weight(a + ".weight", all_ranks(), columns)}});
-    node({out + ".lora_choice", Operator::scale, {a, "adapters"}});
+  void begin_adapter(const std::string& role, const std::string& x, int columns) {
+    if (!adapted(role)) return;
+    const std::string down = weight(role, Kind::lora_a, ".lora_a.weight", {all_ranks(), columns});
+    const std::string a = node({role + ".lora_a", Operator::linear, {x, down}});
+    node({role + ".lora_choice", Operator::scale, {a, "adapters"}});
   }
 
-  /// The second, added to `out`. Returns the sum, or `out` if it has no adapter.
-  std::string end_adapter(const std::string& out, int rows) {
-    if (!adapted(out)) return out;
-    const std::string b = out + ".lora_b";
-    node({b, Operator::linear, {out + ".lora_choice", weight(b + ".weight", rows, all_ranks())}});
-    return node({out + ".lora_add", Operator::add, {out, b}});
+  /// The second, added to the role's product. Returns the sum, or without an adapter that product.
+  std::string end_adapter(const std::string& role, int rows) {
+    std::string own = prefix_ + role;
+    if (!adapted(role)) return own;
+    const std::string up = weight(role, Kind::lora_b, ".lora_b.weight", {rows, all_ranks()});
+    const std::string b = node({role + ".lora_b", Operator::linear, {own + ".lora_choice", up}});
+    return node({role + ".lora_add", Operator::add, {own, b}});
   }
 
-  void product(const std::string& out, const std::string& x, int rows, int columns, bool biased) {
-    Names in = {x, weight(out + ".weight", rows, columns)};
-    if (biased) in.push_back(weight(out + ".bias", 1, rows));
-    node({out, Operator::linear, in});
+  void product(const std::string& role, const std::string& x, int rows, int columns, bool biased) {
+    Names in = {x, matrix(role, rows, columns)};
+    if (biased) in.push_back(weight(role, Kind::bias, ".bias", {1, rows}));
+    node({role, Operator::linear, in});
   }
 
-  std::string linear(const std::string& out, const std::string& x, int rows, int columns,
+  std::string linear(const std::string& role, const std::string& x, int rows, int columns,
                      bool biased) {
-    product(out, x, rows, columns, biased);
-    begin_adapter(out, x, columns);
-    return end_adapter(out, rows);
+    product(role, x, rows, columns, biased);
+    begin_adapter(role, x, columns);
+    return end_adapter(role, rows);
   }
 
-  std::string norm(const std::string& out, const std::string& x, int width) {
-    Names in = {x, weight(out + ".weight", 1, width)};
-    if (is_gpt2(model_)) in.push_back(weight(out + ".bias", 1, width));
-    return node({.out = out,
-                 .op = is_gpt2(model_) ? Operator::layer_norm : Operator::rms_norm,
+  std::string norm(const std::string& role, const std::string& x, int width) {
+    layout_.outputs[role] = width;
+    Names in = {x, weight(role, Kind::scale, ".weight", {1, width})};
+    if (structure().norm == Operator::layer_norm) {
+      in.push_back(weight(role, Kind::bias, ".bias", {1, width}));
+    }
+    return node({.out = role,
+                 .op = structure().norm,
                  .in = in,
                  .eps = static_cast<float>(model_.norm_eps)});
   }
 
-  std::string rope(const std::string& out, const std::string& x) {
-    return node({.out = out,
+  std::string rope(const std::string& role, const std::string& x) {
+    return node({.out = role,
                  .op = Operator::rope,
                  .in = {x},
                  .head_dim = model_.head_dim,
                  .angles = rotary_angles(model_.head_dim, model_.rope)});
   }
 
-  std::string weight(const std::string& name, int rows, int columns) {
-    return builder_.input({.name = name, .shape = {rows, columns}, .where = name_});
+  /// `x` itself if the factor is 1.
+  std::string scaled(const std::string& role, const std::string& x, double factor,
+                     DType type = DType::bf16) {
+    const auto rounded = static_cast<float>(factor);
+    if (rounded == 1) return x;
+    return node({.out = role,
+                 .op = Operator::map,
+                 .in = {x},
+                 .type = type,
+                 .expr = fmt::format("a * {}", rounded)});
+  }
+
+  std::string matrix(const std::string& role, int rows, int columns) {
+    layout_.outputs[role] = rows;
+    return weight(role, Kind::matrix, ".weight", {rows, columns});
+  }
+
+  std::string weight(const std::string& role, Kind kind, const char* end, std::vector<int> shape) {
+    const std::string name = prefix_ + role + end;
+    layout_.weights[name] = {role, kind, layer_, period_};
+    return builder_.input({.name = name, .shape = std::move(shape), .where = name_});
   }
 
   std::string node(NodeSpec node) {
+    node.out.insert(0, prefix_);
     node.where = name_;
     return builder_.node(std::move(node));
   }
 
   std::string name_;
   Model model_;
+  CheckpointLayout layout_;
   GraphBuilder builder_;
+
+  // Of the layer in hand.
+  std::string prefix_;
+  int layer_ = 0;
+  int period_ = 1;
 };
 
 }  // namespace
 
 Names projections(const Model& model) {
   if (model.experts.count > 0) return {"q", "k", "v", "o"};
-  if (is_gpt2(model)) return {"q", "k", "v", "o", "up", "down"};
+  if (!has_gate(family_of(model).structure)) return {"q", "k", "v", "o", "up", "down"};
   return {"q", "k", "v", "o", "gate", "up", "down"};
 }
 
-int most_positions(const Model& model) { return is_gpt2(model) ? model.positions : kMaxPositions; }
+int most_positions(const Model& model) {
+  return family_of(model).structure.position_table ? model.positions : kMaxPositions;
+}
 
 Graph model_graph(const std::string& name, const Model& model, const Batch& batch, StepEnd end) {
   if (model.tokens > 1 && batch.steps > 1) {

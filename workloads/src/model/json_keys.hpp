@@ -9,10 +9,19 @@
 
 namespace vdc {
 
+// The items of `layer_types`.
+constexpr const char* kFullAttention = "full_attention";
+constexpr const char* kSlidingAttention = "sliding_attention";
+
 /// Null if the key is absent or null.
 inline const YamlNode* given(const YamlNode& mapping, std::string_view key) {
   const YamlNode* node = mapping.find(key);
   return node != nullptr && !node->is_null() ? node : nullptr;
+}
+
+inline bool enabled(const YamlNode& mapping, std::string_view key) {
+  const YamlNode* node = given(mapping, key);
+  return node != nullptr && node->boolean();
 }
 
 /// The items of a key that holds a list, a single value or nothing.

@@ -1,14 +1,12 @@
 // The keys of a model file.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "vdc/isa/compute_rules.hpp"
 #include "vdc/isa/limits.hpp"
 #include "vdc/workloads/model.hpp"
 
 namespace vdc {
-
-const Names& model_architectures() {
-  static const Names names = {"llama", "mistral", "qwen2", "qwen3", "gpt2", "mixtral", "qwen3_moe"};
-  return names;
-}
 
 Parameters parameters(Model& model) {
   constexpr Measure kNumber = Measure::none;
@@ -34,8 +32,7 @@ Parameters parameters(Model& model) {
                &model.architecture,
                kNumber,
                {},
-               "llama, mistral, qwen2 (biases on q, k and v), qwen3 (norms on q and k), gpt2, "
-               "mixtral or qwen3_moe"},
+               fmt::format("One of {}", fmt::join(model_architectures(), ", "))},
               {"layers", &model.layers, kNumber, {1, kMaxRepeats}, "Decoder layers"},
               {"hidden", &model.hidden, kNumber, kSize, "Width of the residual stream"},
               {"intermediate", &model.intermediate, kNumber, kSize,
@@ -73,7 +70,7 @@ Parameters parameters(Model& model) {
                &model.positions,
                kNumber,
                {1, kMaxPositions},
-               "gpt2: the rows of its table of positions"},
+               "The rows of the table of positions, in a family that has one"},
               {"rope.theta", &rope.theta, kNumber, {2, 1e15}, "Base of the rotary frequencies"},
               {"rope.scaling", &rope.scaling, kNumber, {}, "none, linear, llama3 or yarn"},
               {"rope.factor", &rope.factor, kNumber, kFactor,
@@ -105,7 +102,7 @@ Parameters parameters(Model& model) {
                &model.experts.count,
                kNumber,
                {0, rules::kMaxRouteColumns},
-               "mixtral, qwen3_moe: the experts of a layer"},
+               "The experts of a layer, in a family that has them"},
               {"experts.active",
                &model.experts.active,
                kNumber,
@@ -116,6 +113,35 @@ Parameters parameters(Model& model) {
                kNumber,
                {},
                "Whether the weights of the chosen ones sum to 1"},
+              {"experts.dense_intermediate",
+               &model.experts.dense_intermediate,
+               kNumber,
+               {0, kMaxValueSide},
+               "Width of the MLP in layers without experts; 0 for that of one expert"},
+              {"layer_kinds.attention",
+               &model.layer_kinds.attention,
+               kNumber,
+               {},
+               "full or window, for the layers in turn; by default all have the window"},
+              {"layer_kinds.mlp",
+               &model.layer_kinds.mlp,
+               kNumber,
+               {},
+               "dense or experts, for the layers in turn; by default all have the experts"},
+              {"scales.embedding", &model.scales.embedding, kNumber, kFactor,
+               "Multiplies the embedding"},
+              {"scales.attention",
+               &model.scales.attention,
+               kNumber,
+               {0, 1e6},
+               "Multiplies attention's scores; 0 for 1 / sqrt(head_dim)"},
+              {"scales.residual", &model.scales.residual, kNumber, kFactor,
+               "Multiplies what attention and the MLP add to the residual stream"},
+              {"scales.logits_divisor",
+               &model.scales.logits_divisor,
+               kNumber,
+               {1, 1e6},
+               "Divides the logits"},
               {"adapters.folders",
                &adapters.folders,
                kNumber,

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "tensors/file_type.hpp"
 #include "vdc/workloads/upload.hpp"
 
 namespace vdc {
@@ -27,8 +28,7 @@ Array download(const Executor& executor, const std::vector<Share>& shares, int f
       }
     }
   }
-  const char* type = whole.type == DType::bf16 ? "BF16" : whole.type == DType::f32 ? "F32" : "I32";
-  return make_array(program.tensors[shares.front().tensor].name, type,
+  return make_array(program.tensors[shares.front().tensor].name, file_type(whole.type),
                     {planes, whole.rows, whole.columns}, std::move(bytes));
 }
 

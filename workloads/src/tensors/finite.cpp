@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -13,15 +15,22 @@ namespace vdc {
 
 bool all_finite(std::span<const std::byte> groups, DType type) {
   // A vector type, since the compiler vectorises no loop of unknown length at -O2.
-  using Words = std::uint32_t __attribute__((vector_size(kGroupColumns * sizeof(std::uint16_t))));
+  using Words = std::uint32_t __attribute__((vector_size(4 * sizeof(std::uint32_t))));
+  // An infinity is nothing but such an exponent. This is a word full of them.
+  const std::uint32_t exponents = with_format(type, []<DType own>(Format<own> /*format*/) {
+    using Stored = typename Format<own>::Stored;
+    std::array<Stored, sizeof(std::uint32_t) / sizeof(Stored)> all{};
+    if constexpr (is_real(own)) all.fill(Format<own>::encode(INFINITY));
+    return std::bit_cast<std::uint32_t>(all);
+  });
   // One more in such an exponent, and in no other, carries into the sign's bit.
-  const std::uint32_t signs = type == DType::bf16 ? 0x80008000U : 0x80000000U;
-  const std::uint32_t ones = signs >> 8U;
+  const std::uint32_t ones = exponents & ~(exponents << 1U);
+  const std::uint32_t signs = exponents + ones;
   Words carries{};
   for (std::size_t at = 0; at < groups.size(); at += sizeof(Words)) {
     Words words{};
     std::memcpy(&words, &groups[at], sizeof words);
-    carries |= (words & (signs - ones)) + ones;
+    carries |= (words & exponents) + ones;
   }
   return ((carries[0] | carries[1] | carries[2] | carries[3]) & signs) == 0;
 }

@@ -9,7 +9,7 @@
 
 namespace vdc {
 
-/// Of whole groups of bf16 or f32 numbers.
+/// Of whole groups of real numbers.
 [[nodiscard]] bool all_finite(std::span<const std::byte> groups, DType type);
 
 /// Throws InputError. `value` is that of the array's element with this row-major index: either not

@@ -20,6 +20,7 @@
 namespace vdc {
 namespace {
 
+// Two of safetensors' types, which C++ lacks.
 struct Bf16 {
   std::uint16_t bits;
   explicit operator float() const { return from_bf16(bits); }
@@ -50,41 +51,47 @@ struct Piece {
   }
 };
 
-template <class To, class From>
-To convert(From value, const Array& array) {
-  if constexpr (std::is_same_v<To, From>) {
-    return value;
-  } else if constexpr (std::is_same_v<To, Bf16>) {
-    return {to_bf16(static_cast<float>(value))};
+template <DType type>
+using Stored = typename Format<type>::Stored;
+
+/// Whether a file's elements are already what a tensor of this format holds.
+template <DType type, class From>
+constexpr bool kSameBits = std::is_same_v<From, Stored<type>> ||
+                           (type == DType::bf16 && std::is_same_v<From, Bf16>);
+
+template <DType type, class From>
+Stored<type> convert(From value, const Array& array) {
+  if constexpr (kSameBits<type, From>) {
+    return std::bit_cast<Stored<type>>(value);
+  } else if constexpr (is_real(type)) {
+    return Format<type>::encode(static_cast<float>(value));
   } else {
-    if constexpr (std::is_integral_v<To>) {
-      if (!std::in_range<To>(value)) {
-        throw InputError(
-            fmt::format("{}, and its element {} does not fit in 32 bits", describe(array), value));
-      }
+    if (!std::in_range<Stored<type>>(value)) {
+      throw InputError(fmt::format("{}, and its element {} does not fit in {} bits",
+                                   describe(array), value, element_bits(type)));
     }
-    return static_cast<To>(value);
+    return static_cast<Stored<type>>(value);
   }
 }
 
 /// One row of one group, from elements that are `stride` apart.
-template <class To, class From>
+template <DType type, class From>
 void repack_group(const Upload& upload, const std::byte* from, int columns, std::byte* to) {
-  if (std::is_same_v<To, From> && upload.column_stride == 1 && columns >= kGroupColumns) {
-    std::memcpy(to, from, kGroupColumns * sizeof(To));
+  if (kSameBits<type, From> && upload.column_stride == 1 && columns >= kGroupColumns) {
+    std::memcpy(to, from, kGroupColumns * sizeof(Stored<type>));
     return;
   }
   for (int column = 0; column < kGroupColumns; ++column) {
     From value{};
     if (column < columns)
       std::memcpy(&value, from + column * upload.column_stride * sizeof(From), sizeof value);
-    const To converted = convert<To>(value, upload.array);
-    std::memcpy(to + column * sizeof(To), &converted, sizeof converted);
+    const Stored<type> converted = convert<type>(value, upload.array);
+    std::memcpy(to + column * sizeof(Stored<type>), &converted, sizeof converted);
   }
 }
 
 /// The slow way, which can say where the element is.
-template <class To, class From>
+template <DType type, class From>
 void refuse_unless_finite(const Piece& piece) {
   using Wide = std::conditional_t<std::is_same_v<From, double>, double, float>;
   const Array& array = piece.upload->array;
@@ -93,14 +100,14 @@ void refuse_unless_finite(const Piece& piece) {
       const std::int64_t element = piece.element(row, column);
       From value{};
       std::memcpy(&value, &array.bytes[element * sizeof value], sizeof value);
-      if (std::isfinite(static_cast<float>(convert<To>(value, array)))) continue;
+      if (std::isfinite(Format<type>::decode(convert<type>(value, array)))) continue;
       refuse_weight(array, element, static_cast<Wide>(value));
     }
   }
 }
 
 /// Eight rows at a time, so that both sides move in whole cache lines.
-template <class To, class From>
+template <DType type, class From>
 void repack(const Piece& piece, std::byte* out) {
   constexpr int kBand = 8;
   const Upload& upload = *piece.upload;
@@ -112,15 +119,15 @@ void repack(const Piece& piece, std::byte* out) {
       for (int column = 0; column < shape.columns; column += kGroupColumns) {
         for (int row = band; row < std::min(band + kBand, panel.rows); ++row) {
           const std::int64_t element = piece.element(top + row, column);
-          repack_group<To, From>(upload, &upload.array.bytes[element * sizeof(From)],
-                                 shape.columns - column,
-                                 out + panel.index(row, column) * sizeof(To));
+          repack_group<type, From>(upload, &upload.array.bytes[element * sizeof(From)],
+                                   shape.columns - column,
+                                   out + panel.index(row, column) * sizeof(Stored<type>));
         }
       }
     }
-    if constexpr (!std::is_integral_v<To>) {  // while the panel is still in the processor's cache
+    if constexpr (is_real(type)) {  // while the panel is still in the processor's cache
       if (upload.is_weight && !all_finite(std::span(out, panel.bytes()), shape.type)) {
-        refuse_unless_finite<To, From>(piece);
+        refuse_unless_finite<type, From>(piece);
       }
     }
     out += panel.bytes();
@@ -129,20 +136,19 @@ void repack(const Piece& piece, std::byte* out) {
 
 using Repack = void (*)(const Piece&, std::byte*);
 
-template <class To>
-Repack real_repack(const std::string& from) {
-  if (from == "BF16") return repack<To, Bf16>;
-  if (from == "F16") return repack<To, F16>;
-  if (from == "F32") return repack<To, float>;
-  return from == "F64" ? repack<To, double> : nullptr;
-}
-
 /// Null if there is no such conversion.
 Repack find_repack(const std::string& from, DType to) {
-  if (to == DType::bf16) return real_repack<Bf16>(from);
-  if (to == DType::f32) return real_repack<float>(from);
-  if (from == "I32") return repack<std::int32_t, std::int32_t>;
-  return from == "I64" ? repack<std::int32_t, std::int64_t> : nullptr;
+  return with_format(to, [&]<DType type>(Format<type> /*format*/) -> Repack {
+    if constexpr (is_real(type)) {
+      if (from == "BF16") return repack<type, Bf16>;
+      if (from == "F16") return repack<type, F16>;
+      if (from == "F32") return repack<type, float>;
+      return from == "F64" ? repack<type, double> : nullptr;
+    } else {
+      if (from == "I32") return repack<type, std::int32_t>;
+      return from == "I64" ? repack<type, std::int64_t> : nullptr;
+    }
+  });
 }
 
 int rows_of(const Upload& upload, const TensorShape& shape) {
@@ -214,9 +220,9 @@ std::vector<Piece> cut_pieces(const Program& program, std::span<const Upload> up
 
 void check_converts(const Array& array, DType type) {
   if (find_repack(array.type, type) != nullptr) return;
-  const bool quantised = type != DType::i32 && array.type.starts_with('F');
+  const bool quantised = is_real(type) && array.type.starts_with('F');
   throw InputError(fmt::format("{}; expected {}{}", describe(array),
-                               type == DType::i32 ? "I32 or I64" : "BF16, F16, F32 or F64",
+                               is_real(type) ? "BF16, F16, F32 or F64" : "I32 or I64",
                                quantised ? ": quantised weights are not supported" : ""));
 }
 

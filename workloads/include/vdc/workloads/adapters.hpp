@@ -13,9 +13,6 @@ namespace vdc {
 /// any. Throws InputError for one that is damaged, is another model's, or is not plain LoRA.
 void describe_adapters(Model& model);
 
-/// Whether this value of a `model_graph` is one that the adapters' folders hold.
-[[nodiscard]] bool is_adapter(const Value& value);
-
 /// The weights of a compiled `model_graph` whose adapters these folders describe. Each adapter's
 /// scale goes into its B, and where it lacks a target, a layer or a rank, its weights are zero.
 /// Throws InputError for a weight that is not finite in BF16.

@@ -28,6 +28,22 @@ struct Experts {
   int count = 0;
   int active = 2;
   bool normalise = true;
+  int dense_intermediate = 0;  ///< The MLP's width in layers without experts; 0 for that of one.
+};
+
+/// Each list gives the layers their kinds in turn, and then begins again. With an empty one, all
+/// have the model's window and its experts, if it has any.
+struct LayerKinds {
+  Names attention{};  ///< `full` or `window`.
+  Names mlp{};        ///< `dense` or `experts`.
+};
+
+/// Constant factors.
+struct Scales {
+  double embedding = 1;
+  double attention = 0;  ///< Of the scores; 0 for 1 / sqrt(head_dim).
+  double residual = 1;   ///< Of what attention and the MLP add.
+  double logits_divisor = 1;
 };
 
 /// Low-rank adapters (LoRA), of which each sequence has one or none.
@@ -68,6 +84,8 @@ struct Model {
   std::vector<int> token_ids{};
   Experts experts{};
   Adapters adapters{};
+  LayerKinds layer_kinds{};
+  Scales scales{};
 };
 
 [[nodiscard]] const Names& model_architectures();
@@ -87,6 +105,9 @@ struct Model {
 
 /// The most that a sequence can have.
 [[nodiscard]] int most_positions(const Model& model);
+
+/// The model's window if every layer has it, so that older positions are of no use. Otherwise 0.
+[[nodiscard]] int widest_window(const Model& model);
 
 /// How a step ends.
 enum class StepEnd : std::uint8_t {
