@@ -91,6 +91,14 @@ def test_a_tensor_serves_as_a_key_and_a_program_keeps_the_backend_it_is_given():
     np.testing.assert_array_equal(program.run({x: X}).outputs["y"], 2 * X)
 
 
+def test_a_graph_multiplies_by_element_and_maps_an_expression():
+    graph = vdc.Graph()
+    x, row = graph.tensor("x", (2, 2)), graph.tensor("row", [2])
+    graph.output(graph.op("map", x * x, row, expr="max(a - b, 0)", name="y"))
+    result = vdc.run(graph, {x: [[1.0, 2.0], [3.0, 4.0]], row: [[2.0, 1.0]]}, backend="cpu")
+    np.testing.assert_array_equal(result.outputs["y"], [[0, 3], [7, 15]])
+
+
 def test_ids_are_integers():
     graph = vdc.Graph()
     ids, table = graph.tensor("ids", [3], "i32"), graph.tensor("table", W.shape)
