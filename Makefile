@@ -57,6 +57,7 @@ test-wheel: wheel
 
 configure:
 	@scripts/install-packages build
+	$(if $(filter sanitizers,$(PRESET)),@scripts/install-packages sanitizers)
 	cmake --preset $(PRESET)
 
 lint: lint-cxx lint-python

@@ -8,7 +8,7 @@ all: $(STEPS)
 
 # Only this step may use apt, which serves one caller at a time.
 tools:
-	time for group in lint slurm browser; do scripts/install-packages $$group; done
+	time for group in sanitizers lint slurm browser; do scripts/install-packages $$group; done
 
 transformers:
 	time make transformers
@@ -25,7 +25,7 @@ wheel: build
 lint: build tools
 	time nice -n 19 make lint --assume-old=configure
 
-sanitizers-build:
+sanitizers-build: tools
 	time nice -n 10 make build PRESET=sanitizers
 
 sanitizers-test: sanitizers-build test

@@ -8,6 +8,7 @@ namespace vdc::sim {
 
 /// Only a hint: the bytes need not exist.
 inline void warm(const void* start, std::size_t bytes) {
+  if (start == nullptr) return;
   constexpr std::size_t kLineBytes = 64;
   for (std::size_t at = 0; at < bytes; at += kLineBytes) {
     __builtin_prefetch(static_cast<const std::byte*>(start) + at);
