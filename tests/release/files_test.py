@@ -67,7 +67,8 @@ def test_a_command_gives_what_it_gave(release, name, case, tmp_path):
     copy = Copy(release, tmp_path)
     found = copy.values(case)
     recorded = json.loads((release / "values.json").read_bytes())
-    for path, value in (recorded[name] if "same" in case else {}).items():
+    values = recorded[name] if "same" in case else {}
+    for path, value in (values | case.get("corrected", {})).items():
         expected = quantity(value)
         if isinstance(expected, float):
             expected = pytest.approx(expected, rel=1e-6, abs=0)

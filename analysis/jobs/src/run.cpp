@@ -131,7 +131,7 @@ std::string kernel_cubin(const Job& job, const Notify& notify) {
 RunResult run_in_session(const Job& job, const GpuSession& session, bool check,
                          const std::vector<Listener*>& listeners, const Notify& notify) {
   gpu::GpuExecutor& executor = *session.executor;
-  if (trace != nullptr || !job.members.empty()) executor.build_ahead(gpu::Build::traced);
+  if (!listeners.empty() || !job.members.empty()) executor.build_ahead(gpu::Build::traced);
   const InputUploads inputs = input_uploads(job, notify);
   upload(executor, inputs.uploads);
   executor.run(0, job.steps);

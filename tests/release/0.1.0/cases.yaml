@@ -90,6 +90,8 @@ cases:
   recorded routing:
     run: sim workloads/recorded-routing.yaml --machine machines/small.yaml --json
     same: [parameters, floor_us]
+    # The release counted the step's own keys and values as read: 256 bytes, at 50 GB/s.
+    corrected: {floor_us: 0.5504}
   listed requests, run:
     run: run workloads/listed-requests.yaml --machine machines/small.yaml --backend cpu --check
       --json
@@ -268,6 +270,10 @@ cases:
     same: [workload, steps, error, "parting.*", "kinds.*_us", "path_causes.*_us", "operators.*_us",
            "reference.*_us", "reference.critical_path.cause_us.*", reference.source, reference.machine,
            candidate.time_us, "candidate.critical_path.cause_us.*", "units.load port 0.waits.*_us"]
+  a trace that an H100 recorded:
+    run: compare traces/measured.json traces/measured.json --json
+    same: [workload, reference.source, reference.machine, "reference.*_us",
+           "reference.critical_path.cause_us.*"]
   an old trace beside a new one:
     run:
       - sim workloads/mlp.yaml --machine machines/small.yaml --trace t.json
