@@ -4,11 +4,11 @@ source: "vdc calibrate"
 calibrated: true
 device: "NVIDIA H100 80GB HBM3"
 driver: "580.178.04, CUDA 13.0"
-date: "2027-01-01"
+date: "2027-01-02"
 sms: 132
 shared_memory: 227KiB
-launch: 5.098us
-barrier: 379.3ns
+launch: 4.796us
+barrier: 148.9ns
 gpus: 1
 gpus_per_node: 8
 nvlink:
@@ -18,8 +18,8 @@ network:
   bandwidth: 50GB/s
   latency: 2.5us
 host:
-  bandwidth: 45.16GB/s
-  latency: 1.388us
+  bandwidth: 51.03GB/s
+  latency: 1.075us
   calibrated: true
 chiplets: 1
 fabric:
@@ -27,149 +27,149 @@ fabric:
   latency: 50ns
 hbm:
   capacity: 79GiB
-  bandwidth: 3.171TB/s
-  latency: 61.72ns
-  spread: 51.04ns
-  queueing: 180.3ns
-  headroom: 0.1756
-  scatter: 0.1443
-  prefetch_waste: 0.02301
+  bandwidth: 3.25TB/s
+  latency: 47.53ns
+  spread: 57.46ns
+  queueing: 105.7ns
+  headroom: 0.07697
+  scatter: 0.1081
+  prefetch_waste: 0.01444
 l2:
   capacity: 50MiB
-  usable: 1
-  copied: 0.3998
-  bandwidth: 7.939TB/s
-  queueing: 164.9ns
-  catch_up: 1.368
-  latency: 201.3ns
-  write_latency: 198.3ns
-  miss_queue: 53.91ns
-  blocking: 0.158
-  longest_block: 1.465us
+  usable: 0.8416
+  copied: 0.2483
+  bandwidth: 7.7TB/s
+  queueing: 130.8ns
+  catch_up: 1.278
+  latency: 260.6ns
+  write_latency: 340.5ns
+  miss_queue: 332ns
+  blocking: 0.659
+  longest_block: 1.344us
 sm_link:
-  bandwidth: 386.5GB/s
-  blocking: 0.3378
+  bandwidth: 244.1GB/s
+  blocking: 0.2081
 counter:
-  signal: 571.7ns
-  interval: 1.642ns
-  poll: 101ns
-  blocking: 0.5509
+  signal: 291.5ns
+  interval: 1.515ns
+  poll: 198.5ns
+  blocking: 1.018
 code:
-  instruction: 172.5ns
+  instruction: 159.4ns
   cache: 2us
-  miss: 0.1586
-  first: 0.01761
-  crowding: 0.1094
-  contention: 0.2938
-  rivalry: 0.1321
-  fetch: 1.154
+  miss: 0.1572
+  first: 0.02267
+  crowding: 0.1251
+  contention: 0.358
+  rivalry: 0.1205
+  fetch: 0.9947
 control:
-  send: 166.5ns
-  read: 679.8ns
-  regular: 385.7ns
-  command: 890ns
-  counter: 101.1ns
-  open: 32.34ns
-  close: 36.47ns
+  send: 138ns
+  read: 472.6ns
+  regular: 323.4ns
+  command: 778.8ns
+  counter: 102.5ns
+  open: 34.7ns
+  close: 135.6ns
 load:
-  command: 3.38ns
-  panel: 300.7ns
-  page: 37.77ns
-  issue: 20.93ns
-  tile: 103.1ns
-  reclaim: 178.9ns
-  credit: 49.4ns
-  company: 12.87ns
-  hindrance: 0.7048
-  piece: 24.62ns
-  lane_bandwidth: 7.062GB/s
-  lookahead_turn: 513.3ns
-  lookahead_wait: 789.3ns
+  command: 22.75ns
+  panel: 299.8ns
+  page: 94.19ns
+  issue: 1.273ns
+  tile: 154.4ns
+  reclaim: 153.5ns
+  credit: 41.99ns
+  company: 32.61ns
+  hindrance: 1.134
+  piece: 24.61ns
+  lane_bandwidth: 7.365GB/s
+  lookahead_turn: 546.7ns
+  lookahead_wait: 949.6ns
 store:
-  command: 294.3ns
-  panel: 307.9ns
-  write: 2.137ns
-  lane_bandwidth: 6.048GB/s
-  fence: 0.7331
+  command: 138.1ns
+  panel: 374.4ns
+  write: 24.33ns
+  lane_bandwidth: 5.986GB/s
+  fence: 0.4653
 issue:
   jobs: 15
-  receive: 206.1ns
-  take: 10.93ns
-  result: 119.6ns
-  matmul_tile: 265.6ns
-  attend_tile: 277.3ns
+  receive: 223.2ns
+  take: 38.69ns
+  result: 106.1ns
+  matmul_tile: 246ns
+  attend_tile: 273.4ns
 compute:
   peak: 8.11TFLOP/s
-  start: 139.5ns
-  setup: 272.9ns
+  start: 98.54ns
+  setup: 359.8ns
   matmul:
-    tile: 180.1ns
-    bandwidth: 283.8GB/s
-    step: 9.994ns
-    batched: 151.2ns
-    element: 181.6ps
-    wide_tile: 217.7ns
-    wide_flops: 7.002TFLOP/s
-    wide_fill: 9.76TB/s
-    wide_fixed: 550.4ns
-    wide_round: 455.4ns
-    issue: 636.7ns
-    fixed: 394.9ns
-    round: 341.3ns
+    tile: 221.7ns
+    bandwidth: 491.1GB/s
+    step: 11.8ns
+    batched: 19.96ns
+    element: 162.3ps
+    wide_tile: 235.3ns
+    wide_flops: 7.106TFLOP/s
+    wide_fill: 13.34TB/s
+    wide_fixed: 477.9ns
+    wide_round: 481.5ns
+    issue: 607ns
+    fixed: 444.1ns
+    round: 332.6ns
   attend:
-    tile: 4.852ns
-    first: 427.5ns
-    widening: 100
-    join: 473ns
-    issue: 851.1ns
-    fixed: 213.8ns
-    round: 232.1ns
+    tile: 211.6ns
+    first: 274ns
+    widening: 2.171
+    join: 19.49ns
+    issue: 807.8ns
+    fixed: 719.2ns
+    round: 234.6ns
   norm:
-    span: 91.27ns
-    joint: 130ns
-    conflict: 119ps
-    issue: 497.1ns
-    fixed: 186.3ns
-    round: 173ns
+    span: 101.5ns
+    joint: 122.7ns
+    conflict: 114.6ps
+    issue: 451.5ns
+    fixed: 148.6ns
+    round: 178.4ns
   argmax:
-    row: 200.7ns
-    issue: 691.4ns
-    fixed: 354.3ns
-    round: 252ns
+    row: 179.2ns
+    issue: 413.9ns
+    fixed: 74.71ns
+    round: 251ns
   route:
-    row: 527.3ns
-    issue: 720.6ns
-    fixed: 326.4ns
-    round: 47.45ns
+    row: 451.6ns
+    issue: 448.3ns
+    fixed: 63.81ns
+    round: 47.67ns
   rope:
-    issue: 502.7ns
-    fixed: 53.05ns
-    round: 201.7ns
+    issue: 461.4ns
+    fixed: 44.96ns
+    round: 214.3ns
   add:
-    issue: 466.6ns
-    fixed: 119.3ns
-    round: 142.3ns
+    issue: 399ns
+    fixed: 66.33ns
+    round: 125ns
   silu_mul:
-    issue: 494.6ns
-    fixed: 84.6ns
-    round: 205.9ns
+    issue: 441.5ns
+    fixed: 36.25ns
+    round: 218.7ns
   merge:
-    issue: 794.9ns
-    fixed: 68.55ns
-    round: 71.11ns
+    issue: 700.9ns
+    fixed: 384.8ps
+    round: 63.8ns
   layer_norm:
-    issue: 615.8ns
-    fixed: 518.7ns
-    round: 360.3ns
+    issue: 405.1ns
+    fixed: 230.5ns
+    round: 272.1ns
   gelu:
-    issue: 469.9ns
-    fixed: 167.5ns
-    round: 242.5ns
+    issue: 419.2ns
+    fixed: 44.03ns
+    round: 236.8ns
   sample:
-    issue: 4.44us
-    fixed: 9.396us
-    round: 863ns
+    issue: 3.307us
+    fixed: 7.667us
+    round: 879.7ns
   scale:
-    issue: 603ns
-    fixed: 200.2ns
-    round: 252.8ns
+    issue: 472.3ns
+    fixed: 52.71ns
+    round: 206.4ns

@@ -2,72 +2,72 @@
 format: 1
 device: "NVIDIA H100 80GB HBM3"
 driver: "580.178.04, CUDA 13.0"
-date: "2027-01-01"
-kernel: "cc8704482050"
+date: "2027-01-02"
+kernel: b0d064236aec
 sms: 132
 shared_memory: 227KiB
 memory: 79GiB
 l2_capacity: 50MiB
-read_bandwidth: 3.167900037734783TB/s
+read_bandwidth: 3.237687212476849TB/s
 peak: 8.11008TFLOP/s
 measurements:
   - case: coarse
-    program_hash: "75dc9c78f6add52c"
-    time: 613.120us
+    program_hash: "6a1d1a9c95d31eb7"
+    time: 596.032us
   - case: "coarse batch=8 experts.count=2"
-    program_hash: c28e7a131447b698
-    time: 661.312us
+    program_hash: e65d08c3f830bb3e
+    time: 656.352us
   - case: "dense adapters.count=1"
-    program_hash: "20b3b7be73e989d6"
-    time: 482.688us
+    program_hash: "6d4f6afcdf4ed567"
+    time: 464.128us
   - case: "dense adapters.count=2 adapters.rank=64 batch=4"
-    program_hash: "923b69dc7f1bc7ce"
-    time: 533.664us
+    program_hash: a82c9fb52bf3a120
+    time: 521.376us
   - case: "dense adapters.count=8 batch=8"
-    program_hash: abcbb506fa0b1fb8
-    time: 570.528us
+    program_hash: "66cdb38697d99982"
+    time: 555.680us
   - case: "dense context=300,3000,30,12000 sms=66"
-    program_hash: "5580d18f3212719f"
-    time: 657.056us
+    program_hash: eaf6b8f866c20389
+    time: 658.912us
   - case: "dense context=32768,128,128,128,128,128,128,128"
-    program_hash: "37a82cdcefd5c007"
-    time: 607.360us
+    program_hash: "1f787bdfc3fc01c9"
+    time: 600.000us
   - case: "dense context=5000,70"
-    program_hash: d69e7621e32b5b15
-    time: 474.688us
+    program_hash: "9ebe7f415db2d0df"
+    time: 464.608us
   - case: "dense context=8192,4096,2048,1024,512,256,128,64"
-    program_hash: ae338147f2c14349
-    time: 573.760us
+    program_hash: "4fe19b543c41dc27"
+    time: 561.888us
   - case: "dense one-slice-per-head context=16384,128,128,128"
-    program_hash: "80dc136aff4f2011"
-    time: 1310.976us
+    program_hash: fac0cb00c28d1f47
+    time: 1381.408us
   - case: fine
-    program_hash: "067b3fcb3909850c"
-    time: 386.016us
+    program_hash: fd1a0cfd22faad9d
+    time: 370.944us
   - case: "fine sms=66"
-    program_hash: deb5d7a63ea3b8e3
-    time: 427.488us
+    program_hash: fdf1758e01325d16
+    time: 420.384us
   - case: "fine tile_bytes=24KiB"
-    program_hash: "568501c60425570c"
-    time: 396.096us
+    program_hash: "36253e2d01cb3a1d"
+    time: 380.128us
   - case: prompt-beside-decode
-    program_hash: "7c3b7d9dc20454cb"
-    time: 8962.048us
+    program_hash: a8563f70f3b775f2
+    time: 9048.448us
   - case: qwen3-30b-a3b
-    program_hash: "96f38bb5d1a865ee"
-    time: 3008.512us
+    program_hash: e6a2c5c195db84a4
+    time: 2900.928us
   - case: "qwen3-8b adapters.count=8 batch=8"
-    program_hash: e3afb2502ebab5cd
-    time: 6511.136us
+    program_hash: "69d4c32fa09cea0f"
+    time: 6323.872us
   - case: "qwen3-8b context=32768,128,128,128,128,128,128,128"
-    program_hash: "4a2b1713431b203e"
-    time: 6952.544us
+    program_hash: dc2d4cfbcbcae490
+    time: 6873.440us
   - case: two-decodes
-    program_hash: "0e5ad206217346bd"
-    time: 2310.848us
+    program_hash: "9a9f926c5d70122b"
+    time: 2238.912us
   - case: two-dense
-    program_hash: f3d18a96a146126d
-    time: 530.592us
+    program_hash: "8a7722ca78296491"
+    time: 516.256us
   - case: "two-dense sharing=interleaved"
-    program_hash: c1e43aa638b1b0ab
-    time: 528.192us
+    program_hash: fd61536126e0762d
+    time: 517.792us
