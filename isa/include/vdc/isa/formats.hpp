@@ -74,22 +74,24 @@ VDC_PORTABLE decltype(auto) with_format(DType type, const Visit& visit) {
   __builtin_unreachable();
 }
 
+// These two look their rows up in a word. A switch would cost the GPU's ports a branch for each
+// row.
+
 VDC_PORTABLE constexpr int element_bits(DType type) {
-#define VDC_ROW(name, bits, ...) \
-  case DType::name: return bits;
-  switch (type) { VDC_FORMATS(VDC_ROW) }  // NOLINT(bugprone-branch-clone)
+  static_assert(kFormats <= sizeof(std::uint64_t));
+#define VDC_ROW(name, bits, ...) | std::uint64_t{bits} << 8 * static_cast<int>(DType::name)
+  constexpr std::uint64_t kByteForEach = 0 VDC_FORMATS(VDC_ROW);
 #undef VDC_ROW
-  __builtin_unreachable();
+  return static_cast<int>(kByteForEach >> 8 * static_cast<int>(type) & 0xFFU);
 }
 
 VDC_PORTABLE constexpr int element_bytes(DType type) { return element_bits(type) / 8; }
 
 VDC_PORTABLE constexpr bool is_real(DType type) {
-#define VDC_ROW(name, bits, real, ...) \
-  case DType::name: return real;
-  switch (type) { VDC_FORMATS(VDC_ROW) }  // NOLINT(bugprone-branch-clone)
+#define VDC_ROW(name, bits, real, ...) | ((real) ? 1U : 0U) << static_cast<int>(DType::name)
+  constexpr std::uint32_t kBitForEach = 0 VDC_FORMATS(VDC_ROW);
 #undef VDC_ROW
-  __builtin_unreachable();
+  return (kBitForEach >> static_cast<int>(type) & 1U) != 0;
 }
 
 /// Whether a number that was read from elsewhere names a row of the table.
