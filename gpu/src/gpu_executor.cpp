@@ -62,7 +62,6 @@ class KernelExecutor final : public GpuExecutor {
                .stops = stops_.get<Stop>(),
                .claims = claims_.get<std::uint32_t>(),
                .fills_device = program_.sms == device_.limits.sms,
-               .head = image_.head,
                .tensors = static_cast<std::int32_t>(program_.tensors.size()),
                .trace = {}};
     build_ahead(Build::plain);

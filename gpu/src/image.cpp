@@ -8,6 +8,7 @@
 #include "link.hpp"
 #include "routines.hpp"
 #include "vdc/isa/tensor_io.hpp"
+#include "vdc/support/error.hpp"
 
 namespace vdc::gpu {
 namespace {
@@ -67,8 +68,8 @@ class SharedAllocator {
 
 /// `pieces` are the declarations, the compute stream and the memory stream.
 SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& pieces,
-                 const CodePlacement& placement, const std::byte* code, SharedAddress head) {
-  SharedAllocator shared(head + kHeadBytes);
+                 const CodePlacement& placement, const std::byte* code) {
+  SharedAllocator shared(kHead + kHeadBytes);
   SmLayout layout;
   const auto locate = [&](const Piece& piece, bool in_shared_memory) {
     Code result{code + piece.offset, static_cast<std::uint32_t>(piece.bytes)};
@@ -161,8 +162,10 @@ TensorPlaces place_tensors(const Program& program, std::uint64_t seed, const Ten
   return places;
 }
 
-Image::Image(const Program& program, const TensorPlaces& tensors)
-    : head(device_attribute(cudaDevAttrReservedSharedMemoryPerBlock)) {
+Image::Image(const Program& program, const TensorPlaces& tensors) {
+  if (device_attribute(cudaDevAttrReservedSharedMemoryPerBlock) != kHead) {
+    throw DeviceError("this GPU reserves another amount of shared memory than an H100 does");
+  }
   std::vector<std::byte*> addresses;
   addresses.reserve(tensors.size());
   for (const TensorPlace& place : tensors) addresses.push_back(place.address());
@@ -188,9 +191,9 @@ Image::Image(const Program& program, const TensorPlaces& tensors)
     const Group* group = program.group_of(sm);
     all.push_back(lay_out(group != nullptr ? group->capacities : Capacities{}, pieces[sm],
                           group != nullptr ? place_code(program, *group) : CodePlacement{},
-                          code.get(), head));
+                          code.get()));
     all.back().sm = sm;
-    shared_bytes = std::max<std::size_t>(shared_bytes, all.back().scratch + kScratchBytes - head);
+    shared_bytes = std::max<std::size_t>(shared_bytes, all.back().scratch + kScratchBytes - kHead);
   }
   layouts = DeviceMemory::holding(all);
 }

@@ -29,7 +29,6 @@ TensorPlaces place_tensors(const Program& program, std::uint64_t seed, const Ten
 struct Image {
   Image(const Program& program, const TensorPlaces& tensors);
 
-  SharedAddress head = 0;
   std::size_t shared_bytes = 0;  ///< Of the SM that needs the most.
   DeviceMemory code;
   DeviceMemory layouts;

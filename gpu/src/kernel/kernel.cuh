@@ -54,7 +54,7 @@ VDC_DEVICE std::uint32_t preferred_sm(const Launch& launch) {
 VDC_DEVICE void claim_layout(const Launch& launch, std::uint32_t sm) {
 #pragma unroll 1
   for (;; sm = (sm + 1) % gridDim.x) {
-    copy_to_shared(launch.head, launch.layouts + sm, sizeof(SmLayout));
+    copy_to_shared(kHead, launch.layouts + sm, sizeof(SmLayout));
     const bool taken =
         threadIdx.x == 0 && atomicExch(launch.claims + sm, launch.number) == launch.number;
     finish_small_copies();
@@ -64,7 +64,7 @@ VDC_DEVICE void claim_layout(const Launch& launch, std::uint32_t sm) {
 
 /// Copies the SM's code to shared memory, and sets up its barriers.
 VDC_DEVICE void set_up(const Launch& launch) {
-  SmState& state = shared<SmState>(launch.head);
+  SmState& state = shared<SmState>(kHead);
   const SmLayout& layout = state.layout;
   const auto cache = [](const Code& code) {
     if (code.shared != 0) copy_to_shared(code.shared, code.global, code.bytes);
@@ -108,7 +108,7 @@ VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
   const std::uint64_t before = nanoseconds();
   std::uint64_t now = before;
   while (now == before) now = nanoseconds();
-  const int sm = shared<SmState>(launch.head).layout.sm;
+  const int sm = shared<SmState>(kHead).layout.sm;
   launch.trace.clocks[sm * 2 + sample] = {now, static_cast<std::uint64_t>(clock64())};
 }
 
@@ -124,7 +124,7 @@ extern "C" __global__ __launch_bounds__(kThreads,
   }
   if constexpr (kSharesRegisters) lower_register_limit<kHelperRegisters>();
   // The helper warps take the SM's other workers in order.
-  std::uint32_t workers = shared<SmState>(launch.head).layout.workers;
+  std::uint32_t workers = shared<SmState>(kHead).layout.workers;
   workers &= ~(1U << static_cast<unsigned>(Unit::compute));
 #pragma unroll 1
   for (int earlier = 0; earlier < helper; ++earlier) workers &= workers - 1;

@@ -77,7 +77,9 @@ struct alignas(16) SmLayout {
   std::uint32_t workers = 0;  ///< A bit for each one that the SM has.
 };
 
-/// The layout and the units' shared state come first in shared memory, within this many bytes.
+/// The layout and the units' shared state come first in shared memory, after what CUDA reserves,
+/// and within so many bytes.
+constexpr SharedAddress kHead = 1024;
 constexpr int kHeadBytes = 3664;
 
 /// Why a worker left the kernel early.
@@ -112,7 +114,6 @@ struct Launch {
   std::uint32_t* claims = nullptr;  ///< For each SM, the last launch in which a block claimed it.
   std::uint32_t number = 0;         ///< Of this launch, from 1.
   bool fills_device = false;        ///< Whether the program has as many SMs as the device.
-  SharedAddress head = 0;           ///< The first address that is the kernel's own.
   std::int32_t tensors = 0;
   std::int32_t first_step = 0;
   std::int32_t end_step = 0;

@@ -63,11 +63,10 @@ VDC_DEVICE void note_oldest_job(SmState& state) {
 
 /// Ends the other workers' waits, and hands what each was doing to the host. It is not inlined, so
 /// that it stays out of the way of the code that runs.
-[[noreturn]] __device__ __noinline__ inline void give_up(SharedAddress head, Stop* stops,
-                                                         GridState* grid) {
+[[noreturn]] __device__ __noinline__ inline void give_up(Stop* stops, GridState* grid) {
   constexpr long long kTimeToLand = 1LL << 22;  // copies under way, before the block is gone
   constexpr long long kTimeToStop = 1LL << 34;  // an endless loop, at the instruction limit
-  SmState& state = shared<SmState>(head);
+  SmState& state = shared<SmState>(kHead);
   volatile SmState& watched = state;
   watched.giving_up = 1;
   const int worker = (state.layout.workers >> lane() & 1U) != 0 ? lane() : 0;

@@ -22,7 +22,7 @@ class Worker {
   }
 
   [[nodiscard]] VDC_DEVICE const Launch& launch() const { return launch_; }
-  [[nodiscard]] VDC_DEVICE SmState& state() const { return shared<SmState>(launch_.head); }
+  [[nodiscard]] VDC_DEVICE SmState& state() const { return shared<SmState>(kHead); }
   [[nodiscard]] VDC_DEVICE const SmLayout& layout() const { return state().layout; }
   [[nodiscard]] VDC_DEVICE Declarations declarations() const {
     return {layout().declarations, static_cast<std::uint32_t>(launch_.tensors)};
@@ -143,7 +143,7 @@ class Worker {
     own_stop().reason = reason;
     if constexpr (watches) {
       own_stop().epoch = epoch();
-      give_up(launch_.head, launch_.stops, launch_.grid);
+      give_up(launch_.stops, launch_.grid);
     }
     if (in_datapath()) compute_barrier_any(true);
     exit_thread();
