@@ -18,17 +18,17 @@ struct RandomGroups {
   __device__ void write(std::byte* to, const TensorShape& shape, int plane, int row,
                         int column) const {
     const RandomRow values(key, plane, first_row + row, center, spread);
-    float v[kGroupColumns];
+    with_format(shape.type, [&]<class Format>(Format) {
+      struct alignas(16) {
+        typename Format::Stored at[kGroupColumns];
+      } group;
 #pragma unroll
-    for (int i = 0; i < kGroupColumns; ++i)
-      v[i] = column + i < shape.columns ? values[first_column + column + i] : 0;
-    if (shape.type == DType::bf16) {
-      *reinterpret_cast<uint4*>(to) = {pack_bf16(v[0], v[1]), pack_bf16(v[2], v[3]),
-                                       pack_bf16(v[4], v[5]), pack_bf16(v[6], v[7])};
-    } else {
-      reinterpret_cast<float4*>(to)[0] = {v[0], v[1], v[2], v[3]};
-      reinterpret_cast<float4*>(to)[1] = {v[4], v[5], v[6], v[7]};
-    }
+      for (int i = 0; i < kGroupColumns; ++i) {
+        group.at[i] =
+            Format::encode(column + i < shape.columns ? values[first_column + column + i] : 0);
+      }
+      *reinterpret_cast<decltype(group)*>(to) = group;
+    });
   }
 };
 

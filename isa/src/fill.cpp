@@ -54,9 +54,9 @@ void FillSource::row(int plane, int row, std::span<float> out) const {
   } else {
     std::fill(out.begin(), out.end(), 0.0F);
   }
-  if (shape_.type == DType::bf16) {
-    for (float& value : out) value = from_bf16(to_bf16(value));
-  }
+  with_format(shape_.type, [&]<class Format>(Format) {
+    for (float& value : out) value = Format::decode(Format::encode(value));
+  });
 }
 
 std::int32_t FillSource::integer(int plane, int row, int column) const {

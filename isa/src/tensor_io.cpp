@@ -29,22 +29,37 @@ void for_each_element(const TensorShape& shape, int plane, int row, Visit visit)
   }
 }
 
+template <class Stored>
+Stored get(const std::byte* element) {
+  Stored stored{};
+  std::memcpy(&stored, element, sizeof stored);
+  return stored;
+}
+
+template <class Stored>
+void put(std::byte* element, Stored stored) {
+  std::memcpy(element, &stored, sizeof stored);
+}
+
+/// Reals are decoded and encoded, and integers are as they are stored.
 template <class Value>
 Value get(DType type, const std::byte* element) {
-  if constexpr (std::is_same_v<Value, float>) {
-    if (type == DType::bf16) return from_bf16(get<std::uint16_t>(type, element));
+  if constexpr (std::is_integral_v<Value>) {
+    return get<Value>(element);
+  } else {
+    return with_format(type, [&]<class Format>(Format) {
+      return Format::decode(get<typename Format::Stored>(element));
+    });
   }
-  Value value{};
-  std::memcpy(&value, element, sizeof value);
-  return value;
 }
 
 template <class Value>
 void put(DType type, std::byte* element, Value value) {
-  if constexpr (std::is_same_v<Value, float>) {
-    if (type == DType::bf16) return put(type, element, to_bf16(value));
+  if constexpr (std::is_integral_v<Value>) {
+    put(element, value);
+  } else {
+    with_format(type, [&]<class Format>(Format) { put(element, Format::encode(value)); });
   }
-  std::memcpy(element, &value, sizeof value);
 }
 
 /// A copy of the whole panels that hold a range of rows.
@@ -130,16 +145,12 @@ void materialise_rows(const FillSource& source, const TensorShape& shape, std::i
       });
     } else {
       source.row(plane, row, values);
-      // The values are already rounded, so a BF16 element is the upper half of its float.
-      const auto* bytes = std::as_bytes(std::span(values)).data();
-      for_each_element(shape, plane, row,
-                       [=, half = shape.type == DType::bf16](int column, std::int64_t offset) {
-                         if (half) {
-                           std::memcpy(out + offset, bytes + column * sizeof(float) + 2, 2);
-                         } else {
-                           std::memcpy(out + offset, bytes + column * sizeof(float), sizeof(float));
-                         }
-                       });
+      with_format(shape.type, [&]<class Format>(Format) {
+        for_each_element(shape, plane, row,
+                         [out, reals = values.data()](int column, std::int64_t offset) {
+                           put(out + offset, Format::encode(reals[column]));
+                         });
+      });
     }
   }
 }
