@@ -184,6 +184,33 @@ TEST_CASE_FIXTURE(Worksheet, "an input that the user wrote is taken from the exe
   CHECK(check(*holder, {.written = {graph.values[x].name}}).passed());
 }
 
+TEST_CASE("a softmax of uncertain scores may be that of their rounded values, and no other") {
+  // Near 256, BF16 has steps of 2. Each score is rounded twice, by 1 at most.
+  const auto passes = [](Numbers weights) {
+    Worksheet sheet;
+    const ValueId zero = sheet.input(1, {0, 0, 0});
+    ValueId x = sheet.input(1, {267, 259, 100});
+    x = sheet.node({Operator::add, {x, zero}}, 1, {266, 260, 100});
+    x = sheet.node({Operator::add, {x, zero}}, 1, {265, 261, 100});
+    sheet.node({Operator::softmax, {x}}, 1, std::move(weights));
+    return sheet.check().passed();
+  };
+  const double second = 1 / (1 + std::exp(4.0));
+  CHECK(passes({1 - second, second, 0}));
+  CHECK_FALSE(passes({1 - second, 0, second}));
+  CHECK_FALSE(passes({second, 1 - second, 0}));
+  CHECK_FALSE(passes({1, std::exp(-4.0), 1e-9}));
+}
+
+TEST_CASE_FIXTURE(Worksheet, "a tolerance that overflows is named as the cause of the failure") {
+  const ValueId x = input(1, {1e25});
+  node({Operator::add, {x, x}}, 1, {2.001e25});
+  CHECK_FALSE(check().passed());
+  CHECK(describe(check()).find("its tolerance overflows FP32") != std::string::npos);
+  std::get<ListFill>(graph.values[x].fill).values = {1};
+  CHECK(describe(check()).find("overflows") == std::string::npos);
+}
+
 TEST_CASE("two executors agree if their outputs are within rounding, or choose between ties") {
   const auto holding = [](const std::string& logits, int token) {
     const std::string text = ".tensor logits, f32[1, 4], fill=[" + logits + "]\n" +

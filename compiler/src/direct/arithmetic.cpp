@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "vdc/compiler/direct/parallel.hpp"
+#include "vdc/compiler/direct/softmax_weight.hpp"
 
 namespace vdc::direct {
 namespace {
@@ -42,15 +44,15 @@ __attribute__((target_clones("avx2", "default")))
 #endif
 Element
 dot(Run x, const float* weights, int length) {
-  constexpr int kLanes = 8;
-  using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
-  Lanes means{};
-  Lanes variances{};
+  constexpr int kWidth = 8;
+  using Floats = float __attribute__((vector_size(kWidth * sizeof(float))));
+  Floats means{};
+  Floats variances{};
   int at = 0;
-  for (; at + kLanes <= length; at += kLanes) {
-    Lanes mean;
-    Lanes variance;
-    Lanes weight;
+  for (; at + kWidth <= length; at += kWidth) {
+    Floats mean;
+    Floats variance;
+    Floats weight;
     std::memcpy(&mean, x.mean + at, sizeof mean);
     std::memcpy(&variance, x.variance + at, sizeof variance);
     std::memcpy(&weight, weights + at, sizeof weight);
@@ -58,8 +60,8 @@ dot(Run x, const float* weights, int length) {
     variances += variance * weight * weight;
   }
   Element sum;
-  for (int lane = 0; lane < kLanes; ++lane) {
-    sum = {sum.mean + means[lane], sum.variance + variances[lane]};
+  for (int i = 0; i < kWidth; ++i) {
+    sum = {sum.mean + means[i], sum.variance + variances[i]};
   }
   for (; at < length; ++at) {
     sum.mean += x.mean[at] * weights[at];
@@ -112,8 +114,17 @@ Estimate rms_norm(const Estimate& x, const InputRows& weight, float eps) {
   return out;
 }
 
-// A weight w moves by w (1 - w) with its own score, and by -w v with that of a weight v.
+double weight_variance(double logarithm, double variance, double reach) {
+  if (std::isinf(logarithm)) return 0;
+  const double excess = std::max(kDeviations * std::sqrt(variance) - reach, 0.0);
+  return std::min(std::exp(2 * (logarithm + excess)) * variance, 1.0 / square(kDeviations));
+}
+
+// The logarithm of a weight w moves by 1 - w with its own score, and by -v with that of a weight v.
+// It is concave, so that bounds what a weight gains. What it loses is what the others gain.
 Estimate softmax(const Estimate& scores, const Chosen& chosen, bool normalise) {
+  // With this reach, a large tolerance t of the logarithm allows the weight its factor of e^t.
+  constexpr double kReach = 0.5;
   const int columns = scores.columns();
   Estimate out(scores.rows(), columns);
   for (int row = 0; row < scores.rows(); ++row) {
@@ -122,26 +133,34 @@ Estimate softmax(const Estimate& scores, const Chosen& chosen, bool normalise) {
       return chosen[std::size_t{1} * row * columns + column];
     };
     const double largest = *std::max_element(score.mean, score.mean + columns);
-    std::vector<double> shares(columns);
+    std::vector<double> logarithms(columns, -std::numeric_limits<double>::infinity());
     double total = 0;
     for (int i = 0; i < columns; ++i) {
-      if (is_chosen(i) || !normalise) total += shares[i] = std::exp(score.mean[i] - largest);
+      if (is_chosen(i) || !normalise) total += std::exp(logarithms[i] = score.mean[i] - largest);
     }
     // A score of minus infinity, which masks its column, has no share and no finite variance.
     const auto term = [&](double slope, int i) {
-      return shares[i] > 0 ? square(slope) * score.variance[i] : 0;
+      return std::isinf(logarithms[i]) ? 0 : square(slope) * score.variance[i];
     };
+    std::vector<double> shares(columns);
     double of_all = 0;
     for (int i = 0; i < columns; ++i) {
-      shares[i] /= total;
+      shares[i] = std::exp(logarithms[i] -= std::log(total));
       of_all += term(shares[i], i);
+    }
+    std::vector<double> gains(columns);
+    double all_gains = 0;
+    for (int i = 0; i < columns; ++i) {
+      all_gains += gains[i] = weight_variance(
+          logarithms[i], of_all - term(shares[i], i) + term(1 - shares[i], i), kReach);
     }
     for (int i = 0; i < columns; ++i) {
       if (!is_chosen(i)) continue;
-      const double relative = of_all - term(shares[i], i) + term(1 - shares[i], i);
-      out.set_rounded(
-          row, i,
-          {static_cast<float>(shares[i]), static_cast<float>(square(shares[i]) * relative)});
+      // The others gain one by one, and all together where this score falls.
+      const double of_others =
+          all_gains - gains[i] + weight_variance(std::log1p(-shares[i]), term(1, i), kReach);
+      const double variance = std::max(gains[i], square(shares[i]) * of_others);
+      out.set_rounded(row, i, {static_cast<float>(shares[i]), static_cast<float>(variance)});
     }
   }
   return out;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "vdc/compiler/direct/parallel.hpp"
+#include "vdc/compiler/direct/softmax_weight.hpp"
 
 namespace vdc::direct {
 namespace {
@@ -13,6 +14,9 @@ namespace {
 /// One position of one head: its key, then its value. A row from before step 0 is exact, and has
 /// no variances.
 using Entry = Run;
+
+/// First order fails once a score may be off by more.
+constexpr double kReach = 2;
 
 /// Each entry's softmax weight, with the variance of its score.
 std::vector<Element> softmax(Run query, const std::vector<Entry>& entries, int head_dim) {
@@ -29,14 +33,6 @@ std::vector<Element> softmax(Run query, const std::vector<Entry>& entries, int h
   for (Element& weight : weights) total += weight.mean = std::exp(weight.mean - largest);
   for (Element& weight : weights) weight.mean /= static_cast<float>(total);
   return weights;
-}
-
-/// The variance that its score gives a weight. First order fails once a score may be off by over 2,
-/// since a negligible weight may then become large. None can change by more than 1.
-float weight_variance(Element weight) {
-  const float excess = kDeviations * std::sqrt(weight.variance) - 2;
-  const float raised = excess > 0 ? std::exp(std::log(weight.mean) + excess) : weight.mean;
-  return std::min(square(raised) * weight.variance, 1 / square(kDeviations));
 }
 
 std::vector<Element> attend(Run query, const std::vector<Entry>& entries, int head_dim) {
@@ -60,7 +56,8 @@ std::vector<Element> attend(Run query, const std::vector<Entry>& entries, int he
   for (std::size_t j = 0; j < entries.size(); ++j) {
     const float* value = entries[j].mean + head_dim;
     const float* variance = entries[j].variance;
-    const float of_weight = weight_variance(weights[j]);
+    const auto of_weight =
+        static_cast<float>(weight_variance(std::log(weights[j].mean), weights[j].variance, kReach));
     for (int i = 0; i < head_dim; ++i) {
       const float of_term =
           kRoundingVariance * square(value[i]) + (variance != nullptr ? variance[head_dim + i] : 0);

@@ -52,6 +52,14 @@ CheckResult check(const Graph& graph, const std::vector<std::optional<Home>>& ho
 std::string describe(const CheckResult& result) {
   const Deviation& worst = result.worst();
   if (result.elements == 0) return "nothing was compared: " + result.why_none;
+  if (worst.overflowed) {
+    return fmt::format(
+        "FAILED: {} cannot be checked at step {}, layer {}, row {}, column {} ({:.6g}, expected "
+        "{:.6g}): its tolerance overflows FP32, as it does from values of about 1e19 on, here or "
+        "in what it is computed from. The result may be right; check it with smaller values",
+        quote(worst.value), worst.step, worst.layer, worst.row, worst.column, worst.actual,
+        worst.expected);
+  }
   return fmt::format(
       "{}: the worst of {} elements is off by {:.3g} of its tolerance, in {} at step {}, layer {}, "
       "row {}, column {} ({:.6g}, expected {:.6g})",

@@ -37,15 +37,20 @@ struct Comparison {
   Deviation worst;
   std::int64_t elements = 0;
 
-  void note(double ratio, const Place& at, int column, double expected, double actual) {
+  void note(double ratio, const Place& at, int column, double expected, double actual,
+            bool overflowed = false) {
     if (elements++ > 0 && ratio <= worst.ratio) return;
-    worst = {ratio, std::string(at.value), at.step, at.layer, at.row, column, expected, actual};
+    worst = {ratio,     std::string(at.value), at.step, at.layer, at.row, column, expected, actual,
+             overflowed};
   }
 
   void row(const Place& place, Run expected, std::span<const float> actual) {
     for (int column = 0; const float value : actual) {
       const float mean = expected.mean[column];
-      note(error_ratio(mean, value, expected.variance[column]), place, column, mean, value);
+      const float variance = expected.variance[column];
+      note(
+          error_ratio(mean, value, variance), place, column, mean, value,
+          mean != value && std::isfinite(mean) && std::isfinite(value) && !std::isfinite(variance));
       ++column;
     }
   }

@@ -22,6 +22,7 @@ struct Deviation {
   int column = 0;
   double expected = 0;
   double actual = 0;
+  bool overflowed = false;  ///< Both are finite, but the variance was too large for FP32.
 
   [[nodiscard]] bool passed() const { return ratio <= 1; }
 };
