@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "vdc/compiler/operator_definition.hpp"
 #include "vdc/support/error.hpp"
 
 namespace vdc::generation {
@@ -19,6 +20,17 @@ Compiled compile_or(const Schedule& fallback, const Graph& graph, const Schedule
   } catch (const InputError&) {
     return compile(graph, fallback, machine);
   }
+}
+
+/// Whether the value enters the activation of an MLP, an expression whose result is multiplied.
+/// Terms may be added to it on the way, as an adapter's is.
+bool enters_activation(const Graph& graph, ValueId value) {
+  return std::ranges::any_of(graph.nodes, [&](const Node& user) {
+    if (expression_of(user) == nullptr || std::ranges::count(user.in, value) == 0) return false;
+    if (is_sum(graph, user)) return user.in[0] == value && enters_activation(graph, user.out);
+    return std::ranges::any_of(
+        graph.nodes, [&](const Node& next) { return multiplies(next) && next.in[0] == user.out; });
+  });
 }
 
 }  // namespace
@@ -39,9 +51,8 @@ Compiled compile_chunk(const Graph& graph, int tokens, const Schedule& given,
   // Fused, their results would take shared memory from the rings.
   for (const Node& node : graph.nodes) {
     if (node.op != Operator::linear || !given.ops.empty()) continue;
-    const std::string& name = graph.values[node.out].name;
-    if (name == "gate" || name == "up" || graph.values[node.in[1]].panel_rows >= kManyRows) {
-      schedule.ops.push_back({name, {.fuse = false}});
+    if (enters_activation(graph, node.out) || graph.values[node.in[1]].panel_rows >= kManyRows) {
+      schedule.ops.push_back({graph.values[node.out].name, {.fuse = false}});
     }
   }
   return compile_or(given, graph, schedule, machine);
