@@ -117,7 +117,7 @@ inline std::vector<ModelCase> shape_cases() {
       {"wide, batch 32", wide_qwen(), {std::vector<int>(32, 65)}, {114}},
       {"a ragged batch", qwen, {{1, 64, 65, 300, 2, 129}, 3}, {16}},
       {"a long sequence among short ones", qwen, {{3000, 2, 130, 700}, 2}, {16}},
-      {"more long sequences than lanes", qwen, {{2500, 1, 3000, 1800, 2200}, 2}, {7}},
+      {"more long sequences than a team has SMs", qwen, {{2500, 1, 3000, 1800, 2200}, 2}, {7}},
       {"slices that change from step to step", qwen, {{63, 127, 191}, 4}},
       {"a ragged batch in a wide window", with(qwen, &Model::window, 500), {{1, 499, 900}, 4}},
       {"a chunk beside decoding", qwen, {.contexts = {700, 3, 150}, .chunk = 21}, {16}},

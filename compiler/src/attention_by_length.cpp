@@ -1,8 +1,8 @@
 // Lowers attention for sequences of different lengths, which spread it over the SMs at run time.
 //
-// Each block of heads has a team of SMs, its lanes. A sequence's newest positions, this step's
-// included, are one slice on a fixed lane. Its older pages are cut into as many further slices as
-// its own length calls for. Those of all sequences are dealt to the lanes in turn: every lane's
+// Each block of heads has a team of SMs. A sequence's newest positions, this step's
+// included, are one slice on a fixed SM. Its older pages are cut into as many further slices as
+// its own length calls for. Those of all sequences are dealt to the SMs in turn: every SM's
 // control unit goes through the lengths, and takes the slices that fall to it. So neighbours decide
 // where a slice runs, but not what it holds, nor its place in the merge.
 #include <algorithm>
@@ -19,15 +19,15 @@ constexpr Operand kBegin = number(AttentionWriter::kBegin);
 constexpr Operand kCount = number(AttentionWriter::kCount);
 constexpr Register kOlderPages = general_register(5);
 constexpr Register kSlices = general_register(6);    ///< Of the older pages.
-constexpr Register kSequence = general_register(7);  ///< That a lane has come to.
-constexpr Register kTurn = general_register(8);      ///< Slices to pass before the lane's next.
+constexpr Register kSequence = general_register(7);  ///< That an SM has come to.
+constexpr Register kTurn = general_register(8);      ///< Slices to pass before the SM's next.
 constexpr Register kRow = general_register(9);       ///< Of the partial results.
 
-// Sizes in pages, for as many sequences as lanes. With fewer sequences, lanes are to spare and
-// slices are smaller in proportion.
+// Sizes in pages, for as many sequences as a team has SMs. With fewer sequences, SMs are to spare
+// and slices are smaller in proportion.
 constexpr int kWorthATask = 8;   ///< These take about as long as a slice's start and finish.
-constexpr int kNewestPages = 6;  ///< While lanes are to spare. Otherwise a slice must pay its way.
-/// Slices grow by a page for so many of their sequence's, so that a lane gets few of them.
+constexpr int kNewestPages = 6;  ///< While SMs are to spare. Otherwise a slice must pay its way.
+/// Slices grow by a page for so many of their sequence's, so that an SM gets few of them.
 constexpr int kPagesPerGrowth = 48;
 
 /// A branch to an instruction that is yet to be written.
@@ -63,10 +63,10 @@ class ByLength {
         sequences_(all.back().block.row + 1),
         teams_(static_cast<int>(all.size()) / sequences_),
         most_slices_(lowering.inputs().choices.of(node).parts.value()),
-        lanes_(std::max(most_slices_, lowering.inputs().choices.sm_count(node) / teams_)),
-        slice_pages_(std::max(2, ceil_div(kWorthATask * sequences_, lanes_))),
-        newest_pages_(ceil_div((sequences_ < lanes_ ? kNewestPages : 2 * kWorthATask) * sequences_,
-                               lanes_)) {}
+        team_sms_(std::max(most_slices_, lowering.inputs().choices.sm_count(node) / teams_)),
+        slice_pages_(std::max(2, ceil_div(kWorthATask * sequences_, team_sms_))),
+        newest_pages_(ceil_div(
+            (sequences_ < team_sms_ ? kNewestPages : 2 * kWorthATask) * sequences_, team_sms_)) {}
 
   /// A sequence's partial results are a panel. They end at its last row, with the newest slice.
   Operand write_slices() {
@@ -79,13 +79,13 @@ class ByLength {
         write_newest(queries(team, sequence), partials);
         if (sequence < first_late_append()) append(queries(team, sequence));
       }
-      for (int lane = 0; lane < lanes_; ++lane) {
-        // The first slices go to the lanes that have the fewest newest ones.
-        begin_task(team, sequences_ + lane);
-        write_older(queries(team, 0), lane, partials);
+      for (int member = 0; member < team_sms_; ++member) {
+        // The first slices go to the SMs that have the fewest newest ones.
+        begin_task(team, sequences_ + member);
+        write_older(queries(team, 0), member, partials);
       }
     }
-    writer_->deal_from(first_task_ + teams_ * lanes_);
+    writer_->deal_from(first_task_ + teams_ * team_sms_);
     return partials;
   }
 
@@ -97,14 +97,14 @@ class ByLength {
     for (int team = 0; team < teams_; ++team) {
       const int heads = queries(team, 0).block.columns / node_->head_dim;
       const auto most = static_cast<int>(
-          std::clamp<std::int64_t>(fitting, 1, ceil_div(heads * sequences_, lanes_)));
-      int lane = sequences_;
+          std::clamp<std::int64_t>(fitting, 1, ceil_div(heads * sequences_, team_sms_)));
+      int member = sequences_;
       for (int sequence = 0; sequence < sequences_; ++sequence) {
         for (int head = 0; head < heads; head += most) {
           Block block = queries(team, sequence).block;
           block.column += head * node_->head_dim;
           block.columns = std::min(most, heads - head) * node_->head_dim;
-          begin_task(team, lane++);
+          begin_task(team, member++);
           write_merge(block, partials);
         }
       }
@@ -129,11 +129,11 @@ class ByLength {
             partial_columns(*node_, block.columns)};
   }
 
-  /// Nothing waits for an append, so a lane's last one goes behind the merges, into their hop.
-  [[nodiscard]] int first_late_append() const { return std::max(0, sequences_ - lanes_); }
+  /// Nothing waits for an append, so an SM's last one goes behind the merges, into their hop.
+  [[nodiscard]] int first_late_append() const { return std::max(0, sequences_ - team_sms_); }
 
-  void begin_task(int team, int lane) {
-    writer_->deal_from(first_task_ + team * lanes_ + lane % lanes_);
+  void begin_task(int team, int member) {
+    writer_->deal_from(first_task_ + team * team_sms_ + member % team_sms_);
     lowering_->begin_task(*node_);
   }
 
@@ -204,7 +204,7 @@ class ByLength {
     count_older_pages(past);
     const Skip short_sequence = skip_if_below(number(kOlderPages), number(1));
     count_slices();
-    const Skip not_this_lane = skip_if_below(number(kSlices, -1), number(kTurn));
+    const Skip not_this_sm = skip_if_below(number(kSlices, -1), number(kTurn));
     find_older_slice(past);
 
     const Operand next_slice = next_of(streams.compute);
@@ -218,9 +218,9 @@ class ByLength {
     task.attend(attend, false, {{DType::f32, 1, store.block.columns}, store});
     writer_->steer(op::Branch{number(0), number(1), next_slice});
     no_more.land_here();
-    writer_->control(op::Set{number(kTurn), number(kTurn, lanes_)});
+    writer_->control(op::Set{number(kTurn), number(kTurn, team_sms_)});
 
-    not_this_lane.land_here();
+    not_this_sm.land_here();
     writer_->control(op::ISub{number(kTurn), number(kTurn), number(kSlices)});
     short_sequence.land_here();
     writer_->control(op::Loop{number(kSequence), number(sequences_), next_sequence});
@@ -269,8 +269,8 @@ class ByLength {
   int first_task_;
   int sequences_;
   int teams_;
-  int most_slices_;  ///< Of one sequence's older pages. No lane gets two of them.
-  int lanes_;
+  int most_slices_;  ///< Of one sequence's older pages. No SM gets two of them.
+  int team_sms_;
   int slice_pages_;   ///< The most in a slice of a short sequence.
   int newest_pages_;  ///< The most in the newest slice, the unfinished one included.
 };

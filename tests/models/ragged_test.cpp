@@ -14,7 +14,7 @@
 namespace vdc::test {
 namespace {
 
-constexpr MachineLimits kSixLanes{.sms = 6};
+constexpr MachineLimits kSixSms{.sms = 6};
 
 Model tiny() {
   return {.architecture = "qwen3",
@@ -29,7 +29,7 @@ Model tiny() {
 Schedule with_split(Split split) { return {.ops = {{"attention", {.split = split}}}}; }
 
 std::optional<Split> split_of(const Model& model, const Batch& batch, const Schedule& given = {}) {
-  const Schedule chosen = compile(model_graph("m", model, batch), given, kSixLanes).schedule;
+  const Schedule chosen = compile(model_graph("m", model, batch), given, kSixSms).schedule;
   return std::ranges::find(chosen.ops, "attention", &OperatorRule::pattern)->choices.split;
 }
 
@@ -50,7 +50,7 @@ TEST_CASE("the split is by length where lengths differ or are unknown, unless a 
 
 TEST_CASE("the shipped schedule of one slice per head merges nothing") {
   const Graph graph = model_graph("m", tiny(), {{100, 2000}});
-  const Program program = compile(graph, load_schedule("one-slice-per-head"), kSixLanes).program;
+  const Program program = compile(graph, load_schedule("one-slice-per-head"), kSixSms).program;
   for (const Group& group : program.groups) {
     CHECK(std::ranges::count(group.compute.instructions, Opcode::merge, &Instruction::opcode) == 0);
   }
@@ -58,9 +58,9 @@ TEST_CASE("the shipped schedule of one slice per head merges nothing") {
 
 TEST_CASE("a printed split by length compiles to the same program") {
   const Graph graph = model_graph("m", tiny(), {{100, 2000}});
-  const Compiled first = compile(graph, {}, kSixLanes);
+  const Compiled first = compile(graph, {}, kSixSms);
   const Schedule printed = read_schedule(to_yaml(first.schedule));
-  CHECK(program_hash(compile(graph, printed, kSixLanes).program) == program_hash(first.program));
+  CHECK(program_hash(compile(graph, printed, kSixSms).program) == program_hash(first.program));
 }
 
 TEST_CASE("one program is right and free of races at every number of pages") {
@@ -72,7 +72,7 @@ TEST_CASE("one program is right and free of races at every number of pages") {
     const double rising = pages * kPageRows + (pages % 2 == 0 ? 0 : kPageRows - 1);
     graph.values[graph.sequences->lengths].fill =
         ListFill{{pages * 7 % kPages * 61.0, rising, kPages * kPageRows - 1 - rising}};
-    const Compiled compiled = compile(graph, with_split(Split::length), kSixLanes);
+    const Compiled compiled = compile(graph, with_split(Split::length), kSixSms);
     hashes.insert(program_hash(compiled.program));
     CHECK(verify(compiled.program).warnings.empty());
     const auto executor = make_reference_executor(compiled.program, kModelSeed);
@@ -84,7 +84,7 @@ TEST_CASE("one program is right and free of races at every number of pages") {
 
 TEST_CASE("a sequence's slices have the same bits whatever the lengths of its neighbours") {
   const Graph graph = model_graph("m", tiny(), {std::vector(3, 2000)});
-  const Program program = compile(graph, with_split(Split::length), kSixLanes).program;
+  const Program program = compile(graph, with_split(Split::length), kSixSms).program;
   const int partials = find_tensor(program, "attention.partials");
   const int rows = program.tensors[partials].shape.rows / 3;
   const auto slices_between = [&](int before, int after) {
@@ -100,7 +100,7 @@ TEST_CASE("a sequence's slices have the same bits whatever the lengths of its ne
 
 TEST_CASE("the verifier finds a fault that only a mix of lengths shows") {
   const Graph graph = model_graph("m", tiny(), {std::vector(3, 2000)});
-  Program program = compile(graph, with_split(Split::length), kSixLanes).program;
+  Program program = compile(graph, with_split(Split::length), kSixSms).program;
   // At the end of a stream: divide by zero if the first sequence is shorter than the second.
   const Operand first = operand::number(general_register(13));
   const Operand second = operand::number(general_register(14));
