@@ -38,6 +38,13 @@ def job(case: Case, contender: str = VDC) -> list[str]:
     return [*schedule, *sizes, "--", case.workload]
 
 
+# Groups of a model's keys that PyTorch's side lacks, with the values that change nothing.
+_UNMATCHED = {
+    "layer_kinds": {"attention": "[]", "mlp": "[]"},
+    "scales": {"embedding": "1", "attention": "0", "residual": "1", "logits_divisor": "1"},
+}
+
+
 def checked_run(vdc: Path, *words: str | Path) -> dict[str, Any]:
     """Raises if the values are wrong, so that no such time is ever saved."""
     return json.loads(output(vdc, "run", "--check", "--json", *words))
@@ -53,6 +60,7 @@ def describe(vdc: Path, case: Case) -> Problem:
     # vdc prints a key on each line, which spares the benchmark a YAML library.
     keys = dict(re.findall(r"^  (\w+): (.*)$", workload, re.MULTILINE))
     if "architecture" in keys and keys["tokens"] == "1":
+        _refuse_unmatched(case, workload)
         return _decode(case, keys)
     shapes = re.findall(r"^ +shape: \[(\d+), (\d+)\]$", workload, re.MULTILINE)
     operators = re.findall(r"^ +op: (\w+)$", workload, re.MULTILINE)
@@ -65,6 +73,15 @@ def describe(vdc: Path, case: Case) -> Problem:
         f"{case}: PyTorch's side is written for a model's decode step, or for one linear of the "
         "first tensor with the second"
     )
+
+
+def _refuse_unmatched(case: Case, workload: str) -> None:
+    """PyTorch's side has one kind of layer, and no factors."""
+    for group, neutral in _UNMATCHED.items():
+        lines = "".join(re.findall(rf"^  {group}:\n((?:    .*\n?)*)", workload, re.MULTILINE))
+        for key, value in re.findall(r"^    (\w+): *(.*)$", lines, re.MULTILINE):
+            if value != neutral.get(key):
+                raise BenchmarkError(f"{case}: PyTorch's side is not written for {group}.{key}")
 
 
 def _decode(case: Case, keys: dict[str, str]) -> Decode:

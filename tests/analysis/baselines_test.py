@@ -67,6 +67,24 @@ class Cases(unittest.TestCase):
         with self.assertRaisesRegex(BenchmarkError, "one linear"):
             vdc_program.describe(VDC, Case("mlp"))
 
+    def test_a_model_that_pytorch_would_not_match_is_refused_by_its_key(self):
+        sizes = "architecture: llama, layers: 2, hidden: 64, intermediate: 64, heads: 2"
+        for key, value in (
+            ("layer_kinds.attention", "[full, window]"),
+            ("layer_kinds.mlp", "[dense]"),
+            ("scales.embedding", "12"),
+            ("scales.attention", "1"),
+            ("scales.residual", "0.5"),
+            ("scales.logits_divisor", "8"),
+        ):
+            with self.subTest(key), tempfile.TemporaryDirectory() as folder:
+                group, name = key.split(".")
+                model = Path(folder, "m.yaml")
+                keys = f"{sizes}, vocabulary: 64, window: 8, {group}: {{{name}: {value}}}"
+                model.write_text(f"{{{keys}}}")
+                with self.assertRaisesRegex(BenchmarkError, f"not written for {key}"):
+                    vdc_program.describe(VDC, Case(str(model)))
+
 
 def prepare_stand_in(folder, name):
     if name == "dies":
