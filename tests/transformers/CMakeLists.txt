@@ -2,9 +2,14 @@
 # it, and those with a trained model also where that cannot be downloaded.
 function(vdc_agreement name model)
   add_test(NAME transformers_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${model} --backend cpu --vdc $<TARGET_FILE:vdc>)
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run analysis.agreement ${model}
+      --backend cpu --vdc $<TARGET_FILE:vdc>)
   set_tests_properties(transformers_${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
+
+add_test(NAME transformers_limits WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run unittest tests/transformers/limits_test.py)
+set_tests_properties(transformers_limits PROPERTIES SKIP_RETURN_CODE 77)
 
 # Instrumented arithmetic would take many minutes. tests/generation runs the same code there.
 if(NOT VDC_SANITIZE)
