@@ -57,13 +57,13 @@ void FileGuard::allow_replacing(const fs::path& path) {
   }
 }
 
-void FileGuard::open_input(const fs::path& path) {
+void FileGuard::protect(const fs::path& path) {
   FileGuard* guard = newest<FileGuard>();
   if (guard == nullptr) return;
   for (const fs::path& output : guard->outputs_) {
     if (same_file(path, output)) refuse_replacing(path);
   }
-  guard->inputs_.push_back(path);
+  guard->inputs_.push_back(whole(path));
 }
 
 void FileGuard::open_output(const fs::path& path) {
@@ -117,7 +117,7 @@ std::shared_ptr<const std::string> note_input(const fs::path& path) {
   const fs::path key = whole(path);
   FileSnapshot* snapshot = newest<FileSnapshot>();
   if (snapshot != nullptr && snapshot->kept_.contains(key)) return snapshot->kept_.at(key);
-  FileGuard::open_input(key);
+  FileGuard::protect(key);
   return snapshot != nullptr ? snapshot->take(key) : nullptr;
 }
 

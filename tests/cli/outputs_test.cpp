@@ -35,6 +35,25 @@ TEST_CASE_FIXTURE(Terminal, "a file that another file names is an input too") {
   CHECK(read("base.yaml") == "sms: 4\n");
 }
 
+TEST_CASE_FIXTURE(Terminal, "an output replaces no weights, though they are not opened") {
+  const auto check_kept = [&](const std::string& name) {
+    write(name, "weights");
+    expect_failure({"compile", "tiny", "-o", name}, 2, {"overwrite the input"});
+    if (VDC_WITH_SIM) expect_failure({"sim", "tiny", "--trace", name}, 2, {"overwrite the input"});
+    CHECK(read(name) == "weights");
+  };
+  check_kept("tiny/pytorch_model.bin");
+  write("tiny/model.safetensors.index.json", R"({"weight_map": {"a": "first.safetensors"}})");
+  check_kept("tiny/first.safetensors");
+  check_kept("tiny/model.safetensors.index.json");
+  check_kept("tiny/model.safetensors");
+}
+
+TEST_CASE_FIXTURE(Terminal, "a kernel and its program cannot be one file") {
+  expect_failure({"compile", "small.yaml", "--kernel", "a", "-o", "./a"}, 2, {"two outputs"});
+  CHECK(!fs::exists(folder() / "a"));
+}
+
 TEST_CASE_FIXTURE(Terminal, "calibrate, validate and sweep keep their inputs") {
   if (!VDC_WITH_SIM) return;
   write("readings.yaml", "format: 1\n");

@@ -11,6 +11,7 @@
 #include "vdc/isa/assembly.hpp"
 #include "vdc/isa/validate.hpp"
 #include "vdc/support/error.hpp"
+#include "vdc/workloads/weight_files.hpp"
 
 namespace vdc {
 namespace {
@@ -138,6 +139,11 @@ Configuration configure_program(const JobRequest& request, const TextFile& file)
   return result;
 }
 
+/// Only a run opens them, but no command's output may replace them. Adapters are read at once.
+void protect_weights(const std::string& checkpoint) {
+  if (!checkpoint.empty()) std::ranges::for_each(weight_files(checkpoint), FileGuard::protect);
+}
+
 void compose_members(Job& job, Composition composition) {
   Composed composed =
       compose(composition.name, composition.members, composition.sharing, job.machine.limits);
@@ -165,10 +171,12 @@ void add_workload(Configuration& configuration, const TextFile& file,
         configuration.composition.emplace(load_composition(file, configuration.schedule, settings));
     configuration.steps = composition.steps;
     configuration.seed = composition.seed;
+    std::ranges::for_each(composition.weights, protect_weights);
   } else {
     const Workload& workload = configuration.workload.emplace(load_workload(file, settings));
     configuration.steps = workload.graph.steps;
     configuration.seed = workload.seed;
+    protect_weights(workload.weights);
   }
 }
 

@@ -46,12 +46,23 @@ class CompileCommand : public Command {
   void execute(Format format) override {
     if (job_.print_if_asked()) return;
     const Job job = job_.load();
-    if (kernel_) write_file(*kernel_, kernel_cubin(job, note));
     if (!output_ && !kernel_ && format == Format::text) {
       fmt::print("{}", disassemble(job.program()));
       return;
     }
-    if (output_) write_file(*output_, disassemble(job.program()));
+    // Both are open before either is written, so that they cannot be one file.
+    std::optional<OutputFile> kernel;
+    std::optional<OutputFile> output;
+    if (kernel_) kernel.emplace(*kernel_);
+    if (output_) output.emplace(*output_);
+    if (kernel) {
+      kernel->stream() << kernel_cubin(job, note);
+      kernel->commit();
+    }
+    if (output) {
+      output->stream() << disassemble(job.program());
+      output->commit();
+    }
     const ProgramSize size = program_size(job.program());
     format == Format::json ? print(json_of(job, size)) : print_summary(job, size);
   }

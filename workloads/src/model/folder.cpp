@@ -11,6 +11,7 @@
 #include "vdc/support/error.hpp"
 #include "vdc/workloads/checkpoint.hpp"
 #include "vdc/workloads/safetensors.hpp"
+#include "vdc/workloads/weight_files.hpp"
 
 namespace vdc {
 namespace {
@@ -109,6 +110,23 @@ std::vector<Array> read_weights(const fs::path& path) {
         quote_some(unread), remedy(unread));
   }
   throw InputError(message);
+}
+
+Paths weight_files(const fs::path& checkpoint) {
+  const FileSnapshot apart;  // from the caller's, whose results do not depend on what this reads
+  Paths files{checkpoint};
+  try {
+    if (std::error_code error; is_directory(checkpoint, error)) {
+      if (const std::optional<fs::path> file = find_checkpoint(checkpoint))
+        return weight_files(*file);
+      for (const std::string& name : unread_weights(checkpoint)) files.push_back(checkpoint / name);
+    } else if (checkpoint.extension() == ".json") {
+      for (const fs::path& shard : shard_files(checkpoint)) files.push_back(shard);
+    }
+  } catch (const InputError&) {
+    return files;  // `read_weights` gives the reason to those who need the values
+  }
+  return files;
 }
 
 void refuse_quantised(const fs::path& folder) {

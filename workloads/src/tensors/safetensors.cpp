@@ -13,6 +13,7 @@
 #include "tensors/mapped_file.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/names.hpp"
+#include "vdc/workloads/weight_files.hpp"
 
 namespace vdc {
 namespace {
@@ -209,6 +210,12 @@ std::vector<Array> read_safetensors_shards(const std::filesystem::path& index) {
          fmt::format("tensor {} is not in {}", quote(*names.begin()), quote(shard)));
   }
   return arrays;
+}
+
+Paths shard_files(const std::filesystem::path& index) {
+  Paths files;
+  for (const auto& shard : read_index(index)) files.push_back(index.parent_path() / shard.first);
+  return files;
 }
 
 void write_safetensors(std::ostream& out, std::span<const Array> arrays) {

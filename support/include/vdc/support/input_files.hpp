@@ -38,14 +38,15 @@ class FileGuard {
   /// Absolute.
   [[nodiscard]] const Paths& inputs() const { return inputs_; }
 
+  /// For an input that this work may never open.
+  static void protect(const std::filesystem::path& path);
+
   /// For a file that was read in order to be brought up to date.
   static void allow_replacing(const std::filesystem::path& path);
 
  private:
   friend class OutputFile;
-  friend std::shared_ptr<const std::string> note_input(const std::filesystem::path& path);
 
-  static void open_input(const std::filesystem::path& path);
   static void open_output(const std::filesystem::path& path);
   static void close_output(const std::filesystem::path& path);
 
