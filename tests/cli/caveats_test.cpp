@@ -105,6 +105,57 @@ TEST_CASE_FIXTURE(Terminal, "a result says when and why it lies outside the vali
   check_outside(with_hbm("1GiB"), "requests are in no validated case");
 }
 
+TEST_CASE_FIXTURE(Terminal, "a point that refuses requests is not the fastest for it") {
+  write("served.yaml", kServed);
+  write("s.yaml",
+        "workload: served.yaml\nset: {machine.sms: 16}\n"
+        "vary: {workload.requests.pages: [1, 64]}");
+  const Words sweep{"sweep", "s.yaml", "-o", "out"};
+  CHECK(json(sweep).at("fastest").at("workload.requests.pages") == "64");
+  CHECK(contains(output(sweep), "1 of 2 points refused some requests"));
+  CHECK(contains(read("out/results.csv"), "1 of 2 requests are refused"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "a sweep of the host link needs a spill, which its summary tells") {
+  write("served.yaml", kServed);
+  write("s.yaml",
+        "workload: served.yaml\nset: {machine.sms: 16, machine.hbm.capacity: 20MiB}\n"
+        "vary: {machine.host.bandwidth: [1GB/s, 2GB/s]}");
+  const Words sweep{"sweep", "s.yaml", "-o", "out"};
+  expect_failure(sweep, 2, {"cannot matter"});
+  const std::string summary = output(sweep + Words{"--set", "workload.requests.pages=256"});
+  CHECK(contains(summary, "the program uses host memory"));
+  CHECK(contains(summary, "2 of 2 points have tensors in host memory"));
+  CHECK(contains(summary, "2 of 2 points lie outside the range"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "a trace keeps its caveats for pages and comparisons") {
+  const Words sim{"sim", "tiny", "--set", "machine.sms=2"};
+  (void)output(sim + Words{"--trace", "a.json"});
+  (void)output(
+      sim + Words{"--trace", "b.json", "--report", "b.html", "--set", "machine.hbm.capacity=1KiB"});
+  const std::string compared = output({"compare", "a.json", "b.json", "--report", "both.html"});
+  for (const std::string& text : {compared, read("b.html"), read("both.html")}) {
+    CHECK(contains(text, "DOES NOT FIT"));
+    CHECK(contains(text, "Outside the validated range: machine.sms is 2"));
+  }
+  CHECK(contains(compared, "b.json: DOES NOT FIT"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "instructions whose costs are borrowed are not validated") {
+  const auto outside = [&](const std::string& compute) {
+    write("p.vdc",
+          ".tensor x, bf16[1, 16]\n.tensor w, bf16[16, 16]\n.memory\n"
+          "load p0, x, 0, 1, 0, 16\nload p0, w, 0, 16, 0, 16\n.compute\nadd l0.bf16, p0\n" +
+              compute + '\n');
+    return json({"sim", "p.vdc"}).at("outside_validated_range").dump();
+  };
+  CHECK(contains(outside(R"(map l1.f32, "a * a", p0)"), "map has borrowed costs"));
+  CHECK(contains(outside(R"(reduce l1.f32, "a", p0)"), "reduce has borrowed costs"));
+  CHECK(contains(outside(R"(matmul l1.f32, p0, l0, 16, "a * a")"), "the epilogue of matmul"));
+  CHECK(!contains(outside("matmul l1.f32, p0, l0, 16"), "borrowed"));
+}
+
 }  // namespace
 }  // namespace vdc::test
 

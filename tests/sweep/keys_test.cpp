@@ -66,6 +66,7 @@ TEST_CASE_FIXTURE(Folder, "a varied key that cannot matter is refused before the
   }
   write_file(path("small.yaml"), kModel);
   refused("set: {workload.requests.count: 1}\nvary: {workload.requests.interval: [1ms, 2ms]}");
+  refused("set: {workload.requests.count: 1}\nvary: {machine.host.bandwidth: [1GB/s, 2GB/s]}");
 }
 
 TEST_CASE_FIXTURE(Folder, "a key that matters at only some points is swept") {

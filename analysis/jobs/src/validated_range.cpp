@@ -96,6 +96,20 @@ void check_sequences(const Tensor& tensor, int tokens, Findings& findings) {
                  shortest < longest ? kRaggedContext : kContext, Measure::none);
 }
 
+void check_costs(const Instruction& instruction, Findings& findings) {
+  const OpcodeInfo& info = opcode_info(instruction.opcode);
+  if (!info.computes()) return;
+  if (!sim::has_own_costs(info.opcode)) {
+    findings.add(fmt::format("{} has borrowed costs", info.mnemonic));
+  } else if (std::ranges::count(instruction.operands, Operand::Kind::expression, &Operand::kind) >
+             0) {
+    findings.add(fmt::format("the epilogue of {} has borrowed costs", info.mnemonic));
+  }
+  if (std::ranges::count(kOpcodesInNoCase, info.opcode) > 0) {
+    findings.add(fmt::format("{} is in no validated case", info.mnemonic));
+  }
+}
+
 void check_workload(const Program& program, const sim::Machine& machine, Findings& findings) {
   bool has_sequences = false;
   int rows = 1;
@@ -112,10 +126,9 @@ void check_workload(const Program& program, const sim::Machine& machine, Finding
   }
   findings.check("a step's floor", sim::floor_us(program.demand, machine) * 1e-6, kFloorSeconds,
                  Measure::seconds);
-  const ProgramSize size = program_size(program);
-  for (const Opcode opcode : kOpcodesInNoCase) {
-    if (!size.uses.contains(opcode)) continue;
-    findings.add(fmt::format("{} is in no validated case", opcode_info(opcode).mnemonic));
+  for (const Group& group : program.groups) {
+    for (const Instruction& instruction : group.compute.instructions)
+      check_costs(instruction, findings);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "trace_file.hpp"
 #include "vdc/analysis/back_ends.hpp"
+#include "vdc/analysis/caveats.hpp"
 #include "vdc/analysis/program_facts.hpp"
 #include "vdc/analysis/results.hpp"
 #include "vdc/support/progress_timer.hpp"
@@ -38,12 +39,15 @@ SimulationResult simulate_job(const Job& job, const TraceRequest& trace, const N
     result.members.push_back({share * result.time_us, simulate_with(alone, {}, notify).time_us});
   }
   if (!file) return result;
+  const Caveats caveats = caveats_of(job);
   const Provenance provenance{.source = TraceSource::simulated,
                               .machine = job.machine.name,
-                              .calibrated = sim::is_calibrated_for(job.machine, job.program()),
+                              .calibrated = caveats.calibrated,
                               .floor_us = result.floor_us,
                               .untraced_us = result.time_us,
-                              .device = job.machine.device};
+                              .device = job.machine.device,
+                              .outside = caveats.outside,
+                              .excess = caveats.excess.value_or("")};
   result.critical_path = file->commit(provenance, result.statistics, notify);
   return result;
 }

@@ -181,8 +181,8 @@ std::string report_page(const Trace& trace) {
   const std::optional<PathSummary> path = trace.path_summary();
   Page page(title_of(trace.program), describe_run(trace));
   page.headlines(headlines_of(trace, path));
-  add_timeline(page, runs);
   for (const std::string& caution : cautions_of(trace)) page.caution(caution);
+  add_timeline(page, runs);
   if (path) {
     page.heading("Critical path");
     page.paragraph(kPathText);
@@ -205,8 +205,8 @@ std::string report_page(const Comparison& comparison) {
                         comparison.candidate_label, comparison.reference_label),
             describe_run(*comparison.reference));
   page.headlines(headlines_of(comparison));
-  add_timeline(page, runs);
   for (const std::string& caution : comparison.cautions) page.caution(caution);
+  add_timeline(page, runs);
 
   page.heading("Operators");
   page.paragraph(comparison.describe_parting());

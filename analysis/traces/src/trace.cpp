@@ -25,6 +25,13 @@ std::optional<PathSummary> Trace::path_summary() const {
 Names cautions_of(const Trace& trace) {
   Names cautions;
   const Provenance& provenance = trace.provenance;
+  if (!provenance.excess.empty()) {
+    cautions.push_back(fmt::format("DOES NOT FIT: {}.", provenance.excess));
+  }
+  for (const std::string& reason : provenance.outside) {
+    if (reason == provenance.excess) continue;
+    cautions.push_back(fmt::format("Outside the validated range: {}.", reason));
+  }
   if (!provenance.calibrated) {
     cautions.push_back(fmt::format("The machine {} is uncalibrated.", quote(provenance.machine)));
   }

@@ -225,7 +225,9 @@ Trace read_metadata(json& metadata, const std::string& name) {
                       metadata.at("calibrated"),
                       metadata.at("floor_us"),
                       metadata.at("untraced_us"),
-                      metadata.value("device", "")};
+                      metadata.value("device", ""),
+                      metadata.value("outside_validated_range", Names{}),
+                      metadata.value("excess", "")};
   trace.program =
       assemble(metadata.at("program").get_ref<const std::string&>(), name + " (its program)");
   require(metadata.at("program_hash") == program_hash(trace.program),

@@ -33,6 +33,8 @@ Json description(const Trace& trace) {
           {"machine", provenance.machine},
           {"device", provenance.device},
           {"calibrated", provenance.calibrated},
+          {"outside_validated_range", provenance.outside},
+          {"excess", provenance.excess},
           {"workload", trace.program.name},
           {"workload_hash", workload_hash(trace.program)},
           {"program_hash", program_hash(trace.program)},

@@ -53,7 +53,8 @@ class Summary {
       print_section("Critical path by operator", table("operator", comparison_.path_operators));
     }
     if (!comparison_.cautions.empty()) fmt::print("\n");
-    for (const std::string& caution : comparison_.cautions) fmt::print("Note: {}\n", caution);
+    for (const std::string& caution : comparison_.cautions)
+      fmt::print("Note: {}\n", printable(caution));
   }
 
  private:

@@ -47,10 +47,12 @@ void print_summary(const sweep::Sweep& plan, const sweep::Results& results) {
       const std::string& value = plan.axes[axis].values[results.points[row->point][axis]];
       facts.add({"", printable(plan.axes[axis].key + "=" + value)});
     }
+    if (!row->reason.empty()) facts.add({"its caveats", printable(row->reason)});
   }
   facts.add({"results", printable(results.files[0].string())});
   facts.add({"report", printable(results.files[1].string())});
   print(facts);
+  for (const std::string& caution : results.cautions()) fmt::print("Note: {}\n", caution);
 }
 
 class SweepCommand : public Command {

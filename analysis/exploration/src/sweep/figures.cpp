@@ -59,7 +59,7 @@ class Columns {
     std::vector<const Row*> best(axis(key)->values.size());
     for (const Row* row : rows) {
       const Row*& kept = best[index(*row, key)];
-      if (kept == nullptr || row->time_us() < kept->time_us()) kept = row;
+      if (kept == nullptr || row->rank() < kept->rank()) kept = row;
     }
     return best;
   }
@@ -157,7 +157,11 @@ Svg draw_pareto(const Figure& figure, const Columns& columns) {
   std::vector<Series> clouds;
   for (const auto& [label, rows] : columns.groups(figure.by)) {
     Series& cloud = clouds.emplace_back(Series{.name = label});
+    const auto best = std::ranges::min_element(rows, {}, &Row::rank);
+    const bool shows_refusals = figure.x == "refused" || figure.value == "refused";
     for (const Row* row : rows) {
+      // It would reach the front by doing less of the work.
+      if (!shows_refusals && row->refused_requests() > (*best)->refused_requests()) continue;
       const double cost = key != nullptr ? x.positions[columns.index(*row, figure.x)]
                                          : row->numbers[metric_index(figure.x)];
       cloud.points.push_back(

@@ -165,9 +165,11 @@ std::vector<double> numbers_of(Function Definition::*function, const Source& sou
 void ignore(const std::string& /*note*/) {}
 
 Row simulated_row(std::size_t point, std::vector<double> numbers, std::string hash,
-                  const Caveats& caveats) {
-  Names reasons = caveats.outside;
+                  const Caveats& caveats, Names reasons = {}) {
   if (caveats.excess) reasons.insert(reasons.begin(), *caveats.excess);
+  for (const std::string& reason : caveats.outside) {
+    if (reason != caveats.excess) reasons.push_back(reason);
+  }
   return {.point = point,
           .reason = fmt::to_string(fmt::join(reasons, "; ")),
           .numbers = std::move(numbers),
@@ -183,8 +185,13 @@ Row serve_row(std::size_t point, const Configuration& configuration) {
     return {point, Status::refused,
             "every request is refused: " + result.served.answers.front().refusal};
   }
+  Names reasons;
+  if (result.refused() > 0) {
+    reasons.push_back(fmt::format("{} of {} requests are refused", result.refused(),
+                                  result.served.answers.size()));
+  }
   return simulated_row(point, numbers_of(&Definition::of_requests, result), result.program_hash,
-                       result);
+                       result, std::move(reasons));
 }
 
 Row step_row(std::size_t point, const Job& job) {

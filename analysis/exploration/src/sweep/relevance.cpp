@@ -58,11 +58,19 @@ std::string machine_text(sim::Machine machine, Names left_out) {
   return format_yaml(keys.to_yaml());
 }
 
+/// The size of the pool of pages decides that, so this sets up a server that gets no request.
+bool serves_from_host(Configuration configuration) {
+  configuration.workload.value().requests.value().all.clear();
+  return serve_requests(configuration, Purpose::simulate, false, [](const std::string& /*note*/) {
+         }).host_memory_bytes > 0;
+}
+
 /// Requests take several programs, so all counts that goes into them. The requests count as drawn.
 std::string serving_text(const Configuration& configuration) {
   const Workload& workload = configuration.workload.value();
   const Names left_out{"workload.name", "workload.weights", "workload.requests.interval"};
-  std::string text = machine_text(configuration.machine, {});
+  std::string text = machine_text(configuration.machine,
+                                  serves_from_host(configuration) ? Names{} : Names{"host."});
   text += format_schedule(configuration.schedule);
   for (const ParameterHelp& parameter : workload.parameters) {
     if (std::ranges::count(left_out, parameter.key) == 0) text += parameter.value + '\n';

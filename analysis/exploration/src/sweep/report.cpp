@@ -43,11 +43,6 @@ std::string full_title(const Figure& figure, const Sweep& sweep, bool uncalibrat
                      fmt::join(remarks, "; "));
 }
 
-std::size_t simulated_without(const Results& results, bool Row::*label) {
-  return std::ranges::count_if(
-      results.rows, [&](const Row& row) { return row.status == Status::ok && !(row.*label); });
-}
-
 void add_totals(Page& page, const Results& results) {
   const std::size_t simulated = results.count(Status::ok);
   std::vector<Headline> totals{
@@ -58,25 +53,7 @@ void add_totals(Page& page, const Results& results) {
   }
   page.headlines(totals);
   if (results.other_build) page.caution("Note: " + *results.other_build + ".");
-  if (const auto count = std::ranges::count(results.rows, std::optional(false), &Row::fits)) {
-    page.caution(
-        fmt::format("{} of {} points do not fit their machine's memory.", count, simulated));
-  }
-  const auto uses_host = [](const Row& row) {
-    return row.status == Status::ok && row.numbers[metric_index("host_bytes")] > 0;
-  };
-  if (const auto count = std::ranges::count_if(results.rows, uses_host)) {
-    page.caution(fmt::format("{} of {} points have tensors in host memory.", count, simulated));
-  }
-  if (const std::size_t count = simulated_without(results, &Row::calibrated)) {
-    page.caution(fmt::format("{} of {} points are on an uncalibrated machine.", count, simulated));
-  }
-  if (const std::size_t count = simulated_without(results, &Row::validated)) {
-    page.caution(fmt::format(
-        "{} of {} points lie outside the range over which the simulator was validated. The column "
-        "'reason' of results.csv says how.",
-        count, simulated));
-  }
+  for (const std::string& caution : results.cautions()) page.caution(caution);
 }
 
 std::vector<fs::path> add_figures(Page& page, const Sweep& sweep, const Results& results,
@@ -84,7 +61,8 @@ std::vector<fs::path> add_figures(Page& page, const Sweep& sweep, const Results&
   std::vector<Figure> figures = sweep.figures;
   if (figures.empty()) figures = default_figures(sweep, results);
   std::ranges::stable_sort(figures, {}, &Figure::kind);
-  const bool uncalibrated = simulated_without(results, &Row::calibrated) > 0;
+  const bool uncalibrated = std::ranges::any_of(
+      results.rows, [](const Row& row) { return row.status == Status::ok && !row.calibrated; });
   std::map<Figure::Kind, int> drawn;
   std::vector<fs::path> files;
   for (Figure& figure : figures) {
@@ -111,7 +89,7 @@ void add_fastest(Page& page, const Sweep& sweep, const Results& results) {
   for (const Row& row : results.rows) {
     if (row.status == Status::ok) rows.push_back(&row);
   }
-  std::ranges::stable_sort(rows, {}, &Row::time_us);
+  std::ranges::stable_sort(rows, {}, &Row::rank);
   rows.resize(std::min(rows.size(), kRowsListed));
 
   PageTable table{.columns = {"Point"}, .text_columns = 1 + static_cast<int>(sweep.axes.size())};

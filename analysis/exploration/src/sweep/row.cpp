@@ -79,6 +79,11 @@ const std::string& status_name(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+double Row::refused_requests() const {
+  static const std::size_t metric = metric_index("refused");
+  return std::isnan(numbers[metric]) ? 0 : numbers[metric];
+}
+
 std::string encode_row(const Row& row) {
   nlohmann::json values = nlohmann::json::object();
   for (std::size_t metric = 0; metric < row.numbers.size(); ++metric) {

@@ -88,7 +88,7 @@ State open_state(const Sweep& sweep, const std::vector<Point>& points, const fs:
 const Row* Results::fastest() const {
   const Row* best = nullptr;
   for (const Row& row : rows) {
-    if (row.status == Status::ok && (best == nullptr || row.time_us() < best->time_us())) {
+    if (row.status == Status::ok && (best == nullptr || row.rank() < best->rank())) {
       best = &row;
     }
   }
@@ -97,6 +97,26 @@ const Row* Results::fastest() const {
 
 std::size_t Results::count(Status status) const {
   return std::ranges::count(rows, status, &Row::status);
+}
+
+Names Results::cautions() const {
+  Names sentences;
+  const auto add = [&](std::string_view what, const auto& applies) {
+    const auto found = std::ranges::count_if(
+        rows, [&](const Row& row) { return row.status == Status::ok && applies(row); });
+    if (found == 0) return;
+    sentences.push_back(fmt::format("{} of {} points {}.", found, count(Status::ok), what));
+  };
+  add("do not fit their machine's memory", [](const Row& row) { return row.fits == false; });
+  add("refused some requests, and rank last",
+      [](const Row& row) { return row.refused_requests() > 0; });
+  add("have tensors in host memory",
+      [](const Row& row) { return row.numbers[metric_index("host_bytes")] > 0; });
+  add("are on an uncalibrated machine", [](const Row& row) { return !row.calibrated; });
+  add("lie outside the range over which the simulator was validated. The column 'reason' of "
+      "results.csv says how",
+      [](const Row& row) { return !row.validated; });
+  return sentences;
 }
 
 std::vector<std::size_t> Results::columns() const {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "vdc/analysis/json.hpp"
@@ -52,6 +53,9 @@ struct Row {
   std::optional<bool> fits{};  ///< If not, `reason` begins with that. Unknown in some old folders.
 
   [[nodiscard]] double time_us() const { return numbers.front(); }
+  [[nodiscard]] double refused_requests() const;
+  /// Less is faster. Refusing requests saves time, so it counts first.
+  [[nodiscard]] std::pair<double, double> rank() const { return {refused_requests(), time_us()}; }
 };
 
 struct Results {
@@ -65,6 +69,8 @@ struct Results {
   /// Null if no point could be simulated.
   [[nodiscard]] const Row* fastest() const;
   [[nodiscard]] std::size_t count(Status status) const;
+  /// How many rows have each caveat, a sentence each.
+  [[nodiscard]] Names cautions() const;
   /// The indices of the metrics that some row has. Without any row, those of a step.
   [[nodiscard]] std::vector<std::size_t> columns() const;
 };

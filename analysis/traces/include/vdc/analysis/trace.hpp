@@ -30,6 +30,8 @@ struct Provenance {
   double floor_us = 0;
   double untraced_us = 0;  ///< The time of a run that records nothing.
   std::string device{};    ///< That was measured, or that the simulated machine was calibrated on.
+  Names outside{};         ///< Each way in which a simulation lies outside the validated range.
+  std::string excess{};    ///< Words for it, if its tensors exceed a GPU's HBM.
 };
 
 /// Only `recording` keeps to the filter. All else is of the whole run.
