@@ -49,7 +49,7 @@ struct Products {
 
 Part wide_product_part(int sms) {
   Part part{.name = "wide matmul on all SMs",
-            .unknowns = {{"compute.matmul.wide_flops", 7e12}, {"compute.matmul.wide_fill", 200e9}},
+            .unknowns = {{"compute.matmul.wide_flops", 7e12}, {"compute.matmul.wide_fill", 10e12}},
             .step = 0.1,
             .whole_chip = true};
   for (const Products& products : {Products{256, 64, 96, 32, true},
