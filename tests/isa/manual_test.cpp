@@ -1,12 +1,13 @@
 // The manuals in docs/ agree with the code.
 #include "vdc/isa/manual.hpp"
-#include "checkout.hpp"
 
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <sstream>
 #include <string>
 
+#include "checkout.hpp"
 #include "vdc/isa/assembly.hpp"
 #include "vdc/isa/opcode_info.hpp"
 #include "vdc/isa/reference.hpp"
@@ -44,12 +45,14 @@ TEST_CASE("the manual's opcode reference is the one that the table gives") {
 TEST_CASE("the manual has a section for every compute instruction") {
   const std::string manual = read_text_file(kIsaManual).text;
   const Passage part = between(manual, "## Compute instructions", "\n## ");
-  const std::string sections = manual.substr(part.start, part.length);
+  std::istringstream sections(manual.substr(part.start, part.length));
+  std::string headings;
+  for (std::string line; std::getline(sections, line);) {
+    if (line.starts_with("### ")) headings += line;
+  }
   for (const OpcodeInfo& row : opcode_table()) {
     const std::string name = "`" + std::string(row.mnemonic) + "`";
-    const bool headed = sections.find("### " + name) != std::string::npos ||
-                        sections.find(" and " + name + "\n") != std::string::npos;
-    if (row.computes()) CHECK_MESSAGE(headed, name);
+    if (row.computes()) CHECK_MESSAGE(headings.find(name) != std::string::npos, name);
   }
 }
 

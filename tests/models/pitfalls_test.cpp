@@ -104,7 +104,9 @@ void check_each_matters(const std::vector<Model>& bases, const Compile& compile_
     REQUIRE(changes.contains(parameter.name));
     bool matters = false;
     for (const Model& base : bases) {
-      if (parameter.name.starts_with("experts.") != (base.experts.count > 0)) continue;
+      const bool of_experts =
+          parameter.name.starts_with("experts.") || parameter.name == "layer_kinds.mlp";
+      if (of_experts != (base.experts.count > 0)) continue;
       if (parameter.name.starts_with("adapters.") != (base.adapters.count > 0)) continue;
       Model changed = base;
       const Parameters view = parameters(changed);
@@ -145,6 +147,7 @@ TEST_CASE(
   std::vector<Model> bases(2, ragged_qwen());
   bases[0].rope = {.scaling = "llama3", .factor = 8};
   bases[1].rope = {.scaling = "yarn", .factor = 8};
+  bases[0].window = 20;
   bases.push_back({.architecture = "gpt2",
                    .layers = 1,
                    .hidden = 64,
@@ -152,6 +155,7 @@ TEST_CASE(
                    .heads = 4,
                    .vocabulary = 50});
   bases.push_back(ragged_experts());
+  bases.back().layer_kinds.mlp = {"experts", "dense"};
   bases.push_back(with_adapters(ragged_qwen(), {.count = 2}));
   const auto compile_with = [](const Model& model) {
     return compile(model_graph("model", model, {{65}}), {}, {7}).program;
@@ -186,6 +190,13 @@ TEST_CASE(
                       {"experts.count", "9"},
                       {"experts.active", "2"},
                       {"experts.normalise", "true"},
+                      {"experts.dense_intermediate", "56"},
+                      {"layer_kinds.attention", "full,window"},
+                      {"layer_kinds.mlp", "dense,experts"},
+                      {"scales.embedding", "2"},
+                      {"scales.attention", "0.1"},
+                      {"scales.residual", "0.5"},
+                      {"scales.logits_divisor", "4"},
                       {"adapters.count", "3"},
                       {"adapters.rank", "8"},
                       {"adapters.targets", "q,down"},
