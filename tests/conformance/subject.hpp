@@ -20,13 +20,17 @@ struct Traits {
 
 extern const Traits kTraits;
 
+using Launcher = std::function<void(int first_step, int steps)>;
+
+inline Launcher plain_launcher(const std::shared_ptr<Executor>& executor) {
+  return [executor](int first_step, int steps) { executor->run(first_step, steps); };
+}
+
 /// An executor that holds one program.
 struct Subject {
   std::shared_ptr<Executor> executor;
   /// One launch. It differs from `executor->run` only where delays are a matter of the launch.
-  std::function<void(int first_step, int steps)> run = [executor = executor](int first, int steps) {
-    executor->run(first, steps);
-  };
+  Launcher run = plain_launcher(executor);
 };
 
 /// `delays` seeds random delays in every unit, and is 0 for none.
