@@ -43,7 +43,7 @@ std::string index_text(Operand operand) {
 
 std::string bound_text(TileBound bound) {
   if (!bound.has_type()) return "";
-  const std::string type = fmt::format(".{}", type_name(bound.type()));
+  std::string type = fmt::format(".{}", type_name(bound.type()));
   if (bound.rows() == 0) return type;
   return fmt::format("{}[{}{}]", type, bound.rows(),
                      bound.columns() == 0 ? "" : fmt::format(", {}", bound.columns()));

@@ -18,7 +18,7 @@ bool all_finite(std::span<const std::byte> groups, DType type) {
   using Words = std::uint32_t __attribute__((vector_size(4 * sizeof(std::uint32_t))));
   // An infinity is nothing but such an exponent. This is a word full of them.
   const std::uint32_t exponents = with_format(type, []<DType own>(Format<own> /*format*/) {
-    using Stored = typename Format<own>::Stored;
+    using Stored = Format<own>::Stored;
     std::array<Stored, sizeof(std::uint32_t) / sizeof(Stored)> all{};
     if constexpr (is_real(own)) all.fill(Format<own>::encode(INFINITY));
     return std::bit_cast<std::uint32_t>(all);

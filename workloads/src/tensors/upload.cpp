@@ -52,7 +52,7 @@ struct Piece {
 };
 
 template <DType type>
-using Stored = typename Format<type>::Stored;
+using Stored = Format<type>::Stored;
 
 /// Whether a file's elements are already what a tensor of this format holds.
 template <DType type, class From>
