@@ -100,7 +100,7 @@ TEST_CASE("what is no trace, of another format or cut short is refused as that")
   check_refused("[1, 2]", "not a trace of vdc's");
   check_refused(R"({"traceEvents": [{"metadata": {}}], "metadata": {"v8": 1}})",
                 "not a trace of vdc's");
-  check_refused(with("format", 3), "newer vdc");
+  check_refused(with("format", 4), "newer vdc");
   check_refused(with("format", 1), "record it again");
   const std::string text = text_of(Relay().trace());
   for (const std::size_t kept : {std::size_t{100}, text.size() - 300, text.size() - 2})

@@ -3,6 +3,7 @@
 
 namespace vdc {
 
-constexpr int kTraceFormat = 2;
+constexpr int kTraceFormat = 3;
+constexpr int kOldestTraceFormat = 2;  ///< That is read.
 
 }  // namespace vdc

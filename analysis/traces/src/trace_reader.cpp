@@ -257,9 +257,9 @@ void check_format(const json& metadata, const std::string& name) {
     throw InputError(fmt::format("{}: not a trace of vdc's; {}", name, kAdvice));
   }
   const std::int64_t format = integer(metadata["format"], 0, kMaxDimension, "format");
-  if (format == kTraceFormat) return;
-  throw InputError(fmt::format("{}: a trace of format {}, and this vdc reads format {}; {}", name,
-                               format, kTraceFormat,
+  if (format >= kOldestTraceFormat && format <= kTraceFormat) return;
+  throw InputError(fmt::format("{}: a trace of format {}, and this vdc reads formats {} to {}; {}",
+                               name, format, kOldestTraceFormat, kTraceFormat,
                                format > kTraceFormat ? "use a newer vdc" : "record it again"));
 }
 
