@@ -60,18 +60,18 @@ TEST_CASE_FIXTURE(Terminal, "tuning keeps a schedule's placement, and takes its 
 
 TEST_CASE_FIXTURE(Terminal, "pages behind a window take no memory, and change no value") {
   write("window.yaml",
-        "{architecture: mistral, layers: 2, hidden: 64, intermediate: 64, heads: 1, vocabulary: 64,"
-        " window: 128}");
-  // The whole contexts would take 6 MB, and the weights take 0.1 MB.
-  const Words small{"--set", "machine.sms=4", "--set", "machine.hbm.capacity=2MiB"};
+        "{architecture: mistral, layers: 2, hidden: 64, intermediate: 4096, heads: 1,"
+        " vocabulary: 64, window: 128}");
+  // The whole contexts would take 6 MB, and so push some of the 3 MB of weights to the host.
+  const Words small{"--set", "machine.sms=4", "--set", "machine.hbm.capacity=8MiB"};
   const auto simulated = [&](const char* context) {
     return json(Words{"sim", "window.yaml", "--batch", "3", "--context", context} + small);
   };
   const Json longer = simulated("4096");
-  CHECK(longer.at("fits") == true);
   CHECK(longer.at("host_bytes") == 0);
   CHECK(longer.at("time_us").get<double>() ==
-        doctest::Approx(simulated("128").at("time_us").get<double>()).epsilon(0.1));
+        doctest::Approx(simulated("128").at("time_us").get<double>()).epsilon(0.02));
+  CHECK(longer.at("fits") == true);
 
   const Words ragged = Words{"window.yaml", "--context", "1000,50,447", "--steps", "3"} + small;
   CHECK(json(Words{"run", "--backend", "cpu", "--check"} + ragged).at("check").at("passed") ==
