@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from statistics import geometric_mean
 
-from .cases import CONTENDERS, CUBLAS, OURS, STANDARD_CASES, TUNED, UNSLICED, VDC, Case
+from .cases import CONTENDERS, CUBLAS, OURS, STANDARD_CASES, TUNED, UNSLICED, VDC, WIDE_CASES, Case
 from .results import Measurement, Results
 
 COLOURS = {VDC: "#0072b2", UNSLICED: "#56b4e9", TUNED: "#e69f00", CUBLAS: "#999999"}
 
 # The chart's geometry, in pixels.
-LEFT = 210
+LEAST_LEFT = 210
+LABEL_LETTER = 7
 FLOOR_WIDTH = 480
 LEGEND_LETTER = 6
 RIGHT = 50
@@ -22,7 +24,9 @@ TOP = 72
 def _by_case(results: Results) -> dict[Case, dict[str, Measurement]]:
     """In an order that does not depend on which was measured first."""
     measured = {case for case, _ in results}
-    cases = [case for case in STANDARD_CASES if case in measured]
+    # A case of both lists goes with the last, which puts the matrix products at the end.
+    fixed = [case for case in STANDARD_CASES if case not in WIDE_CASES] + list(WIDE_CASES)
+    cases = [case for case in fixed if case in measured]
     cases += sorted(measured.difference(cases), key=str)
     return {
         case: {name: results[case, name] for name in CONTENDERS if (case, name) in results}
@@ -46,17 +50,28 @@ def _number(value: float | None, divisor: float | None, digits: int) -> str:
     return "" if value is None or divisor is None else f"{value / divisor:.{digits}f}"
 
 
+def _lead(row: dict[str, Measurement]) -> float | None:
+    """The best PyTorch's time over vdc's."""
+    rivals = [each.time_us for name, each in row.items() if name not in OURS]
+    return min(rivals) / row[VDC].time_us if rivals and VDC in row else None
+
+
+def _escaped(case: Case) -> str:
+    return re.sub(r"([\\|*_`<\[&])", r"\\\1", _label(case))
+
+
 def _row(case: Case, row: dict[str, Measurement], columns: dict[str, str], mark: bool) -> list[str]:
     times = {name: each.time_us for name, each in row.items()}
     floor = row[VDC].result["floor_us"] if VDC in row else None
-    best_rival = min((time for name, time in times.items() if name not in OURS), default=None)
-    mixed = mark and len({each.card.uuid for each in row.values()}) > 1
+    caveats = sorted({each.caveat for each in row.values() if each.caveat})
+    if mark and len({each.card.uuid for each in row.values()}) > 1:
+        caveats.append("different cards")
     return [
-        re.sub(r"([\\|*_`<\[&])", r"\\\1", _label(case)) + (" (different cards)" if mixed else ""),
+        _escaped(case) + (f" ({'; '.join(caveats)})" if caveats else ""),
         _number(floor, 1e3, 3),
         *(_number(times.get(name), 1e3, 3) for name in columns),
         _number(floor, times.get(VDC), 3),
-        _number(best_rival, times.get(VDC), 2),
+        _number(_lead(row), 1, 2),
     ]
 
 
@@ -101,6 +116,25 @@ def table(results: Results) -> str:
     return f"{markdown_table(titles, rows)}\nMilliseconds a step. {' '.join(provenance(results))}\n"
 
 
+def summary(results: Results, expected: Sequence[Case] = ()) -> str:
+    """A paragraph, which names what it leaves out, so that a failure cannot flatter the mean."""
+    rows: dict[Case, dict[str, Measurement]] = {case: {} for case in expected} | _by_case(results)
+    leads = {case: lead for case, row in rows.items() if (lead := _lead(row))}
+    if not leads:
+        return ""
+    worst = min(leads, key=leads.__getitem__)
+    text = (
+        f"Best PyTorch ÷ vdc, over {len(leads)} of {len(rows)} cases: "
+        f"{geometric_mean(leads.values()):.3f} in the geometric mean, "
+        f"and {leads[worst]:.3f} at worst ({_escaped(worst)})."
+    )
+    if unchecked := sum(rows[case][VDC].unchecked for case in leads):
+        text += f" Not checked: {unchecked}."
+    if lacking := [_escaped(case) for case in rows if case not in leads]:
+        text += f" A time is lacking for: {'; '.join(lacking)}."
+    return f"\n{text}\n"
+
+
 def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(text)}</text>'
 
@@ -112,8 +146,9 @@ def _bar(x: float, y: float, width: float, contender: str) -> str:
 
 def chart(results: Results) -> str:
     """The floor comes from vdc's run, so a case without one is left out."""
-    shapes = [_text(LEFT, 20, "Floor ÷ time (longer is faster)")]
-    x = LEFT
+    left = max([LEAST_LEFT, *(LABEL_LETTER * len(_label(case)) for case, _ in results)])
+    shapes = [_text(left, 20, "Floor ÷ time (longer is faster)")]
+    x = left
     for name, title in _columns(results).items():
         shapes += [_bar(x, 34, BAR, name), _text(x + BAR + 6, 45, title)]
         x += BAR + 2 * GAP + LEGEND_LETTER * len(title)
@@ -121,14 +156,14 @@ def chart(results: Results) -> str:
     for case, row in _by_case(results).items():
         if VDC not in row:
             continue
-        shapes.append(_text(LEFT - 8, y + BAR * len(row) / 2 + 3, _label(case), "end"))
+        shapes.append(_text(left - 8, y + BAR * len(row) / 2 + 3, _label(case), "end"))
         for name, each in row.items():
             share = row[VDC].result["floor_us"] / each.time_us
             width = share * FLOOR_WIDTH
-            shapes += [_bar(LEFT, y, width, name), _text(LEFT + width + 4, y + 11, f"{share:.2f}")]
+            shapes += [_bar(left, y, width, name), _text(left + width + 4, y + 11, f"{share:.2f}")]
             y += BAR
         y += GAP
-    floor = LEFT + FLOOR_WIDTH
+    floor = left + FLOOR_WIDTH
     captions = [
         _text(floor + RIGHT - 8, y + 12 + BAR * line, sentence, "end")
         for line, sentence in enumerate(provenance(results))

@@ -11,7 +11,8 @@ from typing import Any
 from .card import Card
 from .cases import CONTENDERS, OURS, BenchmarkError, Case
 
-FORMAT = 1
+FORMAT = 2
+READABLE_FORMATS = (1, FORMAT)  # Format 1 has no prompts, and only times that were checked whole.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,18 @@ class Measurement:
     @property
     def time_us(self) -> float:
         return self.result["time_us"]
+
+    @property
+    def unchecked(self) -> bool:
+        return self.contender in OURS and not self.result.get("check")
+
+    @property
+    def caveat(self) -> str:
+        """How its values were checked, unless that was in full."""
+        if self.unchecked:
+            return "not checked"
+        layers = self.result.get("checked_layers")
+        return f"checked on {layers} layers" if layers else ""
 
 
 Results = dict[tuple[Case, str], Measurement]
@@ -49,12 +62,12 @@ def load(path: Path) -> Results:
         return {}
     try:
         document = json.loads(path.read_bytes())
-        if document["format"] != FORMAT:
+        if document["format"] not in READABLE_FORMATS:
             raise ValueError(f"its format is {document['format']!r}")
         measurements = map(_read_measurement, document["measurements"])
         return {(each.case, each.contender): each for each in measurements}
     except (KeyError, TypeError, ValueError) as error:
-        raise BenchmarkError(f"{path}: expected results of format {FORMAT}: {error!r}") from error
+        raise BenchmarkError(f"{path}: expected results of format 1 or 2: {error!r}") from error
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -74,4 +87,7 @@ def now() -> str:
 
 def save(path: Path, results: Results) -> None:
     measurements = [dataclasses.asdict(each) for each in results.values()]
+    for each in measurements:
+        if not each["case"]["prefill"]:
+            del each["case"]["prefill"]
     write_json(path, {"format": FORMAT, "measurements": measurements})

@@ -1,12 +1,20 @@
 """Asks the vdc program for a case's sizes, and for its time."""
 
+import dataclasses
+import functools
 import json
+import os
 import re
 import subprocess
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from .cases import UNSLICED, VDC, BenchmarkError, Case, Decode, Linear, Problem
+from . import catalogue
+from .cases import UNSLICED, VDC, BenchmarkError, Case, Linear, ModelStep, Problem
+
+Words = Sequence[str | Path]
 
 
 def start(vdc: Path, *words: str | Path) -> subprocess.Popen[str]:
@@ -30,12 +38,41 @@ def output(vdc: Path, *words: str | Path) -> str:
     return finish(start(vdc, *words))
 
 
-def job(case: Case, contender: str = VDC) -> list[str]:
-    """The words that give `vdc run` or `vdc compile` this case."""
-    schedule = ["--schedule", UNSLICED] if contender == UNSLICED else []
+def job(case: Case, contender: str = VDC, layers: int | None = None) -> list[str]:
+    """The words that give `vdc run` or `vdc compile` this case, or its first layers."""
+    workload, *settings = catalogue.resolve(case.workload)
+    if layers:
+        settings += ["--set", f"workload.layers={layers}"]
+    if contender == UNSLICED:
+        settings += ["--schedule", UNSLICED]
     contexts = case.context if isinstance(case.context, tuple) else (case.context,)
-    sizes = ["--batch", str(case.batch), "--context", ",".join(map(str, contexts))]
-    return [*schedule, *sizes, "--", case.workload]
+    length = ["--context", ",".join(map(str, contexts))]
+    if case.prefill:
+        length = ["--prefill", str(case.prefill)]
+    return [*settings, "--batch", str(case.batch), *length, "--", workload]
+
+
+def kernel_builds(jobs: Sequence[Words], scratch: Path) -> list[Words]:
+    """The commands that put these jobs' kernels into vdc's cache."""
+    return [
+        ["compile", "--kernel", scratch / f"{index}.cubin", *words]
+        for index, words in enumerate(jobs)
+    ]
+
+
+def rehearse(vdc: Path, commands: Sequence[Words]) -> None:
+    """Runs them on all cores. What fails here fails again where it counts, and is reported then."""
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(lambda words: start(vdc, *words).communicate(), commands))
+
+
+def run(vdc: Path, *words: str | Path) -> dict[str, Any]:
+    return json.loads(output(vdc, "run", "--json", *words))
+
+
+def checked_run(vdc: Path, *words: str | Path) -> dict[str, Any]:
+    """Raises if the values are wrong, so that no such time is kept."""
+    return run(vdc, "--check", *words)
 
 
 # Groups of a model's keys that PyTorch's side lacks, with the values that change nothing.
@@ -45,53 +82,33 @@ _UNMATCHED = {
 }
 
 
-def checked_run(vdc: Path, *words: str | Path) -> dict[str, Any]:
-    """Raises if the values are wrong, so that no such time is ever saved."""
-    return json.loads(output(vdc, "run", "--check", "--json", *words))
+@functools.cache
+def _workload(vdc: Path, case: Case) -> str:
+    return output(vdc, "compile", "--print-config", *job(case)).partition("\nworkload:\n")[2]
 
 
-def measure(vdc: Path, case: Case, contender: str = VDC) -> dict[str, Any]:
-    return checked_run(vdc, *job(case, contender))
+def _keys(workload: str, group: str = "") -> dict[str, str]:
+    """vdc prints a key on each line, which spares the benchmark a YAML library."""
+    if not group:
+        return dict(re.findall(r"^  (\w+): (.*)$", workload, re.MULTILINE))
+    lines = "".join(re.findall(rf"^  {group}:\n((?:    .*\n?)*)", workload, re.MULTILINE))
+    return dict(re.findall(r"^    (\w+): *(.*)$", lines, re.MULTILINE))
 
 
-def describe(vdc: Path, case: Case) -> Problem:
-    """The sizes come from vdc, so that both sides cannot but run the same ones."""
-    workload = output(vdc, "compile", "--print-config", *job(case)).partition("\nworkload:\n")[2]
-    # vdc prints a key on each line, which spares the benchmark a YAML library.
-    keys = dict(re.findall(r"^  (\w+): (.*)$", workload, re.MULTILINE))
-    if "architecture" in keys and keys["tokens"] == "1":
-        _refuse_unmatched(case, workload)
-        return _decode(case, keys)
-    shapes = re.findall(r"^ +shape: \[(\d+), (\d+)\]$", workload, re.MULTILINE)
-    operators = re.findall(r"^ +op: (\w+)$", workload, re.MULTILINE)
-    operands = re.findall(r"^ +in: \[(\w+), (\w+)\]$", workload, re.MULTILINE)
-    tensors = tuple(re.findall(r"^    (\w+):$", workload, re.MULTILINE))
-    if operators == ["linear"] and operands == [tensors] and len(shapes) == 2:
-        (rows, depth), (columns, _) = shapes
-        return Linear(int(rows), int(columns), int(depth))
-    raise BenchmarkError(
-        f"{case}: PyTorch's side is written for a model's decode step, or for one linear of the "
-        "first tensor with the second"
-    )
-
-
-def _refuse_unmatched(case: Case, workload: str) -> None:
-    """PyTorch's side has one kind of layer, and no factors."""
-    for group, neutral in _UNMATCHED.items():
-        lines = "".join(re.findall(rf"^  {group}:\n((?:    .*\n?)*)", workload, re.MULTILINE))
-        for key, value in re.findall(r"^    (\w+): *(.*)$", lines, re.MULTILINE):
-            if value != neutral.get(key):
-                raise BenchmarkError(f"{case}: PyTorch's side is not written for {group}.{key}")
-
-
-def _decode(case: Case, keys: dict[str, str]) -> Decode:
+def model_step(vdc: Path, case: Case) -> ModelStep | None:
+    """None for a graph. The sizes come from vdc, so that both sides cannot but run the same."""
+    # A model's sizes do not depend on the case's, which vdc need not even be able to compile.
+    workload = _workload(vdc, Case(case.workload))
+    keys, experts = _keys(workload), _keys(workload, "experts")
+    if "architecture" not in keys:
+        return None
     hidden, heads = int(keys["hidden"]), int(keys["heads"])
 
     def seen(length: int) -> int:
         return min(length, int(keys["window"]) or length)
 
-    context = case.context
-    return Decode(
+    context = case.prefill or case.context
+    sizes = ModelStep(
         batch=case.batch,
         context=tuple(map(seen, context)) if isinstance(context, tuple) else seen(context),
         layers=int(keys["layers"]),
@@ -101,5 +118,41 @@ def _decode(case: Case, keys: dict[str, str]) -> Decode:
         kv_heads=int(keys["kv_heads"]) or heads,
         head_dim=int(keys["head_dim"]) or hidden // heads,
         vocabulary=int(keys["vocabulary"]),
-        qk_norm=keys["architecture"] == "qwen3",
+        qk_norm=keys["architecture"] in ("qwen3", "qwen3_moe"),
+        tokens=case.prefill or int(keys["tokens"]),
     )
+    if count := int(experts["count"]):
+        return dataclasses.replace(sizes, experts=count, active_experts=int(experts["active"]))
+    return sizes
+
+
+def describe(vdc: Path, case: Case) -> Problem:
+    """Refuses what PyTorch's side would not match."""
+    if sizes := model_step(vdc, case):
+        _refuse_unmatched(case, sizes, _workload(vdc, Case(case.workload)))
+        return sizes
+    workload = _workload(vdc, case)
+    shapes = re.findall(r"^ +shape: \[(\d+), (\d+)\]$", workload, re.MULTILINE)
+    operators = re.findall(r"^ +op: (\w+)$", workload, re.MULTILINE)
+    operands = re.findall(r"^ +in: \[(\w+), (\w+)\]$", workload, re.MULTILINE)
+    tensors = tuple(re.findall(r"^    (\w+):$", workload, re.MULTILINE))
+    if operators == ["linear"] and operands == [tensors] and len(shapes) == 2:
+        (rows, depth), (columns, _) = shapes
+        return Linear(int(rows), int(columns), int(depth))
+    raise BenchmarkError(
+        f"{case}: PyTorch's side is written for a model, or for one linear of the "
+        "first tensor with the second"
+    )
+
+
+def _refuse_unmatched(case: Case, sizes: ModelStep, workload: str) -> None:
+    """PyTorch's side has one kind of layer, no factors, and prompts that see all of themselves."""
+    for group, neutral in _UNMATCHED.items():
+        for key, value in _keys(workload, group).items():
+            if value != neutral.get(key):
+                raise BenchmarkError(f"{case}: PyTorch's side is not written for {group}.{key}")
+    if sizes.tokens not in (1, sizes.context):
+        raise BenchmarkError(
+            f"{case}: PyTorch's side is not written for a prompt that follows a cache or is longer "
+            "than the window"
+        )

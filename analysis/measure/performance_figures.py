@@ -6,7 +6,7 @@ from typing import Any
 
 from ..baselines import report
 from ..baselines import results as results_file
-from ..baselines.cases import CUBLAS, STANDARD_CASES, TUNED, VDC, Case
+from ..baselines.cases import CUBLAS, STANDARD_CASES, TUNED, VDC, WIDE_CASES, Case
 from . import plan
 from .markdown import LACKING, number, ratio, table
 from .plan import Machine
@@ -142,6 +142,15 @@ def _run_figures(measured: _Measured) -> dict[str, str]:
     }
 
 
+def _wide_figures(machine: Machine) -> dict[str, str]:
+    results = results_file.load(machine.wide_file)
+    figures = {}
+    for name, fixed in (("wide", True), ("drawn", False)):
+        part = {key: each for key, each in results.items() if (each.case in WIDE_CASES) == fixed}
+        figures[name] = f"\n{report.table(part)}{report.summary(part)}" if part else LACKING
+    return figures
+
+
 def performance_figures(machine: Machine) -> dict[str, str]:
     measured = _Measured(machine)
-    return _benchmark_figures(measured) | _run_figures(measured)
+    return _benchmark_figures(measured) | _run_figures(measured) | _wide_figures(machine)

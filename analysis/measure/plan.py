@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml  # type: ignore[import-untyped]
 
+from ..baselines import catalogue
 from ..baselines.cases import OURS, STANDARD_CASES, UNSLICED, BenchmarkError, Case
 
 BENCHMARK = [
@@ -19,35 +20,22 @@ def benchmark_step(case: Case, contender: str) -> str:
     return f"benchmark {case} {contender}"
 
 
-def _model(like: str, **keys: object) -> str:
-    return like + "".join(f" --set workload.{key}={value}" for key, value in keys.items())
-
-
-def _sizes(layers: int, hidden: int, intermediate: int, heads: int, kv_heads: int) -> dict:
-    return {
-        "layers": layers,
-        "hidden": hidden,
-        "intermediate": intermediate,
-        "heads": heads,
-        "kv_heads": kv_heads,
-    }
-
-
 def _contexts(*lengths: int) -> str:
     return "qwen3-8b --context " + ",".join(map(str, lengths))
 
 
 # The other runs that the docs quote. Each is the words after `vdc run`.
 MODELS = {
-    "Qwen3-32B": _model("qwen3-8b", **_sizes(64, 5120, 25600, 64, 8)),
-    "Qwen3-14B": _model("qwen3-8b", **_sizes(40, 5120, 17408, 40, 8)),
-    "Mistral-7B": _model("llama-3.1-8b", architecture="mistral", vocabulary=32000),
-    "Qwen2.5-7B": _model(
-        "qwen3-8b", architecture="qwen2", vocabulary=152064, **_sizes(28, 3584, 18944, 28, 4)
-    ),
-    "Qwen3-4B": _model("qwen3-1.7b", **_sizes(36, 2560, 9728, 32, 8)),
-    "Llama-3.2-3B": _model("llama-3.2-1b", head_dim=128, **_sizes(28, 3072, 8192, 24, 8)),
-    "Qwen2.5-3B": _model("qwen3-1.7b", architecture="qwen2", **_sizes(36, 2048, 11008, 16, 2)),
+    title: " ".join(catalogue.named(title.lower()))
+    for title in (
+        "Qwen3-32B",
+        "Qwen3-14B",
+        "Mistral-7B",
+        "Qwen2.5-7B",
+        "Qwen3-4B",
+        "Llama-3.2-3B",
+        "Qwen2.5-3B",
+    )
 }
 EXPERTS = {"Batch 1": "qwen3-30b-a3b", "Batch 8": "qwen3-30b-a3b --batch 8"}
 ADAPTERS = "qwen3-8b --batch 8 --set workload.adapters.count=8"
@@ -146,6 +134,11 @@ class Machine:
     @property
     def benchmark_file(self) -> Path:
         return self.tree / "docs" / "figures" / f"{self.name}.json"
+
+    @property
+    def wide_file(self) -> Path:
+        """The benchmark's wide and drawn cases, which `take` leaves to the benchmark itself."""
+        return self.tree / "docs" / "figures" / f"{self.name}-wide.json"
 
     @property
     def runs_file(self) -> Path:

@@ -90,18 +90,13 @@ class _Taker:
             self.failed.append(name)
 
     def build_kernels(self, jobs: list[list[str]]) -> None:
-        """Fills vdc's cache. A job that fails here fails again in its step, which reports it."""
-        commands: list[list[str | Path]] = [
-            ["compile", "--kernel", self.scratch / f"{index}.cubin", *words]
-            for index, words in enumerate(jobs)
-        ]
+        """Fills vdc's cache."""
+        commands = vdc_program.kernel_builds(jobs, self.scratch)
         # Only running the microbenchmarks builds their kernels. These readings are thrown away.
         if READINGS not in self.record:
             commands.insert(0, ["calibrate", "--save-readings", self.scratch / "rehearsal.yaml"])
         note(f"building the kernels of {len(commands)} commands")
-        list(
-            self.pool.map(lambda words: vdc_program.start(self.vdc, *words).communicate(), commands)
-        )
+        vdc_program.rehearse(self.vdc, commands)
         note("built the kernels")
 
     def run(self, words: list[str | Path]) -> dict[str, Any]:

@@ -12,6 +12,12 @@ if(Python3_FOUND)
   set_tests_properties(baselines PROPERTIES
     ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR};VDC=$<TARGET_FILE:vdc>")
 
+  if(NOT VDC_SANITIZE)
+    add_test(NAME baselines_torch WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+      COMMAND ${PROJECT_SOURCE_DIR}/tests/transformers/run unittest tests/analysis/torch_steps_test.py)
+    set_tests_properties(baselines_torch PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+
   if(TARGET vdc::sim AND NOT VDC_SANITIZE)
     add_test(NAME measure COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/measure_test.py)
     set_tests_properties(measure PROPERTIES
