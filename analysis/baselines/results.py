@@ -48,6 +48,9 @@ def _read_measurement(entry: dict[str, Any]) -> Measurement:
     if isinstance(entry["case"].get("context"), list):
         case = dataclasses.replace(case, context=tuple(entry["case"]["context"]))
     read = Measurement(**entry | {"case": case, "card": Card(**entry["card"])})
+    texts = (case.workload, read.date, *dataclasses.astuple(read.card))
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError("a workload, a date and a card's keys must be text")
     if read.contender not in CONTENDERS:
         raise ValueError(f"unknown contender {read.contender!r}")
     for key in ("time_us", "floor_us") if read.contender in OURS else ("time_us",):

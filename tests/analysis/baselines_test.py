@@ -373,6 +373,12 @@ class Command(InFolder):
         self.script("nvidia-smi", "echo 'H200, GPU-2, 580.1'")
         self.assertIn("H200", self.benchmark("--cases", "b", exit_code=2).stderr)
 
+    def test_a_card_without_a_name_is_refused(self):
+        self.benchmark("--cases", "a")
+        file = self.folder / "r.json"
+        file.write_text(file.read_text().replace('"H100"', "null"))
+        self.assertIn("must be text", self.benchmark("--report-only", exit_code=2).stderr)
+
     def test_a_file_that_is_not_results_is_refused_and_kept(self):
         for text in (
             "",
