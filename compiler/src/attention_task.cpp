@@ -21,7 +21,7 @@ std::vector<Block> token_blocks(const BlockLowering& lowering, const Node& node)
   for (int sequence = 0; sequence < sequences.sequences; ++sequence) {
     const std::vector<Block> more = cut_rows(
         sequence * sequences.tokens, sequences.rows_of(sequence),
-        std::max(1, kMaxAttendQueries / group), lowering.storage().shape(node.out).panel_rows);
+        std::max(1, kMostNarrowQueries / group), lowering.storage().shape(node.out).panel_rows);
     blocks.insert(blocks.end(), more.begin(), more.end());
   }
   return blocks;
@@ -36,9 +36,9 @@ std::vector<Queries> cut_queries(const BlockLowering& lowering, const Node& node
   std::vector<Queries> all;
   for (Block block : token_blocks(lowering, node)) {
     for (int key_head = 0; key_head < key_heads; ++key_head) {
-      for (int head = 0; head < group; head += kMaxAttendQueries) {
+      for (int head = 0; head < group; head += kMostNarrowQueries) {
         block.column = (key_head * group + head) * node.head_dim;
-        block.columns = std::min(kMaxAttendQueries, group - head) * node.head_dim;
+        block.columns = std::min(kMostNarrowQueries, group - head) * node.head_dim;
         all.push_back({block, key_head, head == 0});
       }
     }

@@ -34,7 +34,7 @@ Capacities least_capacities(const Schedule& schedule, const Needs& needs) {
   int lookaheads = kMaxPorts - schedule.load_ports - schedule.store_ports;
   for (const int streaming : streaming_ports(schedule, needs)) {
     if (!schedule.prefetch || lookaheads-- <= 0) break;
-    capacities.load_ports[streaming].lookahead_bytes = narrow(schedule.l2_lookahead);
+    capacities.load_ports[streaming].lookahead_bytes = narrow(schedule.l2_lookahead.value_or(0));
   }
   // The other ports also carry activations, which many SMs read.
   capacities.load_ports[port_for(Traffic::stream, schedule)].policy =

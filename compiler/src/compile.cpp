@@ -110,6 +110,7 @@ Schedule settled(Schedule schedule, const Graph& graph, const MachineLimits& mac
     schedule.tile_bytes = routed ? std::min<std::int64_t>(32 << 10, machine.shared_memory / 7)
                                  : std::min<std::int64_t>(24 << 10, machine.shared_memory / 9);
   }
+  settle<std::int64_t>(schedule.l2_lookahead, 256 << 10);
   const int others =
       schedule.store_ports + (schedule.prefetch && schedule.l2_lookahead > 0 ? 1 : 0);
   if (schedule.load_ports == 0) schedule.load_ports = std::min(kMaxLoadPorts, kMaxPorts - others);
@@ -129,7 +130,7 @@ bool is_long_prompt(const Graph& graph) {
 
 /// Each further block of tokens reads the weights again, which no larger ring makes up for.
 bool cuts_tokens(const Graph& graph, const Budget& budget) {
-  return budget.token_block() < kMaxMatmulTokens &&
+  return budget.token_block() < kMaxMatmulShorterSide &&
          std::ranges::any_of(graph.nodes, [&](const Node& node) {
            return multiplies(node) && graph.values[node.out].rows > budget.token_block();
          });

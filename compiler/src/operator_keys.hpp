@@ -39,6 +39,8 @@ void for_each_operator_key(const Visitor& visit) {
   visit("parts", &Choices::parts, Range{2, kMaxParts},
         "Parts of a product's depth, or of the cache");
   visit("block", &Choices::block, Range{1, kMost}, "Columns of its result in one task");
+  visit("tokens", &Choices::tokens, Range{1, kMaxMatmulTokens},
+        "Rows of a product's result in one task");
   visit("order", &Choices::order, Range{-kMost, kMost},
         "Lower ones run first; equal ones take turns");
   visit("port", &Choices::port, Range{0, kMaxLoadPorts - 1},

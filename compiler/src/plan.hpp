@@ -27,8 +27,8 @@ struct Budget {
   }
   /// The rows of an activation's panel.
   [[nodiscard]] int token_block() const {
-    const std::int64_t rows = 2 * block_bytes * kMaxMatmulTokens / kGoodBlock;
-    return static_cast<int>(std::clamp<std::int64_t>(rows, 1, kMaxMatmulTokens));
+    const std::int64_t rows = 2 * block_bytes * kMaxMatmulShorterSide / kGoodBlock;
+    return static_cast<int>(std::clamp<std::int64_t>(rows, 1, kMaxMatmulShorterSide));
   }
 };
 

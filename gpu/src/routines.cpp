@@ -93,8 +93,10 @@ void size_product(Routine& routine, const op::Matmul& op, const Bounds& bounds) 
   const int tokens = std::min(bounds.of(op.x).rows(), kMaxMatmulTokens);
   const int rows = std::min(bounds.of(op.weights).rows(), kMaxMatmulRows);
   if (tokens > kMostNarrowTokens) {
-    routine.rows = kMaxMatmulTokens;
-    routine.columns = wide_blocks(rows) * kWideBlock;
+    const WideGeometry geometry(tokens, std::max(rows, 1));
+    const bool known = rows > 0 && std::min(tokens, rows) <= kMaxMatmulShorterSide;
+    routine.rows = known ? geometry.tokens() : 0;
+    routine.columns = known ? geometry.rows() : 0;
     return;
   }
   const NarrowGeometry geometry(std::max(tokens, 1), std::max(rows, 1));

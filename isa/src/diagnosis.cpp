@@ -24,6 +24,8 @@ std::string fault_text(Fault fault) {
     case Fault::counter:
       return "bad counter: its index is outside the array, or the amount or step is negative";
     case Fault::capacity: return "over capacity: a buffer is larger than its ring or local buffer";
+    case Fault::pairing:
+      return "unpaired load: both SMs of a pair must load the same tiles through a paired port";
     case Fault::shape:
       return "wrong shape: the buffers' types or sizes do not suit the instruction, or what it "
              "declares of them";

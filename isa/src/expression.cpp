@@ -205,6 +205,21 @@ const FunctionInfo& function_info(Function function) {
 
 Expression Expression::parse(std::string_view text) { return Expression(Parser(text).parse()); }
 
+std::optional<Expression> Expression::of(std::span<const Expression> operands) const {
+  std::vector<Term> terms;
+  for (const Term& term : terms_) {
+    const std::span inner =
+        term.kind == Term::Kind::operand ? operands[term.operand].terms() : std::span(&term, 1);
+    terms.insert(terms.end(), inner.begin(), inner.end());
+  }
+  for (int depth = 0; const Term& term : terms) {
+    depth += term.kind == Term::Kind::function ? 1 - function_info(term.function).arguments : 1;
+    if (depth > kMaxDepth) return std::nullopt;
+  }
+  if (std::ssize(terms) > kMaxTerms) return std::nullopt;
+  return Expression(std::move(terms));
+}
+
 std::string Expression::text() const { return fold<Phrase>(leaf_phrase, function_phrase).text; }
 
 bool Expression::uses(int operand) const {

@@ -36,7 +36,7 @@ class Encoder {
           all.local_bytes.size(), all.scalar_depth, all.code_bytes);
     for (const LoadPortCapacity& port : all.load_ports) {
       words(port.ring_bytes, port.queue_depth, port.command_depth, port.in_flight_bytes,
-            port.lookahead_bytes, port.policy);
+            port.lookahead_bytes, port.policy, port.paired);
     }
     for (const PortCapacity& port : all.store_ports) {
       words(port.ring_bytes, port.queue_depth, port.command_depth);
@@ -154,6 +154,12 @@ std::int32_t pool_bytes(const Capacities& capacities) {
 bool allocates(const Program& program, Allocation allocation) {
   return std::ranges::any_of(program.groups, [&](const Group& group) {
     return group.capacities.allocation == allocation;
+  });
+}
+
+bool has_pairs(const Program& program) {
+  return std::ranges::any_of(program.groups, [](const Group& group) {
+    return std::ranges::any_of(group.capacities.load_ports, &LoadPortCapacity::paired);
   });
 }
 

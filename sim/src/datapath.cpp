@@ -20,9 +20,8 @@ int rounds_by_element(const BufferShape& shape) {
 /// What all warps together read of shared memory for one step of the depth, with padding.
 int step_bytes(const BufferShape& result) {
   constexpr int kRowBytes = kMmaDepth * element_bytes(DType::bf16);
-  if (result.rows > kMostNarrowTokens) {  // each half reads its own tokens, and all the rows
-    return wide_blocks(result.columns) * 2 * (kWideBlock / 2 + kWideBlock) * kRowBytes;
-  }
+  if (result.rows > kMostNarrowTokens)
+    return WideGeometry(result.rows, result.columns).step_bytes();
   const NarrowGeometry geometry(result.rows, result.columns);
   return ((geometry.rows() << geometry.token_parts_log2) +
           (geometry.tokens() << geometry.row_parts_log2)) *
@@ -35,16 +34,15 @@ double matmul_tile(const Machine::Matmul& costs, const Work& work) {
     const int ways = 1 << NarrowGeometry(work.result.rows, work.result.columns).ways_log2();
     return costs.tile + steps * (costs.step / ways + step_bytes(work.result) / costs.bandwidth);
   }
-  constexpr double kBlockFlops = 2.0 * kWideBlock * kWideBlock * kMmaDepth;
-  return costs.wide_tile +
-         steps * wide_blocks(work.result.columns) * kBlockFlops / costs.wide_flops;
+  const WideGeometry wide(work.result.rows, work.result.columns);
+  return costs.wide_tile + 2.0 * steps * kMmaDepth * wide.tokens() * wide.rows() / costs.wide_flops;
 }
 
 /// A narrow product's partial sums meet in scratch, a few tokens at a time.
 LastJob matmul_result(const Machine::Matmul& costs, const Machine::Operation& narrow,
                       const BufferShape& result) {
   if (result.rows > kMostNarrowTokens) {
-    return {costs.wide_fixed, wide_blocks(result.columns) * costs.wide_round};
+    return {costs.wide_fixed, result.rows * result.columns * costs.wide_round / (128 * 128)};
   }
   const NarrowGeometry product(result.rows, result.columns);
   const int rounds =

@@ -7,9 +7,12 @@
 #include <concepts>
 
 #include "vdc/support/error.hpp"
+#include "vdc/support/names.hpp"
 
 namespace vdc {
 namespace {
+
+constexpr const char* kAuto = "auto";
 
 // Each type of member: how it is read, and how it is written.
 
@@ -28,6 +31,11 @@ void assign(double& member, const Parameter& parameter, const YamlNode& node) {
 template <std::signed_integral Integer>
 void assign(Integer& member, const Parameter& parameter, const YamlNode& node) {
   member = static_cast<Integer>(node.integer(parameter.range, parameter.measure));
+}
+
+void assign(std::optional<std::int64_t>& member, const Parameter& parameter, const YamlNode& node) {
+  member.reset();
+  if (lower_case(node.text()) != kAuto) member = node.integer(parameter.range, parameter.measure);
 }
 
 /// The items of a list, or of a scalar such as `1,2` or the `[1, 2]` of a command line.
@@ -82,6 +90,10 @@ template <std::signed_integral Integer>
 YamlNode value_of(Integer member, Measure measure) {
   if (measure == Measure::none) return YamlNode::plain(std::to_string(member));
   return value_of(static_cast<double>(member), measure);
+}
+
+YamlNode value_of(const std::optional<std::int64_t>& member, Measure measure) {
+  return member ? value_of(*member, measure) : YamlNode::plain(kAuto);
 }
 
 YamlNode value_of(const std::vector<int>& member, Measure measure) {

@@ -63,7 +63,7 @@ class TimingExecutor final : public Executor {
     const int last_rows = std::max(role.per_step, role.chunk);
     // Each block of a prompt's queries goes through the cache again.
     passes_of_last_ =
-        last_rows == 1 ? 1 : ceil_div(last_rows * launches.heads_per_key, kMaxAttendQueries);
+        last_rows == 1 ? 1 : ceil_div(last_rows * launches.heads_per_key, kMostNarrowQueries);
     in_order_ = last_rows == 1 ? sequences : sequences - 1;
     leeway_ = launches.tolerance * static_cast<double>(program_.demand.weight_bytes) /
               position_bytes(program_);

@@ -230,7 +230,6 @@ class GraphAssembly final : public builder::Assembly {
   void add_node(const NodeSpec& spec) {
     Node node;
     node.op = spec.op;
-    node.numbers = spec.numbers;
     std::vector<Value> operands;
     for (std::size_t index = 0; index < spec.in.size(); ++index) {
       node.in.push_back(operand(spec, index));

@@ -62,9 +62,6 @@ struct Value {
   [[nodiscard]] int rows_of_each() const { return rows / stacked; }
 };
 
-/// By name, the attributes of a node that no pass needs to know.
-using AttributeNumbers = std::map<std::string, double>;
-
 /// Its `in` are those of its operator's definition. Every input but the leading activations
 /// (weights, biases, angles, tables, caches) is a value that no node computes.
 struct Node {
@@ -77,7 +74,6 @@ struct Node {
   int active = 0;    ///< route, experts: how many each row chooses
   bool normalise = false;                  ///< route: whether the softmax is over the chosen alone
   std::optional<Expression> expression{};  ///< map
-  AttributeNumbers numbers{};
 };
 
 /// Nodes `first_node` to `end_node - 1` run `count` times. From the second pass on they see the
@@ -172,6 +168,8 @@ struct Graph {
   Demand demand;
   Routing routing{};                                     ///< Of every `route`. See routing.hpp.
   std::shared_ptr<const CheckpointLayout> checkpoint{};  ///< Of a model.
+  /// Other programs will use its weights, so they get panels that serve products of any width.
+  bool shares_weights = false;
 };
 
 }  // namespace vdc

@@ -71,7 +71,6 @@ struct NodeSpec {
   int active = 0;          ///< route
   bool normalise = false;  ///< route
   std::string expr{};      ///< map
-  AttributeNumbers numbers{};
 };
 
 /// The frequencies theta^(-2i / head_dim), rounded as transformers rounds them.

@@ -51,6 +51,7 @@ struct OperatorSchedule {
   std::optional<int> port{};   ///< The load port of its weights or cache, or else of its inputs.
   std::optional<std::int64_t> tile_bytes{};  ///< Of a product: in place of the schedule's.
   std::optional<WaitFor> wait{};
+  std::optional<int> tokens{};  ///< Of a product: rows of the result in a task.
   bool operator==(const OperatorSchedule&) const = default;
 };
 
@@ -70,9 +71,9 @@ struct PlacementRule {
 };
 
 struct Schedule {
-  std::int64_t in_flight = 0;  ///< Bytes under way on each load port; 0 to choose.
-  std::int64_t l2_lookahead = std::int64_t{256} * 1024;  ///< Bytes prefetched ahead of a ring.
-  std::int64_t tile_bytes = 0;   ///< The size that weight tiles aim for; 0 to choose.
+  std::int64_t in_flight = 0;                  ///< Bytes under way on each load port; 0 to choose.
+  std::optional<std::int64_t> l2_lookahead{};  ///< Bytes prefetched ahead of a ring.
+  std::int64_t tile_bytes = 0;                 ///< The size that weight tiles aim for; 0 to choose.
   std::int64_t block_bytes = 0;  ///< The size that blocks of activations aim for; 0 to choose.
   int queue_depth = 12;          ///< Buffers between each port and the compute core: 1 to 256.
   int command_depth = 8;         ///< Commands between the control unit and each port: 1 to 256.
@@ -85,6 +86,7 @@ struct Schedule {
   /// Of the weights that `placement` leaves open. More go to the host if they would not fit HBM.
   double host_share = 0;
   std::vector<PlacementRule> placement{};
+  int multicast = 0;  ///< SMs that share a load of what they all multiply: 1 or 2; 0 to choose.
 };
 
 }  // namespace vdc

@@ -37,8 +37,9 @@ struct Region {
 constexpr std::int32_t kNone = -1;
 
 struct alignas(16) Command {
-  Opcode opcode = Opcode::end;
-  std::uint8_t port = 0;
+  Opcode opcode = Opcode::end;  ///< That of a `gather` is `load`.
+  std::uint8_t port : 7 = 0;
+  bool gathers : 1 = false;
   std::uint16_t tensor = 0;
   std::int32_t pc = 0;
   Region region;
@@ -95,13 +96,14 @@ VDC_PORTABLE void decode_region(const Op& op, const Numbers& number, Command& co
 VDC_PORTABLE std::int64_t tile_count(const Command& command, int panel_rows) {
   const Region& region = command.region;
   if (region.rows == 0) return 0;
-  const int panels = (region.row + region.rows - 1) / panel_rows - region.row / panel_rows + 1;
+  const int last_row = command.gathers ? region.row : region.row + region.rows - 1;
+  const int panels = last_row / panel_rows - region.row / panel_rows + 1;
   return std::int64_t{panels} * ((region.columns - 1) / command.tile_columns + 1);
 }
 
 }  // namespace detail
 
-/// Decodes `read`, `load`, `store`, `accumulate` or `signal`. `number` is the stream's Stepper.
+/// Decodes `read`, a load, `store`, `accumulate` or `signal`. `number` is the stream's Stepper.
 template <class Numbers, class AnyTables = Tables>
 VDC_PORTABLE Fault decode(const Instruction& instruction, const Numbers& number,
                           const AnyTables& tables, Command& command) {
@@ -113,7 +115,9 @@ VDC_PORTABLE Fault decode(const Instruction& instruction, const Numbers& number,
     command.tensor = read.tensor.id;
     command.region = {number(read.tensor), number(read.row), 1, number(read.column), 1};
     counter = read.wait;
-  } else if (instruction.opcode == Opcode::load) {
+  } else if (is_load(instruction.opcode)) {
+    command.opcode = Opcode::load;
+    command.gathers = instruction.opcode == Opcode::gather;
     const auto& load = instruction.as<op::Load>();
     detail::decode_region(load, number, command);
     if (load.tile.given()) command.tile_columns = std::min(number(load.tile), command.tile_columns);
@@ -147,7 +151,7 @@ VDC_PORTABLE Fault decode(const Instruction& instruction, const Numbers& number,
     }
   }
   command.counter = array.first_slot + index;
-  const bool waits = instruction.opcode == Opcode::read || instruction.opcode == Opcode::load;
+  const bool waits = command.opcode == Opcode::read || command.opcode == Opcode::load;
   command.signals = array.signals;
   if (!waits) command.signals = amount.given() ? number(amount) : 1;
   return command.signals < 0 ? Fault::counter : Fault::none;

@@ -34,8 +34,16 @@ VDC_PORTABLE constexpr bool has_spans(const BufferShape& x, int width) {
 /// `x` and `weights` are the first chunk of each.
 VDC_PORTABLE constexpr BufferShape matmul(DType type, const BufferShape& x,
                                           const BufferShape& weights) {
-  return real_result(x.rows <= kMaxMatmulTokens && valid(weights) && weights.rows <= kMaxMatmulRows,
-                     type, x.rows, weights.rows);
+  const bool fits = x.rows <= kMaxMatmulTokens && weights.rows <= kMaxMatmulRows &&
+                    (x.rows <= kMaxMatmulShorterSide || weights.rows <= kMaxMatmulShorterSide);
+  return real_result(fits && valid(weights), type, x.rows, weights.rows);
+}
+
+/// The band of a product's sums that begins at row `first`. With `band` 0, that is all of them.
+VDC_PORTABLE constexpr BufferShape matmul_band(const BufferShape& sums, int band, int first) {
+  const int left = sums.rows - first;
+  return real_result(band >= 0 && band % kBandStep == 0, sums.type,
+                     band > 0 && band < left ? band : left, sums.columns);
 }
 
 /// Whether a chunk of `x` or of the weights continues a product. `columns_left` is what remains of
@@ -50,13 +58,17 @@ VDC_PORTABLE constexpr bool valid_head(int head_dim) {
   return head_dim > 0 && head_dim <= kMaxHeadDim && head_dim % kGroupColumns == 0;
 }
 
+VDC_PORTABLE constexpr int most_queries(int head_dim) {
+  return head_dim <= kMaxWideHeadDim ? kMaxAttendQueries : kMostNarrowQueries;
+}
+
 /// A BF16 result is final. An F32 result is partial: each head's normalised output, then the
 /// base-2 logarithm of its softmax denominator (minus infinity if it saw no key), then zeros.
 VDC_PORTABLE constexpr BufferShape attend(DType type, const BufferShape& q, int head_dim) {
   if (!valid_head(head_dim) || q.type != DType::bf16 || q.columns % head_dim != 0) return {};
   const int heads = q.columns / head_dim;
   const int width = head_dim + (type == DType::f32 ? kPartialExtraColumns : 0);
-  return real_result(q.rows * heads <= kMaxAttendQueries, type, q.rows, heads * width);
+  return real_result(q.rows * heads <= most_queries(head_dim), type, q.rows, heads * width);
 }
 
 /// Whether a tile of keys continues a slice with `positions_left`. Its values have the same shape.

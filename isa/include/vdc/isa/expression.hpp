@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,6 +45,9 @@ class Expression {
 
   /// Throws InputError, which says where in `text` the mistake is.
   [[nodiscard]] static Expression parse(std::string_view text);
+
+  /// The same with an expression in place of each operand. Nothing, if that is past the limits.
+  [[nodiscard]] std::optional<Expression> of(std::span<const Expression> operands) const;
 
   /// Parses to this expression again.
   [[nodiscard]] std::string text() const;

@@ -15,6 +15,7 @@ enum class Fault : std::uint8_t {
   counter,            ///< A counter index outside its array, or a negative amount.
   capacity,           ///< A buffer larger than its ring or local buffer.
   shape,              ///< Buffers whose types or shapes do not suit the instruction.
+  pairing,            ///< A tile of a paired port that the other SM of the pair does not load too.
 };
 
 }  // namespace vdc

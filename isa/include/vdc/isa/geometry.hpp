@@ -54,12 +54,38 @@ struct NarrowGeometry {
   int row_tiles;  ///< In each warp.
 };
 
-/// A wide product works on whole blocks of so many tokens and so many rows.
-constexpr int kWideBlock = 128;
+/// Four warps issue a `wgmma` together, for so many rows of weights or so many queries.
+constexpr int kWarpgroups = kComputeWarps / 4;
+constexpr int kWarpgroupRows = 64;
 
-VDC_PORTABLE constexpr int wide_blocks(int rows) { return ceil_div(rows, kWideBlock); }
+/// In a wide product the weights are the side that comes in blocks, and the tokens the one that
+/// comes in steps of 8. The warpgroups divide the blocks or, if those are odd, the tokens.
+struct WideGeometry {
+  VDC_PORTABLE constexpr WideGeometry(int tokens, int rows)
+      : divides_tokens(ceil_div(rows, kWarpgroupRows) % kWarpgroups != 0),
+        blocks(ceil_div(rows, kWarpgroupRows) / (divides_tokens ? 1 : kWarpgroups)),
+        octets(ceil_div(tokens, divides_tokens ? 8 * kWarpgroups : 8)) {}
 
-/// The registers of `attend` come in a few sizes.
+  /// What both warpgroups together have room for.
+  [[nodiscard]] VDC_PORTABLE constexpr int tokens() const {
+    return 8 * octets * (divides_tokens ? kWarpgroups : 1);
+  }
+  [[nodiscard]] VDC_PORTABLE constexpr int rows() const {
+    return kWarpgroupRows * blocks * (divides_tokens ? 1 : kWarpgroups);
+  }
+  /// What they read of shared memory for one step of the depth: both operands of every `wgmma`.
+  [[nodiscard]] VDC_PORTABLE constexpr int step_bytes() const {
+    return kWarpgroups * blocks * (kWarpgroupRows + 8 * octets) * kMmaDepth *
+           element_bytes(DType::bf16);
+  }
+
+  bool divides_tokens;
+  int blocks;  ///< In each warpgroup.
+  int octets;  ///< Of tokens, in each warpgroup.
+};
+
+/// An `attend` of more than kMostNarrowQueries gives each warpgroup a block of queries, and runs on
+/// `wgmma`. For the others, the registers come in a few sizes.
 struct AttendGeometry {
   VDC_PORTABLE constexpr AttendGeometry(int queries, int head_dim)
       : octets(queries <= 8 && head_dim <= 128 ? 1 : 2),

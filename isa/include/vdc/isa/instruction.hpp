@@ -72,6 +72,11 @@ VDC_PORTABLE constexpr bool is_map(Opcode opcode) {
          opcode == Opcode::gelu;
 }
 
+/// `load` and `gather`, which have the same operands.
+VDC_PORTABLE constexpr bool is_load(Opcode opcode) {
+  return opcode == Opcode::load || opcode == Opcode::gather;
+}
+
 /// What an opcode does to the queues.
 enum class Effects : std::uint8_t {
   none,

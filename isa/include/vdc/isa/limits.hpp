@@ -41,11 +41,17 @@ constexpr int kCommandEntryBytes = 96;        ///< A command and its two barrier
 constexpr int kDeclarationBytes = 32;         ///< At most, for a tensor or a counter array.
 
 // What one instruction's accumulators hold.
-constexpr int kMaxMatmulTokens = 128;  ///< Rows of `x`.
-constexpr int kMaxMatmulRows = 256;    ///< Rows of a weight tile.
-constexpr int kMaxAttendQueries = 16;  ///< Rows of `q` times its heads.
-constexpr int kMaxAttendKeys = 64;     ///< Rows of a key or value tile.
+constexpr int kMaxMatmulTokens = 256;       ///< Rows of `x`.
+constexpr int kMaxMatmulRows = 256;         ///< Rows of a weight tile.
+constexpr int kMaxMatmulShorterSide = 128;  ///< The lesser of those two.
+constexpr int kMaxAttendQueries = 128;      ///< Rows of `q` times its heads, ...
+constexpr int kMostNarrowQueries = 16;      ///< ... or so many, if a head is wider than ...
+constexpr int kMaxWideHeadDim = 128;        ///< ... this.
+constexpr int kMaxAttendKeys = 64;          ///< Rows of a key or value tile.
 constexpr int kMaxHeadDim = 256;
+
+/// A band of a product's result is a multiple of so many rows.
+constexpr int kBandStep = 32;
 
 /// `attend` and `merge` keep each head's partial result in `head_dim` + this many columns.
 constexpr int kPartialExtraColumns = 8;

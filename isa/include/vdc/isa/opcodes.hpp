@@ -53,7 +53,7 @@
      "to = the next scalar that the control unit sent")                                            \
   OP(matmul, Matmul, compute, stream_operands,                                                     \
      NEED(out, result) NEED(x, buffer) NEED(weights, buffer) NEED(depth, number)                   \
-     MAY(expr, expression) MAY(b, buffer) MAY(c, buffer) MAY(d, buffer),                           \
+     MAY(expr, expression) MAY(b, buffer) MAY(c, buffer) MAY(d, buffer) MAY(band, number),         \
      "a = x times the transposed weights, both taken in chunks of the depth; out = expr, or a")    \
   OP(norm, Norm, compute, hold_operands,                                                           \
      NEED(out, result) NEED(x, buffer) NEED(weight, buffer) NEED(eps, real),                       \
@@ -100,5 +100,11 @@
   OP(reduce, Reduce, compute, hold_operands,                                                       \
      NEED(out, result) NEED(expr, expression) NEED(a, buffer) MAY(b, buffer) MAY(c, buffer)        \
      MAY(d, buffer) MAY(largest, number),                                                          \
-     "Sums expr along each row or, unless largest is 0, finds its largest value there")
+     "Sums expr along each row or, unless largest is 0, finds its largest value there")            \
+                                                                                                   \
+  OP(gather, Gather, memory, push_tiles,                                                           \
+     NEED(port, load_port) NEED(tensor, tensor) NEED(row, number) NEED(rows, number)               \
+     NEED(column, number) NEED(columns, number) MAY(tile, number) MAY(pages, table)                \
+     MAY(wait, counter) MAY(wait_step, number),                                                    \
+     "As load, but each tile has all rows of the region, from however many panels")
 // clang-format on

@@ -90,6 +90,8 @@ struct LoadPortCapacity : PortCapacity {
   std::int32_t in_flight_bytes = 0;  ///< A tile may start while fewer than this are under way.
   std::int32_t lookahead_bytes = 0;  ///< How far the port may prefetch into L2 ahead of its loads.
   CachePolicy policy = CachePolicy::normal;
+  /// SMs 2n and 2n + 1 load the same tiles through this port, and each is read once for both.
+  bool paired = false;
   bool operator==(const LoadPortCapacity&) const = default;
 };
 
@@ -180,12 +182,23 @@ struct Program {
 [[nodiscard]] const Expression* expression_of(const Program& program,
                                               const Instruction& instruction);
 
+/// How fast a GPU is, as far as a compiler needs to know. These are an H100's round figures.
+struct MachineRates {
+  double hbm_bandwidth = 3.25e12;  ///< Bytes a second, like the next two.
+  double l2_bandwidth = 7.7e12;
+  double sm_bandwidth = 2.4e11;  ///< Of one SM's link to L2.
+  double latency = 600e-9;       ///< Seconds for a tile to come from HBM on an idle chip.
+  double sm_flops = 8.1e12;      ///< Of one SM's tensor cores, in BF16.
+  std::int64_t l2_bytes = std::int64_t{50} << 20;
+};
+
 /// What a machine offers a program.
 struct MachineLimits {
   std::int32_t sms = 132;                                 ///< Of each GPU.
   std::int64_t shared_memory = std::int64_t{227} * 1024;  ///< Bytes for each SM's block.
   std::int64_t hbm_bytes = std::int64_t{80} << 30;        ///< Of each GPU.
   std::int32_t gpus = 1;
+  MachineRates rates{};
 };
 
 /// The declarations as `decode` reads them.
@@ -218,6 +231,9 @@ struct CodePlacement {
 
 /// Whether any of the program's SMs allocates in this way.
 [[nodiscard]] bool allocates(const Program& program, Allocation allocation);
+
+/// Whether any of the program's SMs has a paired port.
+[[nodiscard]] bool has_pairs(const Program& program);
 
 /// How many of the machine's GPUs the program takes: one for each rank. On a machine of one GPU,
 /// the ranks are groups of its SMs.

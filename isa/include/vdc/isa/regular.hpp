@@ -8,8 +8,16 @@
 
 namespace vdc {
 
+/// Whether the region is made of several whole panels, which then lie at equal distances.
+VDC_PORTABLE bool in_whole_panels(const Command& command, const TensorShape& shape) {
+  const Region& region = command.region;
+  return command.pages == kNone && region.rows > shape.panel_rows &&
+         region.row % shape.panel_rows == 0 && region.rows % shape.panel_rows == 0;
+}
+
 /// A transfer is regular if registers give no more than its plane and its counter's index, as in a
-/// loop over layers, and if it has one panel at most, one wait at most, and no page table.
+/// loop over layers, and if it has one wait at most, no page table, and one panel at most or else
+/// gathers whole ones.
 /// `command` is the instruction's for any plane and index.
 inline bool is_regular(const Instruction& instruction, const Command& command,
                        const Tables& tables) {
@@ -21,8 +29,9 @@ inline bool is_regular(const Instruction& instruction, const Command& command,
     return false;
   }
   if (command.opcode == Opcode::signal) return true;
-  const int panel_rows = tables.tensors[command.tensor].panel_rows;
-  return command.region.rows <= panel_rows - command.region.row % panel_rows;
+  const TensorShape& shape = tables.tensors[command.tensor];
+  return command.region.rows <= shape.panel_rows - command.region.row % shape.panel_rows ||
+         (command.gathers && in_whole_panels(command, shape));
 }
 
 }  // namespace vdc

@@ -24,8 +24,9 @@ struct Extent {
   }
 };
 
-/// The tiles of a decoded command: panel by panel, and in each panel from left to right. A region
-/// of no rows has no tiles. Only the constructor divides.
+/// The tiles of a decoded command: panel by panel, and in each panel from left to right. Those
+/// of a `gather` span all its panels. A region of no rows has no tiles. Only the constructor
+/// divides.
 class TileRun {
  public:
   TileRun() = default;
@@ -38,7 +39,8 @@ class TileRun {
         panel_(command.region.row / shape.panel_rows),
         row_in_panel_(command.region.row - panel_ * shape.panel_rows),
         rows_left_(command.region.rows),
-        column_(first_column_) {}
+        column_(first_column_),
+        gathers_(command.gathers) {}
 
   [[nodiscard]] VDC_PORTABLE bool done() const { return rows_left_ == 0; }
 
@@ -53,7 +55,22 @@ class TileRun {
     ++panel_;
   }
 
-  /// The tile's panel. With a page table, that table's entry at this column says where it is
+  /// Whether the tile lies in several panels. It then has no one extent, but each of its `parts`
+  /// has.
+  [[nodiscard]] VDC_PORTABLE bool spans_panels() const {
+    return rows() > shape_.panel_rows - row_in_panel_;
+  }
+  /// The current tile as a run of its own, with a tile for each panel.
+  [[nodiscard]] VDC_PORTABLE TileRun parts() const {
+    TileRun parts = *this;
+    parts.first_column_ = column_;
+    parts.end_column_ = column_ + shape().columns;
+    parts.rows_left_ = rows();
+    parts.gathers_ = false;
+    return parts;
+  }
+
+  /// The tile's first panel. With a page table, that table's entry at this column says where it is
   /// stored.
   [[nodiscard]] VDC_PORTABLE int panel() const { return panel_; }
   [[nodiscard]] VDC_PORTABLE int row_in_panel() const { return row_in_panel_; }
@@ -80,7 +97,7 @@ class TileRun {
 
  private:
   [[nodiscard]] VDC_PORTABLE int rows() const {
-    return std::min(rows_left_, shape_.panel_rows - row_in_panel_);
+    return gathers_ ? rows_left_ : std::min(rows_left_, shape_.panel_rows - row_in_panel_);
   }
 
   TensorShape shape_;
@@ -92,6 +109,7 @@ class TileRun {
   int row_in_panel_ = 0;
   int rows_left_ = 0;
   int column_ = 0;
+  bool gathers_ = false;
 };
 
 }  // namespace vdc

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -34,9 +35,10 @@ struct Setting {
 [[nodiscard]] Setting parse_setting(std::string_view text);
 
 struct Parameter {
-  /// A list is written `[1, 2]` or `1,2`. A text with a comma needs the first form, and quotes.
-  using Member =
-      std::variant<int*, std::int64_t*, double*, bool*, std::string*, std::vector<int>*, Names*>;
+  /// A list is written `[1, 2]` or `1,2`. A text with a comma needs the first form, and quotes. An
+  /// optional that is empty is written `auto`.
+  using Member = std::variant<int*, std::int64_t*, std::optional<std::int64_t>*, double*, bool*,
+                              std::string*, std::vector<int>*, Names*>;
 
   std::string name;  ///< Dots stand for nested mappings.
   Member member;
