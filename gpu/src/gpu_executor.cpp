@@ -63,6 +63,7 @@ class KernelExecutor final : public GpuExecutor {
                .claims = claims_.get<std::uint32_t>(),
                .fills_device = program_.sms == device_.limits.sms,
                .tensors = static_cast<std::int32_t>(program_.tensors.size()),
+               .tile_maps = image_.tile_maps,
                .trace = {}};
     build_ahead(Build::plain);
   }

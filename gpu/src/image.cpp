@@ -7,6 +7,7 @@
 #include "helper_kernels.hpp"
 #include "link.hpp"
 #include "routines.hpp"
+#include "tile_maps.hpp"
 #include "vdc/isa/tensor_io.hpp"
 #include "vdc/support/error.hpp"
 
@@ -66,20 +67,13 @@ class SharedAllocator {
   SharedAddress next_;
 };
 
-/// `pieces` are the declarations, the compute stream and the memory stream.
-SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& pieces,
-                 const CodePlacement& placement, const std::byte* code) {
-  SharedAllocator shared(kHead + kHeadBytes);
+/// `pieces` are the declarations, the compute stream and the memory stream. They come last,
+/// so that SMs of equal capacities have their rings and queues in the same places, as a pair must.
+SmLayout lay_out(SharedAddress head, const Capacities& capacities,
+                 const std::array<Piece, 3>& pieces, const CodePlacement& placement,
+                 const std::byte* code) {
+  SharedAllocator shared(head + kHeadBytes);
   SmLayout layout;
-  const auto locate = [&](const Piece& piece, bool in_shared_memory) {
-    Code result{code + piece.offset, static_cast<std::uint32_t>(piece.bytes)};
-    if (in_shared_memory) result.shared = shared.take(round_up(piece.bytes, kCopyUnit));
-    return result;
-  };
-  layout.declarations = locate(pieces[0], placement.declarations);
-  layout.compute = locate(pieces[1], placement.compute);
-  layout.memory = locate(pieces[2], placement.memory);
-
   layout.scalars = shared.queue(capacities.scalar_depth, kScalarEntryBytes);
   const auto employ = [&](auto worker) { layout.workers |= 1U << static_cast<unsigned>(worker); };
   employ(Unit::control);
@@ -93,6 +87,7 @@ SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& piece
     port.in_flight_bytes = std::max(capacity.in_flight_bytes, 1);  // one tile may always start
     port.lookahead_bytes = capacity.lookahead_bytes;
     port.policy = capacity.policy;
+    port.paired = capacity.paired;
     if (capacities.allocation == Allocation::pool) port.pool_bytes = pool_bytes(capacities);
   }
   for (const PortCapacity& capacity : capacities.store_ports) {
@@ -107,8 +102,25 @@ SmLayout lay_out(const Capacities& capacities, const std::array<Piece, 3>& piece
     const auto bytes = static_cast<std::uint32_t>(capacities.local_bytes[index]);
     layout.locals[index] = {shared.take(bytes), bytes};
   }
-  layout.scratch = shared.take(kScratchBytes);  // last, since `wgmma` reads past a buffer's end
+  layout.scratch = shared.take(kScratchBytes);  // behind all that `wgmma` reads past the end of
+  const auto locate = [&](const Piece& piece, bool in_shared_memory) {
+    Code result{code + piece.offset, static_cast<std::uint32_t>(piece.bytes)};
+    if (in_shared_memory) result.shared = shared.take(round_up(piece.bytes, kCopyUnit));
+    return result;
+  };
+  layout.declarations = locate(pieces[0], placement.declarations);
+  layout.compute = locate(pieces[1], placement.compute);
+  layout.memory = locate(pieces[2], placement.memory);
+
   return layout;
+}
+
+SharedAddress end_of(const SmLayout& layout) {
+  SharedAddress end = layout.scratch + kScratchBytes;
+  for (const Code& code : {layout.declarations, layout.compute, layout.memory}) {
+    if (code.shared != 0) end = code.shared + round_up<SharedAddress>(code.bytes, kCopyUnit);
+  }
+  return end;
 }
 
 }  // namespace
@@ -187,15 +199,28 @@ Image::Image(const Program& program, const TensorPlaces& tensors) {
   code = DeviceMemory::holding(writer.bytes());
 
   std::vector<SmLayout> all;
+  const bool pairs = has_pairs(program);
   for (int sm = 0; sm < program.sms; ++sm) {
     const Group* group = program.group_of(sm);
-    all.push_back(lay_out(group != nullptr ? group->capacities : Capacities{}, pieces[sm],
+    const SharedAddress head = kHead + (pairs && sm % 2 != 0 ? kBlockWindow : 0);
+    all.push_back(lay_out(head, group != nullptr ? group->capacities : Capacities{}, pieces[sm],
                           group != nullptr ? place_code(program, *group) : CodePlacement{},
                           code.get()));
     all.back().sm = sm;
-    shared_bytes = std::max<std::size_t>(shared_bytes, all.back().scratch + kScratchBytes - kHead);
+    shared_bytes = std::max<std::size_t>(shared_bytes, end_of(all.back()) - head);
   }
   layouts = DeviceMemory::holding(all);
+
+  std::vector<TileKey> keys = mapped_tiles(program);
+  if (keys.empty()) return;
+  std::byte* base = std::ranges::min(addresses);
+  std::vector<TensorMap> encoded;
+  encoded.reserve(keys.size());
+  for (const TileKey& key : keys) encoded.push_back(encode_map(key, base));
+  keys.resize(TileMaps::kMost);
+  map_keys = DeviceMemory::holding(keys);
+  maps = DeviceMemory::holding(encoded);
+  tile_maps = {map_keys.get<TileKey>(), maps.get<TensorMap>(), base};
 }
 
 }  // namespace vdc::gpu

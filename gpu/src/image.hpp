@@ -32,6 +32,9 @@ struct Image {
   std::size_t shared_bytes = 0;  ///< Of the SM that needs the most.
   DeviceMemory code;
   DeviceMemory layouts;
+  DeviceMemory map_keys;
+  DeviceMemory maps;
+  TileMaps tile_maps;  ///< Of those two.
 };
 
 }  // namespace vdc::gpu

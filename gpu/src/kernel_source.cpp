@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tile_maps.hpp"
 #include "vdc/isa/opcode_info.hpp"
 
 namespace vdc::gpu {
@@ -33,8 +34,13 @@ const char* struct_of(Opcode opcode) {
 
 std::string options_header(const Program& program, const Routines& routines, Build build) {
   std::set<Opcode> opcodes;
+  bool bands = false;
+  bool gathers = false;
   for (const Group& group : program.groups) {
+    gathers |=
+        std::ranges::count(group.memory.instructions, Opcode::gather, &Instruction::opcode) > 0;
     for (const Instruction& instruction : group.compute.instructions) {
+      bands |= instruction.opcode == Opcode::matmul && instruction.as<op::Matmul>().band.given();
       const Effects effects = opcode_info(instruction.opcode).effects;
       if (effects == Effects::stream_operands || effects == Effects::pop_scalar) {
         opcodes.insert(instruction.opcode);
@@ -48,6 +54,13 @@ std::string options_header(const Program& program, const Routines& routines, Bui
   const bool epilogues = std::ranges::any_of(routines.all(), [](const auto& entry) {
     return entry.first.opcode == Opcode::matmul && !entry.first.expression.empty();
   });
+  const bool wide = std::ranges::any_of(routines.all(), [](const auto& entry) {
+    const Routine& routine = entry.first;
+    const auto over = [&](int most) { return routine.rows == 0 || routine.rows > most; };
+    return (routine.opcode == Opcode::matmul && over(kMostNarrowTokens)) ||
+           (routine.opcode == Opcode::attend && over(kMostNarrowQueries));
+  });
+  const bool pairs = has_pairs(program);
   // The tiles of a product are a job's two operands.
   return fmt::format(R"(#pragma once
 #include "kernel/launch.hpp"
@@ -55,12 +68,19 @@ namespace vdc::gpu {{
 constexpr Build kBuild = Build::{};
 constexpr bool kPools = {};
 constexpr bool kEpilogues = {};
+constexpr bool kBands = {};
+constexpr bool kWide = {};
+constexpr bool kGathers = {};
+constexpr bool kTileMaps = {};
+constexpr bool kPairs = {};
+#define VDC_CLUSTERS {}
 constexpr int kJobOperands = {};
 constexpr bool program_uses(Opcode opcode) {{ return {}; }}
 }}
 )",
-                     name_of(build), allocates(program, Allocation::pool), epilogues,
-                     std::max(routines.most_held(), 2), uses);
+                     name_of(build), allocates(program, Allocation::pool), epilogues, bands, wide,
+                     gathers, !mapped_tiles(program).empty(), pairs,
+                     pairs ? "__cluster_dims__(2)" : "", std::max(routines.most_held(), 2), uses);
 }
 
 std::string routines_header(const Routines& routines) {

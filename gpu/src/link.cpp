@@ -19,7 +19,7 @@ struct Constants {
 };
 
 bool is_transfer(Opcode opcode) {
-  return opcode == Opcode::load || opcode == Opcode::store || opcode == Opcode::accumulate ||
+  return is_load(opcode) || opcode == Opcode::store || opcode == Opcode::accumulate ||
          opcode == Opcode::signal;
 }
 
@@ -45,7 +45,11 @@ LinkedTransfer bind(const Instruction& instruction, const Command& command, cons
     const TileRun run(command, shape);
     linked.planes = shape.planes;
     linked.plane_bytes = shape.plane_bytes();
-    if (!run.done()) linked.strip = strip_of(run, addresses[command.tensor], run.panel());
+    if (run.spans_panels()) {
+      linked.strip = strip_of_panels(run, command.region.rows, addresses[command.tensor], shape);
+    } else if (!run.done()) {
+      linked.strip = strip_of(run, addresses[command.tensor], run.panel());
+    }
   }
   return linked;
 }
@@ -63,6 +67,7 @@ std::vector<Instruction> link(std::vector<Instruction> stream, const Tables& tab
       continue;
     }
     const LinkedTransfer linked = bind(instruction, command, tables, addresses);
+    if (linked.strip.row_groups == Strip::kScattered) continue;
     std::memcpy(static_cast<void*>(&instruction), &linked, sizeof linked);
   }
   return stream;

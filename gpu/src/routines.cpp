@@ -23,9 +23,11 @@ class Bounds {
   explicit Bounds(const Program& program) {
     for (const Group& group : program.groups) {
       for (const Instruction& instruction : group.memory.instructions) {
-        if (instruction.opcode != Opcode::load) continue;
+        if (!is_load(instruction.opcode)) continue;
         const auto& load = instruction.as<op::Load>();
-        add(ports_.at(load.port.id), largest_tile(load, program.tensors[load.tensor.id].shape));
+        TensorShape shape = program.tensors[load.tensor.id].shape;
+        if (instruction.opcode == Opcode::gather) shape.panel_rows = kMaxDimension;
+        add(ports_.at(load.port.id), largest_tile(load, shape));
       }
       for (const Instruction& instruction : group.compute.instructions) {
         const Operand out = instruction.operands[0];
@@ -108,8 +110,12 @@ void size_attention(Routine& routine, const op::Attend& op, const Bounds& bounds
   if (op.head_dim.reg != Register::zero || !rules::valid_head(op.head_dim.value)) return;
   routine.columns = op.head_dim.value;
   const TileBound q = bounds.of(op.q);
-  const int queries = std::min(q.rows() * (q.columns() / routine.columns), kMaxAttendQueries);
-  if (queries > 0) routine.rows = 8 * AttendGeometry(queries, routine.columns).octets;
+  const int most = rules::most_queries(routine.columns);
+  const int queries = std::min(q.rows() * (q.columns() / routine.columns), most);
+  if (queries > kMostNarrowQueries) {
+    routine.rows = most;
+  } else if (queries > 0)
+    routine.rows = 8 * AttendGeometry(queries, routine.columns).octets;
 }
 
 Routine choose(const Program& program, const Instruction& instruction, const Bounds& bounds) {

@@ -3,6 +3,7 @@
 
 #include "kernel/elements.cuh"
 #include "kernel/worker.cuh"
+#include "vdc/isa/regular.hpp"
 #include "vdc/isa/tile_run.hpp"
 
 namespace vdc::gpu {
@@ -25,6 +26,11 @@ class Strips {
       return command.strip;
     }
     if (rows_left_ == command.region.rows) begin(command, worker.declarations());
+    if (kGathers && command.gathers) {
+      rows_left_ = 0;
+      const int rows = min(command.region.rows, int{kMaxBufferBytes});
+      return {tensor_, 0, rows, run_.shape().type, Strip::kScattered};
+    }
     const bool paged = command.pages != kNone;
     const int panel = paged ? page(command.page_table) : run_.panel();
     const bool valid = !paged | run_.valid_page(panel);
@@ -79,6 +85,48 @@ class LaneWalk {
 
  private:
   Divisor by_units_;
+};
+
+/// Finds the tensor map for a tile, and cuts the tile into that map's boxes.
+class MapFinder {
+ public:
+  struct Found {
+    int index = kNone;
+    int box_pieces = 0;
+  };
+
+  VDC_DEVICE explicit MapFinder(const TileMaps& all) : all_(all) {
+    if constexpr (kTileMaps) own_ = all.keys[lane()];
+  }
+
+  [[nodiscard]] VDC_DEVICE Found find(const Strip& strip, int pieces, bool for_pair) const {
+    if constexpr (!kTileMaps) return {};
+    const unsigned lanes = __ballot_sync(kAllLanes, own_.matches({strip, pieces, for_pair}));
+    const int index = __ffs(static_cast<int>(lanes)) - 1;
+    return {index, from_lane(own_.box_pieces, index)};
+  }
+
+  /// Calls `copy(box, byte)` for box `first` and every `step`th from there, with its offset in the
+  /// tile.
+  template <class Copy>
+  VDC_DEVICE void for_each_box(Found map, const Strip& strip, int pieces, int first, int step,
+                               Copy copy) const {
+    constexpr int kLog2 = TileMaps::kOuterStrideLog2;
+    int piece = first * map.box_pieces;
+#pragma unroll 1
+    do {
+      const std::int64_t byte = strip.address - all_.base + piece * strip.stride;
+      copy(Box{all_.maps + map.index,
+               static_cast<std::int32_t>((byte & ((1U << kLog2) - 1)) / TileMaps::kElementBytes),
+               static_cast<std::int32_t>(byte >> kLog2)},
+           piece * strip.piece_bytes());
+      piece += step * map.box_pieces;
+    } while (piece < pieces);
+  }
+
+ private:
+  const TileMaps& all_;
+  TileKey own_;
 };
 
 }  // namespace vdc::gpu

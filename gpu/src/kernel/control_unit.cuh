@@ -60,7 +60,8 @@ class ControlUnit {
         stepper.write(instruction->as<op::Read>().to, read(command));
       } else {
         dispatch(command.opcode == Opcode::load, command, Wait::queue_full);
-        if (kPools && opcode == Opcode::load && pool_.exists()) place_tiles(command, declarations);
+        if (kPools && command.opcode == Opcode::load && pool_.exists())
+          place_tiles(command, declarations);
       }
     }
   }
@@ -91,7 +92,7 @@ class ControlUnit {
     command.one_strip = linked.strip.rows > 0;
     const Strip& strip = linked.strip;
     command.strip = {strip.address + plane * linked.plane_bytes, strip.stride, strip.rows,
-                     strip.type};
+                     strip.type, kGathers ? strip.row_groups : std::uint16_t{}};
     return command;
   }
 
@@ -102,6 +103,7 @@ class ControlUnit {
     const bool paged = command.pages != kNone;
     Command place = command;
     place.tile_columns = place.region.columns;
+    place.gathers = false;
     if (paged) place.region = {.row = command.pages_row, .rows = 1};
     if (command.opcode == Opcode::read) place.region.column = 0;
     const int tensor = paged ? command.pages : command.tensor;
@@ -113,6 +115,11 @@ class ControlUnit {
     } else {
       command.strip = strip;
       command.one_strip = (strip.rows == command.region.rows) & (strip.rows > 0);
+      if (kGathers && command.gathers && in_whole_panels(command, shape)) {
+        command.strip =
+            strip_of_panels(run, command.region.rows, declarations.addresses[tensor], shape);
+        command.one_strip = command.strip.row_groups != Strip::kScattered;
+      }
     }
   }
 

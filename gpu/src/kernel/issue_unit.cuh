@@ -70,12 +70,9 @@ class IssueUnit {
 
       const int routine = Job::first_routine + linked.routine;
       LastJob last{Job::result, only(nothing())};
+      BufferShape sums;  // of a product
       if (is(Opcode::matmul)) {
-        last.shape = matmul(instruction->as<op::Matmul>(), stepper, routine);
-        if (kEpilogues) {
-          last.in = hold(*instruction, linked);
-          last.shape = rules::epilogue(last.shape, shapes_of(last.in));
-        }
+        sums = matmul(instruction->as<op::Matmul>(), stepper, routine);
       } else if (is(Opcode::attend)) {
         last.shape = attend(instruction->as<op::Attend>(), stepper, routine);
       } else if (is(Opcode::sample)) {
@@ -84,7 +81,24 @@ class IssueUnit {
         last = {routine, hold(*instruction, linked)};
         plan_held(*instruction, stepper, last);
       }
-      issue_result(last, instruction->operands[0]);
+      // Only a product can have several results. Each job's first number is the row that it starts
+      // at.
+      for (int first = 0;;) {
+        if (is(Opcode::matmul)) {
+          last.shape = sums;
+          if (kBands) {
+            last.shape =
+                rules::matmul_band(sums, stepper(instruction->as<op::Matmul>().band), first);
+            last.plan.numbers.x = first;
+          }
+          if (kEpilogues) {
+            last.in = hold(*instruction, linked);
+            last.shape = rules::epilogue(last.shape, shapes_of(last.in));
+          }
+        }
+        issue_result(last, instruction->operands[0]);
+        if (!kBands || (first += last.shape.rows) >= sums.rows) break;
+      }
       report_progress(worker_.state(), *worker_.launch().grid);
     }
   }
@@ -263,7 +277,9 @@ class IssueUnit {
     BufferEntry& entry = cursor.entry();
     worker_.wait(Wait::operand, load_unit(operand.id), entry.announced, cursor.phase());
     const bool kept = operand.kind == Operand::Kind::kept;
-    const Held tile{entry.buffer, cursor.when_full(), kept ? 0 : address_of(&entry.empty)};
+    const bool paired = kPairs && worker_.layout().load_ports[operand.id].paired;
+    const SharedAddress empty = address_of(&entry.empty) + (paired ? Job::kInBothSms : 0);
+    const Held tile{entry.buffer, cursor.when_full(), kept ? 0 : empty};
     misfit_ |= !operand.bound().holds(tile.shape());
     cursor.advance(queue);
     if (!kept & (lane() == operand.id)) tile_cursor_ = cursor.bits();

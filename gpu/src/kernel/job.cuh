@@ -37,6 +37,9 @@ struct alignas(16) Job {
 
   /// Barriers at which each warp arrives afterwards, or 0: the result's, each operand's, the job's.
   static constexpr int kBarriers = kJobOperands + 2;
+  /// Added to the barrier of a tile that both SMs of a pair have. Each warp arrives at both of
+  /// theirs.
+  static constexpr SharedAddress kInBothSms = 1;
 
   Head head;
   SharedAddress done[kBarriers]{};

@@ -41,6 +41,11 @@ class JobQueue {
     if (!issued) await([&] { return entry.full.complete_soon(phase); });
     head_ = entry.payload.head;
     done_ = entry.payload.done[lane() % Job::kBarriers];
+    if constexpr (kPairs) {  // a second set of lanes takes the partner's barriers
+      const bool for_partner = ((done_ & Job::kInBothSms) != 0) & (lane() < 2 * Job::kBarriers);
+      done_ &= ~Job::kInBothSms;
+      if (lane() >= Job::kBarriers) done_ = for_partner ? in_partner(done_) : 0;
+    }
     return entry.payload;
   }
 
@@ -63,14 +68,46 @@ class JobQueue {
     });
   }
 
+  /// Whether `wait_for_data` would return at once. If so, it need not be called.
+  [[nodiscard]] VDC_DEVICE bool has_data() {
+    bool all = true;
+#pragma unroll
+    for (const Moment& moment : head_.ready) all &= moment.passed();
+    wait_ended_ = worker_.trace_clock();
+    return all;
+  }
+
+  /// What a warp owes for a job that it has left: a barrier for each of some lanes, or 0.
+  struct Debt {
+    SharedAddress barrier = 0;
+  };
+
   /// Publishes the result, and releases the operands and the job, all in one instruction.
   VDC_DEVICE void finish() {
-    __syncwarp();
-    shared<Barrier>(done_).arrive_if((lane() < Job::kBarriers) & (done_ != 0));
+    pay({done_});
+    (void)leave();
+  }
+
+  /// The two halves of `finish`, for a routine whose work on a job goes on in the background.
+  [[nodiscard]] VDC_DEVICE Debt leave() {
     worker_.mark(
         {worker_.trace_clock(), static_cast<std::int32_t>(wait_ended_), waited_, Mark::Kind::job},
         leads());
     cursor_.advance(worker_.state().job_queue());
+    return {done_};
+  }
+  VDC_DEVICE static void pay(Debt debt) {
+    __syncwarp();
+    if constexpr (kPairs) {
+      arrive_in_cluster_if(debt.barrier != 0, debt.barrier);
+    } else {
+      shared<Barrier>(debt.barrier).arrive_if((lane() < Job::kBarriers) & (debt.barrier != 0));
+    }
+  }
+
+  /// After `leave`: whether `next` would return at once.
+  [[nodiscard]] VDC_DEVICE bool is_issued() const {
+    return cursor_.entry().full.complete(cursor_.phase());
   }
 
   /// A barrier of the datapath's warps.

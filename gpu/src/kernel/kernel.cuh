@@ -13,13 +13,17 @@
 
 namespace vdc::gpu {
 
-// Where a routine has large sums, the other warps hand it registers. With fewer than 96 left, ptxas
-// would move them to the uniform registers, which are slower.
-#define VDC_OR(index, Op, Is) || has_large_sums(op::Op{}, Is{})
-constexpr bool kSharesRegisters = false VDC_ROUTINES(VDC_OR);
-#undef VDC_OR
-constexpr int kComputeRegisters = 160;
-constexpr int kHelperRegisters = 96;
+// Where a routine has large sums, the other warps hand it registers, and no more than it needs:
+// with fewer than 96 left, ptxas moves those warps to the uniform registers, which are slower.
+#define VDC_NEED(index, Op, Is) , registers_for(op::Op{}, Is{})
+constexpr int largest(int first, auto... others) {
+  ((first = others > first ? others : first), ...);
+  return first;
+}
+constexpr int kComputeRegisters = largest(kUsualRegisters VDC_ROUTINES(VDC_NEED));
+#undef VDC_NEED
+constexpr bool kSharesRegisters = kComputeRegisters > kUsualRegisters;
+constexpr int kHelperRegisters = 2 * kUsualRegisters - kComputeRegisters;
 static_assert((kComputeRegisters * kComputeWarps + kHelperRegisters * kHelperWarps) * kWarpSize <=
               64 * 1024);
 
@@ -45,6 +49,7 @@ VDC_DEVICE void init_queue(const QueueLayout& queue, int writers, int readers) {
 /// A program's last SMs get the least work, so they should lie in different GPCs, whose SMs share
 /// bandwidth. Blocks fill one GPC after another, but the lowest hardware numbers go round them.
 VDC_DEVICE std::uint32_t preferred_sm(const Launch& launch) {
+  if (kPairs) return blockIdx.x;  // a pair is a cluster
   if (kBuild == Build::jittered) return mix_bits(launch.jitter_seed + blockIdx.x) % gridDim.x;
   return launch.fills_device ? gridDim.x - 1 - hardware_sm() % gridDim.x : blockIdx.x;
 }
@@ -54,7 +59,7 @@ VDC_DEVICE std::uint32_t preferred_sm(const Launch& launch) {
 VDC_DEVICE void claim_layout(const Launch& launch, std::uint32_t sm) {
 #pragma unroll 1
   for (;; sm = (sm + 1) % gridDim.x) {
-    copy_to_shared(kHead, launch.layouts + sm, sizeof(SmLayout));
+    copy_to_shared(head(), launch.layouts + sm, sizeof(SmLayout));
     const bool taken =
         threadIdx.x == 0 && atomicExch(launch.claims + sm, launch.number) == launch.number;
     finish_small_copies();
@@ -64,7 +69,7 @@ VDC_DEVICE void claim_layout(const Launch& launch, std::uint32_t sm) {
 
 /// Copies the SM's code to shared memory, and sets up its barriers.
 VDC_DEVICE void set_up(const Launch& launch) {
-  SmState& state = shared<SmState>(kHead);
+  SmState& state = shared<SmState>(head());
   const SmLayout& layout = state.layout;
   const auto cache = [](const Code& code) {
     if (code.shared != 0) copy_to_shared(code.shared, code.global, code.bytes);
@@ -75,7 +80,8 @@ VDC_DEVICE void set_up(const Launch& launch) {
 
   const int port = warp();
   if (port < kMaxLoadPorts) {
-    init_queue<BufferEntry>(layout.load_ports[port].buffers, 1, kComputeWarps);
+    init_queue<BufferEntry>(layout.load_ports[port].buffers, 1,
+                            kComputeWarps * (kPairs && layout.load_ports[port].paired ? 2 : 1));
     init_queue<CommandEntry>(layout.load_ports[port].commands, 1,
                              layout.load_ports[port].lookahead_bytes > 0 ? 2 : 1);
     state.bytes_started[port] = 0;
@@ -99,7 +105,7 @@ VDC_DEVICE void set_up(const Launch& launch) {
   }
   finish_small_copies();
   fence_shared_proxies();  // bulk copies will complete on these barriers
-  __syncthreads();
+  kPairs ? cluster_barrier() : __syncthreads();
 }
 
 VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
@@ -108,12 +114,12 @@ VDC_DEVICE void sample_clock(const Launch& launch, int sample) {
   const std::uint64_t before = nanoseconds();
   std::uint64_t now = before;
   while (now == before) now = nanoseconds();
-  const int sm = shared<SmState>(kHead).layout.sm;
+  const int sm = shared<SmState>(head()).layout.sm;
   launch.trace.clocks[sm * 2 + sample] = {now, static_cast<std::uint64_t>(clock64())};
 }
 
-extern "C" __global__ __launch_bounds__(kThreads,
-                                        1) void run_program(const __grid_constant__ Launch launch) {
+extern "C" __global__ VDC_CLUSTERS
+__launch_bounds__(kThreads, 1) void run_program(const __grid_constant__ Launch launch) {
   claim_layout(launch, preferred_sm(launch));
   set_up(launch);
   const int helper = warp() - kComputeWarps;
@@ -124,7 +130,7 @@ extern "C" __global__ __launch_bounds__(kThreads,
   }
   if constexpr (kSharesRegisters) lower_register_limit<kHelperRegisters>();
   // The helper warps take the SM's other workers in order.
-  std::uint32_t workers = shared<SmState>(kHead).layout.workers;
+  std::uint32_t workers = shared<SmState>(head()).layout.workers;
   workers &= ~(1U << static_cast<unsigned>(Unit::compute));
 #pragma unroll 1
   for (int earlier = 0; earlier < helper; ++earlier) workers &= workers - 1;
@@ -141,6 +147,7 @@ extern "C" __global__ __launch_bounds__(kThreads,
     sample_clock(launch, 0);
     ControlUnit(launch).run();
     sample_clock(launch, 1);
+    outlast_partner();
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "kernel/host_words.hpp"
 #include "kernel/mark.hpp"
+#include "kernel/tile_map.hpp"
 #include "vdc/gpu/build.hpp"
 #include "vdc/isa/command.hpp"
 #include "vdc/isa/fault.hpp"
@@ -46,6 +47,7 @@ struct alignas(8) PortLayout {
   std::int32_t in_flight_bytes = 0;
   std::int32_t lookahead_bytes = 0;
   CachePolicy policy = CachePolicy::normal;
+  bool paired = false;
   std::uint32_t pool_bytes = 0;  ///< Of all load rings, if this port shares them. Otherwise 0.
 };
 
@@ -80,6 +82,8 @@ struct alignas(16) SmLayout {
 /// The layout and the units' shared state come first in shared memory, after what CUDA reserves,
 /// and within so many bytes.
 constexpr SharedAddress kHead = 1024;
+/// The addresses of a cluster's second block are so much higher.
+constexpr SharedAddress kBlockWindow = 1U << 24U;
 constexpr int kHeadBytes = 3664;
 
 /// Why a worker left the kernel early.
@@ -120,6 +124,7 @@ struct Launch {
   /// Counters are never reset. In the nth step ever run, each rises to n times its signals.
   std::uint32_t first_epoch = 1;
   std::uint32_t jitter_seed = 0;
+  TileMaps tile_maps;
   TraceBuffers trace;
   HostWords* host = nullptr;  ///< If the host follows the steps.
 };

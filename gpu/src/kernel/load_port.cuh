@@ -1,7 +1,7 @@
 // A load port: takes its commands in order, and copies their tiles into its ring.
 #pragma once
 
-#include "kernel/addressing.cuh"
+#include "kernel/tile_copier.cuh"
 
 namespace vdc::gpu {
 
@@ -13,7 +13,7 @@ class LoadPort {
         tiles_(port_.buffers),
         ring_address_(port_.ring),
         most_flying_(port_.in_flight_bytes),
-        policy_(cache_policy(port_.policy)),
+        copier_(launch, port_),
         command_(port_.commands.begin),
         ring_(port_),
         started_(worker_.state().bytes_started[port]),
@@ -34,14 +34,6 @@ class LoadPort {
   }
 
  private:
-  /// Below this, a piece of a strided tile is not worth a bulk copy of its own.
-  static constexpr std::uint32_t kSmallestBulkPiece = 512;
-
-  struct Destination {
-    SharedAddress address;
-    Barrier& landed;
-  };
-
   VDC_DEVICE auto wait_for_release() {
     return [&](Wait cause, Barrier& released, std::uint32_t phase) {
       worker_.wait(cause, Unit::compute, released, phase);
@@ -77,12 +69,21 @@ class LoadPort {
         const BufferShape shape{strip.type, strip.rows, min(tile_columns, columns_left)};
         const int pieces = group_count(shape.columns);
         const std::uint32_t bytes = pieces * piece_bytes;
-        const auto [address, landed] = pooled() ? take_placed(bytes) : place(shape, bytes);
+        const TileCopier::Map map = copier_.map_for(strip, pieces);
+        const bool mapped = kTileMaps && map.index != kNone;
+        const Destination to =
+            pooled() ? take_placed(bytes) : place(shape, bytes, strip.dense() | mapped);
         await(counter, command);
         if (__builtin_expect(strip.dense(), 1)) {
-          copy_whole(address, strip.address, bytes, landed);
+          copier_.copy_dense(to, strip.address, bytes);
+        } else if (mapped) {
+          copier_.copy_boxes(to, map, strip, pieces);
+        } else if (kGathers && strip.row_groups != 0) {
+          const int column = command.region.column + command.region.columns - columns_left;
+          TileCopier::copy_rows(to, shape,
+                                [&](int row) { return find_row(command, strip, column, row); });
         } else {
-          copy_pieces(address, strip.address, {0, pieces, piece_bytes, strip.stride}, landed);
+          copier_.copy_pieces(to, strip, pieces);
         }
 
         strip.address += pieces * strip.stride;
@@ -98,9 +99,10 @@ class LoadPort {
 
   [[nodiscard]] VDC_DEVICE bool pooled() const { return kPools && port_.pool_bytes > 0; }
 
-  VDC_DEVICE Destination place(const BufferShape& shape, std::uint32_t bytes) {
+  VDC_DEVICE Destination place(const BufferShape& shape, std::uint32_t bytes, bool in_bulk) {
     const RingPlace placement = ring_.place(bytes);
-    const Buffer tile(ring_address_ + placement.offset, shape);
+    Buffer tile(ring_address_ + placement.offset, shape);
+    if (kWide && in_bulk) tile.type_code |= Buffer::kByBulkCopies;
     ring_.acquire(tiles_, placement, wait_for_release());
     acquire_credit();
     return {tile.address, announce(tile, bytes, placement)};
@@ -152,30 +154,22 @@ class LoadPort {
     return entry.full;
   }
 
-  VDC_DEVICE void copy_whole(SharedAddress to, const std::byte* from, std::uint32_t bytes,
-                             Barrier& landed) {
-    if (!elected()) return;
-    landed.arrive_expecting(bytes);
-    bulk_load(to, from, bytes, landed, policy_);
-  }
-
-  VDC_DEVICE void copy_pieces(SharedAddress to, const std::byte* from, const Extent& extent,
-                              Barrier& landed) {
-    const auto piece_bytes = static_cast<std::uint32_t>(extent.piece_bytes);
-    if (piece_bytes < kSmallestBulkPiece) {
-      LaneWalk(piece_bytes).for_each_16_bytes(extent.pieces, [&](int piece, std::uint32_t byte) {
-        copy_16_bytes(to + piece * piece_bytes + byte, from + piece * extent.stride + byte);
-      });
-      landed.expect_small_copies();
-      return landed.arrive_as_warp();
+  /// Where a row of a gathered tile lies. `strip` is at the tile, and `column` is its first.
+  VDC_DEVICE Strip find_row(const PortCommand& command, const Strip& strip, int column, int row) {
+    const int each = group_bytes(strip.type);
+    if (command.one_strip) {
+      const int height = static_cast<int>(strip.stride / each);
+      return {strip.address + row / height * strip.stride * strip.row_groups + row % height * each,
+              strip.stride};
     }
-    if (!elected()) return;
-    landed.arrive_expecting(extent.pieces * piece_bytes);
-#pragma unroll 1
-    for (int piece = 0; piece < extent.pieces; ++piece) {
-      bulk_load(to + piece * piece_bytes, from + piece * extent.stride, piece_bytes, landed,
-                policy_);
-    }
+    const Declarations declarations = worker_.declarations();
+    const Region& all = command.region;
+    const TileRun run({.region = {all.plane, all.row + row, 1, column, 1}, .tile_columns = 1},
+                      declarations.tensors[command.tensor]);
+    const bool paged = command.pages != kNone;
+    const int panel = paged ? command.page_table.read(run.panel()) : run.panel();
+    worker_.require(__all_sync(kAllLanes, !paged | run.valid_page(panel)), Fault::page);
+    return strip_of(run, declarations.addresses[command.tensor], panel);
   }
 
   VDC_DEVICE bool finish_step() {
@@ -190,7 +184,7 @@ class LoadPort {
   QueueLayout tiles_;
   SharedAddress ring_address_;
   std::int32_t most_flying_;
-  std::uint64_t policy_;
+  TileCopier copier_;
   Cursor<CommandEntry> command_;
   RingWriter ring_;
   volatile std::uint32_t& started_;  ///< Bytes so far, for the prefetcher.

@@ -53,15 +53,21 @@ class Prefetcher {
           std::int64_t{strip.piece_bytes()} * group_count(command.region.columns);
       // Of a strip that is mostly dense, as the cache's last page is, most is prefetched.
       if ((strip.address != nullptr) & (command.counter == kNone) &
-          (2 * strip.piece_bytes() > strip.stride)) {
-        prefetch(strip.address, bytes);
+          (2 * strip.piece_bytes() > strip.stride) &
+          (!kGathers || strip.row_groups != Strip::kScattered)) {
+        const bool several = kGathers && strip.row_groups != 0;
+        const int panels =
+            several ? strip.piece_bytes() / static_cast<std::uint32_t>(strip.stride) : 1;
+        // Each of the first lanes takes a panel.
+        prefetch(strip.address + (several ? lane() % panels * strip.stride * strip.row_groups : 0),
+                 bytes, panels);
       } else {
         position_ += static_cast<std::uint32_t>(bytes);
       }
     }
   }
 
-  VDC_DEVICE void prefetch(const std::byte* from, std::int64_t bytes) {
+  VDC_DEVICE void prefetch(const std::byte* from, std::int64_t bytes, int panels) {
     const std::int32_t most_lead = port_.lookahead_bytes;
     do {
       std::int32_t lead = 0;
@@ -72,19 +78,26 @@ class Prefetcher {
       });
       // What the port started long ago is passed over at once.
       const std::int32_t passed = -lead - kPieces * piece_bytes_;
-      const auto piece =
+      auto piece =
           static_cast<std::int32_t>(min(bytes, std::int64_t{passed > 0 ? passed : piece_bytes_}));
+      std::int32_t of_each = piece;
+      if (kGathers && panels > 1) {
+        const std::int32_t lines = Divisor(panels).quotient(min(piece / kLineBytes, 1 << 16));
+        of_each = piece == bytes ? piece / panels : max(lines, 1) * kLineBytes;
+        if (of_each * panels > bytes) of_each = static_cast<std::int32_t>(bytes) / panels;
+        piece = of_each * panels;
+      }
       if (lead + piece > 0) {
-        if (elected()) bulk_prefetch(from, piece, policy_);
+        if (kGathers ? lane() < panels : elected()) bulk_prefetch(from, of_each, policy_);
         untraced_ += piece;
         if (untraced_ >= kPieces * piece_bytes_) trace_pieces();
       }
       if (passed <= 0) {
-        if (elected()) copy_16_bytes(address_of(&worker_.state().sink), from + piece - 16);
+        if (elected()) copy_16_bytes(address_of(&worker_.state().sink), from + of_each - 16);
         limit_small_copies<kPieces - 1>();
       }
       position_ += piece;
-      from += piece;
+      from += of_each;
       bytes -= piece;
     } while (bytes > 0);
   }

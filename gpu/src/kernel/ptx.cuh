@@ -1,4 +1,5 @@
-// The bottom layer: every PTX instruction that the kernel names, behind a function.
+// The bottom layer: every PTX instruction that the kernel names, behind a function. Those of
+// `wgmma` are in wgmma.cuh.
 #pragma once
 
 #include <cstdint>
@@ -48,6 +49,18 @@ template <class T>
 VDC_DEVICE T& shared(SharedAddress address) {
   extern __shared__ std::byte base[];
   return *reinterpret_cast<T*>(base + (address - address_of(base)));
+}
+
+/// The same place in the other block of this one's cluster.
+VDC_DEVICE SharedAddress in_partner(SharedAddress own) {
+  SharedAddress other;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(other) : "r"(own), "r"(blockIdx.x % 2 ^ 1U));
+  return other;
+}
+
+/// Waits until each thread of both blocks has come here or has exited.
+VDC_DEVICE void cluster_barrier() {
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
 /// Where this thread runs just now.
@@ -158,6 +171,15 @@ class Barrier {
   [[maybe_unused]] std::uint64_t word_;
 };
 
+/// At a barrier of either block of a cluster.
+VDC_DEVICE void arrive_in_cluster_if(bool condition, SharedAddress barrier) {
+  asm volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %1, 0; @p mbarrier.arrive.shared::cluster.b64 _, [%0]; }" ::
+          "r"(barrier),
+      "r"(static_cast<std::uint32_t>(condition))
+      : "memory");
+}
+
 // Copies.
 
 VDC_DEVICE std::uint64_t cache_policy(CachePolicy policy) {
@@ -179,22 +201,76 @@ VDC_DEVICE void bulk_load(SharedAddress to, const std::byte* from, std::uint32_t
       : "memory");
 }
 
+/// The same, to this place and this barrier in both blocks of a cluster.
+VDC_DEVICE void bulk_load_for_pair(SharedAddress to, const std::byte* from, std::uint32_t bytes,
+                                   Barrier& landed) {
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+      " [%0], [%1], %2, [%3], 3;" ::"r"(to),
+      "l"(from), "r"(bytes), "r"(address_of(&landed))
+      : "memory");
+}
+
+/// A box of a tensor map, by its first and last coordinate. Those between are 0.
+struct Box {
+  const TensorMap* map;
+  std::int32_t inner;
+  std::int32_t outer;
+};
+
+VDC_DEVICE void box_load(SharedAddress to, const Box& from, Barrier& landed, std::uint64_t policy) {
+  asm volatile(
+      "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+      " [%0], [%1, {%2, %3, %3, %4}], [%5], %6;" ::"r"(to),
+      "l"(from.map), "r"(from.inner), "r"(0), "r"(from.outer), "r"(address_of(&landed)), "l"(policy)
+      : "memory");
+}
+
+VDC_DEVICE void box_load_for_pair(SharedAddress to, const Box& from, Barrier& landed) {
+  asm volatile(
+      "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      ".multicast::cluster [%0], [%1, {%2, %3, %3, %4}], [%5], 3;" ::"r"(to),
+      "l"(from.map), "r"(from.inner), "r"(0), "r"(from.outer), "r"(address_of(&landed))
+      : "memory");
+}
+
+VDC_DEVICE void box_store(const Box& to, SharedAddress from) {
+  asm volatile(
+      "cp.async.bulk.tensor.4d.global.shared::cta.bulk_group [%0, {%1, %2, %2, %3}], [%4];" ::"l"(
+          to.map),
+      "r"(to.inner), "r"(0), "r"(to.outer), "r"(from)
+      : "memory");
+}
+
 VDC_DEVICE void bulk_prefetch(const std::byte* from, std::uint32_t bytes, std::uint64_t policy) {
   asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(from),
                "r"(bytes), "l"(policy));
 }
 
-/// Returns when the bytes are written.
 VDC_DEVICE void bulk_store(std::byte* to, SharedAddress from, std::uint32_t bytes) {
-  asm volatile(
-      "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
-      " cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::"l"(to),
-      "r"(from), "r"(bytes)
-      : "memory");
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(to), "r"(from),
+               "r"(bytes)
+               : "memory");
 }
+
+/// Waits until this thread's bulk stores have read their bytes, ...
+VDC_DEVICE void await_bulk_store_reads() {
+  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
+}
+
+/// ... and then, until they have written them.
+VDC_DEVICE void finish_bulk_stores() { asm volatile("cp.async.bulk.wait_group 0;" ::: "memory"); }
 
 VDC_DEVICE void copy_16_bytes(SharedAddress to, const std::byte* from) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+}
+
+VDC_DEVICE void copy_16_bytes_if(bool condition, SharedAddress to, const std::byte* from) {
+  asm volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }" ::"r"(
+          to),
+      "l"(from), "r"(static_cast<std::uint32_t>(condition))
+      : "memory");
 }
 
 /// Ends a batch of this thread's small copies, and waits until only so many batches are under way.
@@ -309,6 +385,12 @@ VDC_DEVICE uint4 load_4_matrices_transposed(SharedAddress row) {
   return out;
 }
 
+VDC_DEVICE void store_4_matrices_transposed(SharedAddress row, uint4 in) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
+               "r"(in.x), "r"(in.y), "r"(in.z), "r"(in.w)
+               : "memory");
+}
+
 /// Lane l holds columns 2 (l % 4) and the next of row l / 4, before and after.
 VDC_DEVICE std::uint32_t transpose_matrix(std::uint32_t pair) {
   asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pair));
@@ -322,45 +404,6 @@ VDC_DEVICE void multiply_add(float4& sum, uint4 a, uint2 b) {
       " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+f"(sum.x), "+f"(sum.y), "+f"(sum.z), "+f"(sum.w)
       : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
-}
-
-/// Describes 16 columns of a buffer to `wgmma`: two groups, `group_stride` bytes apart.
-VDC_DEVICE std::uint64_t matrix_descriptor(SharedAddress first, std::uint32_t group_stride) {
-  constexpr std::uint64_t kEightRows = 128 / 16;
-  return (first & 0x3FFFFU) / 16 | group_stride / 16 << 16U | kEightRows << 32U;
-}
-
-#define VDC_SUM(i) "+f"(sum[i].x), "+f"(sum[i].y), "+f"(sum[i].z), "+f"(sum[i].w)
-
-/// Starts sum (64 x 128) += a (64 x 16) times the transpose of b (128 x 16), in four warps. Each
-/// warp has 16 rows, and sum[i] is its columns from 8i on, laid out as for `multiply_add`.
-VDC_DEVICE void start_wide_multiply_add(float4 (&sum)[16], std::uint64_t a, std::uint64_t b) {
-  asm volatile(
-      "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {"
-      "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
-      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
-      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
-      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-      "}, %64, %65, 1, 1, 1, 0, 0;"
-      : VDC_SUM(0), VDC_SUM(1), VDC_SUM(2), VDC_SUM(3), VDC_SUM(4), VDC_SUM(5), VDC_SUM(6),
-        VDC_SUM(7), VDC_SUM(8), VDC_SUM(9), VDC_SUM(10), VDC_SUM(11), VDC_SUM(12), VDC_SUM(13),
-        VDC_SUM(14), VDC_SUM(15)
-      : "l"(a), "l"(b)
-      : "memory");
-}
-
-/// Stops the compiler from moving uses of the sums across this point.
-VDC_DEVICE void pin(float4 (&sum)[16]) {
-#pragma unroll
-  for (int i = 0; i < 16; ++i) asm volatile("" : VDC_SUM(i)::"memory");
-}
-
-#undef VDC_SUM
-
-VDC_DEVICE void begin_wide_multiplies() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
-
-VDC_DEVICE void finish_wide_multiplies() {
-  asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
 }
 
 // Arithmetic.

@@ -13,6 +13,9 @@ struct alignas(16) Buffer {
   std::int32_t columns = 0;
   std::uint32_t type_code = 0;  ///< A whole word, so that a buffer moves in one access.
 
+  /// In `type_code`: bulk copies wrote it, so `wgmma` may read it with no proxy fence.
+  static constexpr std::uint32_t kByBulkCopies = 1U << 8U;
+
   Buffer() = default;
   VDC_DEVICE Buffer(SharedAddress at, const BufferShape& shape)
       : address(at),
@@ -71,6 +74,9 @@ struct PortCommand : Command {
 struct Moment {
   std::uint32_t bits = 0;
 
+  [[nodiscard]] VDC_DEVICE bool passed() const {
+    return shared<Barrier>(bits & ~1U).complete(bits & 1U);
+  }
   [[nodiscard]] VDC_DEVICE bool passed_soon() const {
     return shared<Barrier>(bits & ~1U).complete_soon(bits & 1U);
   }

@@ -37,8 +37,11 @@ VDC_DEVICE Plan plan(const auto& /*op*/, const rules::HeldShapes& /*in*/,
   return {};
 }
 
-/// Whether a routine keeps so many sums that 128 registers may not do.
-constexpr bool has_large_sums(const auto& /*op*/, auto /*is*/) { return false; }
+/// What each thread of the block starts with.
+constexpr int kUsualRegisters = 128;
+
+/// That a routine needs, if it keeps large sums.
+constexpr int registers_for(const auto& /*op*/, auto /*is*/) { return kUsualRegisters; }
 
 VDC_DEVICE int threads_by_group(const BufferShape& shape) {
   return shape.rows * group_count(shape.columns);

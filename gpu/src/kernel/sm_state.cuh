@@ -38,4 +38,11 @@ struct SmState {
 
 static_assert(sizeof(SmState) <= kHeadBytes);
 
+VDC_DEVICE SharedAddress head() { return kHead + (kPairs ? blockIdx.x % 2 * kBlockWindow : 0); }
+
+/// A block must stay for as long as its partner may signal it, or copy into it.
+VDC_DEVICE void outlast_partner() {
+  if constexpr (kPairs) cluster_barrier();
+}
+
 }  // namespace vdc::gpu

@@ -66,7 +66,7 @@ VDC_DEVICE void note_oldest_job(SmState& state) {
 [[noreturn]] __device__ __noinline__ inline void give_up(Stop* stops, GridState* grid) {
   constexpr long long kTimeToLand = 1LL << 22;  // copies under way, before the block is gone
   constexpr long long kTimeToStop = 1LL << 34;  // an endless loop, at the instruction limit
-  SmState& state = shared<SmState>(kHead);
+  SmState& state = shared<SmState>(head());
   volatile SmState& watched = state;
   watched.giving_up = 1;
   const int worker = (state.layout.workers >> lane() & 1U) != 0 ? lane() : 0;
@@ -80,6 +80,7 @@ VDC_DEVICE void note_oldest_job(SmState& state) {
   note_oldest_job(state);
   stops[state.layout.sm * kWorkers + worker] = state.stops[worker];
   grid->failed = 1;
+  outlast_partner();
   exit_thread();
 }
 

@@ -1,105 +1,216 @@
 // The sums of a `matmul` with more than 32 tokens, on `wgmma`.
 //
-// Each group of four warps takes 64 tokens and all rows of the weights, straight from shared
-// memory. While one group waits for its sums in order to release a tile, the other keeps the tensor
-// cores busy. `wgmma` reads whole blocks of 64 tokens and 128 rows, and so past a smaller buffer's
-// end; scratch lies behind all buffers so that those reads are legal, and their sums are dropped.
+// As in a narrow product, the weights are the operand that comes in blocks, and the tokens the one
+// that comes in octets, so the sums are transposed. WideGeometry divides them among the warpgroups.
+// `wgmma` reads whole blocks and octets, and so past a smaller buffer's end; scratch lies behind
+// all buffers so that those reads are legal, and their sums are dropped.
 #pragma once
 
-#include "kernel/broadcast.cuh"
+#include <type_traits>
+
+#include "kernel/in_flight.cuh"
 
 namespace vdc::gpu {
 
-/// For up to `blocks` times 128 rows.
-template <class Is, int blocks>
+/// For up to so many tokens, and rows of weights.
+template <class Is, int most_tokens, int most_rows>
 class WideProduct {
  public:
-  VDC_DEVICE WideProduct(const JobQueue& jobs, int tokens, int rows)
-      : x_stride_(tokens * kGroupBytes),
-        weight_stride_(rows * kGroupBytes),
-        first_token_(jobs.warp() / 4 * 64),
-        zeros_(jobs.scratch() + kScratchBytes / 2) {}
+  VDC_DEVICE explicit WideProduct(JobQueue& jobs) : jobs_(jobs) {}
 
-  VDC_DEVICE void add(JobQueue& jobs, SharedAddress x, SharedAddress weights, int groups) {
-    const bool half_step = groups % 2 != 0;
-    if (half_step) shared<uint4>(zeros_ + threadIdx.x * 16) = {};
-    fence_shared_proxies();  // for buffers that plain stores or small copies wrote
-    if (half_step) jobs.sync();
-
-    x += first_token_ * kGroupBytes;
-    for (auto& sums : sums_) pin(sums);
-    begin_wide_multiplies();
-#pragma unroll 1
+  /// Takes all the instruction's jobs, and leaves the last to be finished.
+  VDC_DEVICE void run(const Job& first) {
+    const int tokens = first.in[0].rows;
+    const Job* job = &first;
+    InFlight multiplies(jobs_);
+    jobs_.wait_for_data();
     do {
-      // The second group of a half step is the zeros in scratch.
-      const auto describe = [&](SharedAddress at, std::uint32_t stride) {
-        return matrix_descriptor(at, groups > 1 ? stride : zeros_ - at);
-      };
-#pragma unroll
-      for (int block = 0; block < blocks; ++block) {
-        start_wide_multiply_add(
-            sums_[block], describe(x, x_stride_),
-            describe(weights + block * kWideBlock * kGroupBytes, weight_stride_));
-      }
-      x += 2 * x_stride_;
-      weights += 2 * weight_stride_;
-      groups -= 2;
-    } while (groups > 0);
-    finish_wide_multiplies();
+      add(multiplies, job->in[0], job->in[1]);
+      job = &multiplies.advance();
+    } while (jobs_.kind() != Job::result);
     for (auto& sums : sums_) pin(sums);
-  }
 
-  VDC_DEVICE void write(JobQueue& jobs, const Buffer& out, const Epilogue<Is>& epilogue) {
-    // An expression for each of the 128 sums would be too much code, so they move up to a few.
-    constexpr int kAtOnce = Is::kHasExpression ? 4 : kGroups;
-    const int token = jobs.warp() * 16 + lane() / 4;
-    const int own_column = lane() % 4 * 2;
-    SharedAddress to = out.address + token * group_bytes(kType) + own_column * element_bytes(kType);
-    epilogue.wait_for_operands(jobs);
 #pragma unroll 1
-    for (int first = 0; first < kGroups; first += kAtOnce) {
-#pragma unroll
-      for (int i = 0; i < kAtOnce; ++i) {
-        const int column = (first + i) * kGroupColumns + own_column;
-#pragma unroll
-        for (int half = 0; half < 2; ++half) {
-          const int row = token + 8 * half;
-          const auto value = [&](float sum, int at) {
-            return at < out.columns ? epilogue(sum, row, at) : 0;
-          };
-          write_two((first + i < out.groups()) & (row < out.rows),
-                    to + half * 8 * group_bytes(kType),
-                    value(half == 0 ? sums(i).x : sums(i).z, column),
-                    value(half == 0 ? sums(i).y : sums(i).w, column + 1));
-        }
-        to += out.rows * group_bytes(kType);
-      }
-#pragma unroll
-      for (int i = kAtOnce; i < kGroups; ++i) sums(i - kAtOnce) = sums(i);
+    for (;;) {
+      const int first_token = job->numbers[0];
+      const Buffer out = job->out;
+      write_band(*job, out, first_token);
+      if (!kBands || first_token + out.rows >= tokens) return;
+      jobs_.finish();
+      job = &jobs_.next();
     }
   }
 
  private:
-  static constexpr DType kType = Is::Out::kType;
-  static constexpr int kGroups = blocks * kWideBlock / kGroupColumns;
+  static constexpr WideGeometry geometry() { return {most_tokens, most_rows}; }
+  static constexpr int kBlocks = geometry().blocks;
+  static constexpr int kOctets = geometry().octets;
+  static constexpr bool kDividesTokens = geometry().divides_tokens;
   static constexpr int kGroupBytes = group_bytes(DType::bf16);
 
-  VDC_DEVICE float4& sums(int group) { return sums_[group / 16][group % 16]; }
+  /// This warpgroup's first.
+  [[nodiscard]] VDC_DEVICE int own_token() const {
+    return kDividesTokens ? jobs_.warp() / 4 * 8 * kOctets : 0;
+  }
+  [[nodiscard]] VDC_DEVICE int own_row() const {
+    return kDividesTokens ? 0 : jobs_.warp() / 4 * kBlocks * kWarpgroupRows;
+  }
 
-  VDC_DEVICE static void write_two(bool wanted, SharedAddress at, float first, float second) {
-    if constexpr (kType == DType::bf16) {
-      store_shared_if(wanted, at, __uint_as_float(pack_bf16(first, second)));
-    } else {
-      store_shared_if(wanted, at, first);
-      store_shared_if(wanted, at + element_bytes(kType), second);
+  VDC_DEVICE void start_step(std::uint64_t x, std::uint64_t weights, std::uint64_t to_next_block) {
+#pragma unroll
+    for (int block = 0; block < kBlocks; ++block) {
+      WideMultiply<kOctets>::start(sums_[block], weights + block * to_next_block, x);
     }
   }
 
-  float4 sums_[blocks][16]{};
-  std::uint32_t x_stride_;  ///< Bytes from group to group.
-  std::uint32_t weight_stride_;
-  int first_token_;
-  SharedAddress zeros_;  ///< Past every block that is read, since a stride cannot be negative.
+  VDC_DEVICE void add(InFlight& multiplies, const Buffer x_chunk, const Buffer tile) {
+    constexpr std::uint64_t kBlock = kWarpgroupRows * kGroupBytes / 16;
+    const SharedAddress x_first = x_chunk.address + own_token() * kGroupBytes;
+    const SharedAddress weights_first = tile.address + own_row() * kGroupBytes;
+    std::uint64_t x = matrix_descriptor(x_first, x_chunk.rows * kGroupBytes);
+    std::uint64_t weights = matrix_descriptor(weights_first, tile.rows * kGroupBytes);
+    int steps = tile.groups() / 2;
+    InFlight::admit(x_chunk, tile);
+
+    // A group that is left over goes first, beside zeros. Those lie past every block that is read,
+    // since a stride cannot be negative.
+    std::uint64_t first_x = x;
+    std::uint64_t first_weights = weights;
+    int first_groups = 2;
+    if (__builtin_expect(tile.groups() % 2 != 0, 0)) {
+      const SharedAddress zeros = jobs_.scratch() + kScratchBytes / 2;
+      shared<uint4>(zeros + thread_anew() * 16) = {};
+      fence_shared_proxies();
+      limit_wide_batches<0>();
+      jobs_.sync();
+      first_x = matrix_descriptor(x_first, zeros - x_first);
+      first_weights = matrix_descriptor(weights_first, zeros - weights_first);
+      first_groups = 1;
+      ++steps;
+    }
+    begin_wide_multiplies();
+    start_step(first_x, first_weights, kBlock - (first_groups == 1 ? kBlock << 16U : 0));
+    multiplies.release_earlier();
+    x += first_groups * x_chunk.rows;
+    weights += first_groups * tile.rows;
+#pragma unroll 1
+    for (; steps > 1; --steps, x += 2 * x_chunk.rows, weights += 2 * tile.rows) {
+      begin_wide_multiplies();
+      start_step(x, weights, kBlock);
+    }
+  }
+
+  /// A lane's part of 16 tokens by 16 columns: two of `multiply_add`'s sums.
+  struct Patch {
+    float at[8];
+  };
+
+  /// Where a patch starts in a band, and this lane.
+  struct Place {
+    int token;
+    int column;
+    int lane;
+
+    [[nodiscard]] VDC_DEVICE int token_of(int i) const {
+      return token + i / 4 * 8 + lane % 4 * 2 + i % 2;
+    }
+    [[nodiscard]] VDC_DEVICE int column_of(int i) const {
+      return column + i / 2 % 2 * 8 + lane / 4;
+    }
+    /// Of the row that this lane gives to `ldmatrix` and `stmatrix`.
+    [[nodiscard]] VDC_DEVICE int matrix_token() const { return token + lane / 16 * 8 + lane % 8; }
+    [[nodiscard]] VDC_DEVICE int matrix_group() const {
+      return column / kGroupColumns + lane / 8 % 2;
+    }
+  };
+
+  /// Of an operand of the epilogue. What lies outside it repeats its edge.
+  template <class In>
+  VDC_DEVICE static Patch read(const Buffer& in, const Place& place) {
+    const auto inside = [](unsigned index, unsigned size) { return min(index, size - 1); };
+    Patch patch{};
+    if constexpr (std::is_same_v<In, Known<DType::bf16>>) {
+      const int group = inside(place.matrix_group(), in.groups());
+      const uint4 all = load_4_matrices_transposed(
+          in.address + (group * in.rows + inside(place.matrix_token(), in.rows)) * kGroupBytes);
+      std::uint32_t pairs[]{all.x, all.y, all.z, all.w};
+      if (__builtin_expect(in.columns == 1, 0)) {
+        for (std::uint32_t& pair : pairs) pair = from_lane(pair, place.lane % 4);
+      }
+#pragma unroll
+      for (int i = 0; i < 8; ++i) {
+        patch.at[i] =
+            __uint_as_float(i % 2 == 0 ? pairs[i / 2] << 16U : pairs[i / 2] & 0xFFFF0000U);
+      }
+    } else if constexpr (In::kGiven) {
+#pragma unroll
+      for (int i = 0; i < 8; ++i) {
+        patch.at[i] = In::read(in, inside(place.token_of(i), in.rows),
+                               inside(place.column_of(i), in.columns));
+      }
+    }
+    return patch;
+  }
+
+  /// Only the first `octets` of the patch are this warp's.
+  VDC_DEVICE void write(const Buffer& out, const Place& place, int octets,
+                        const Patch& patch) const {
+    const auto inside = [&](unsigned token, int group, int octet) {
+      return (token < static_cast<unsigned>(out.rows)) & (group < out.groups()) & (octet < octets);
+    };
+    if constexpr (Is::Out::kType == DType::bf16) {
+      const float* v = patch.at;
+      const std::uint32_t low = place.column_of(0) < out.columns ? ~0U : 0U;  // padding is zero
+      const std::uint32_t high = place.column_of(2) < out.columns ? ~0U : 0U;
+      const int token = place.matrix_token();
+      const int group = place.matrix_group();
+      store_4_matrices_transposed(inside(token, group, place.lane / 16)
+                                      ? out.address + (group * out.rows + token) * kGroupBytes
+                                      : jobs_.scratch(),
+                                  {pack_bf16(v[0], v[1]) & low, pack_bf16(v[2], v[3]) & high,
+                                   pack_bf16(v[4], v[5]) & low, pack_bf16(v[6], v[7]) & high});
+    } else {
+#pragma unroll
+      for (int i = 0; i < 8; ++i) {
+        const int column = place.column_of(i);
+        Is::Out::write_if(inside(place.token_of(i), column / kGroupColumns, i / 4), out,
+                          element_index(out, place.token_of(i), column),
+                          column < out.columns ? patch.at[i] : 0);
+      }
+    }
+  }
+
+  /// The job's operands are the expression's `b`, `c` and `d`.
+  VDC_DEVICE void write_band(const Job& job, const Buffer& out, int first_token) {
+    const Buffer b = operand_of<0>(job);
+    const Buffer c = operand_of<1>(job);
+    const Buffer d = operand_of<2>(job);
+    const int lane = thread_anew() % kWarpSize;
+    jobs_.wait_for_data();
+#pragma unroll
+    for (int octet = 0; octet < kOctets; octet += 2) {
+      const int token = own_token() + 8 * octet - first_token;
+      if ((token <= -16) | (token >= out.rows)) continue;
+#pragma unroll
+      for (int block = 0; block < kBlocks; ++block) {
+        const Place place{token, own_row() + block * kWarpgroupRows + jobs_.warp() % 4 * 16, lane};
+        const float4 first = sums_[block][octet];
+        const float4 second = sums_[block][octet + 1 < kOctets ? octet + 1 : octet];
+        Patch patch{{first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w}};
+        const Patch bs = read<typename Is::A>(b, place);
+        const Patch cs = read<typename Is::B>(c, place);
+        const Patch ds = read<typename Is::C>(d, place);
+#pragma unroll
+        for (int i = 0; i < 8; ++i) {
+          patch.at[i] = Is::expression(patch.at[i], bs.at[i], cs.at[i], ds.at[i]);
+        }
+        write(out, place, kOctets - octet, patch);
+      }
+    }
+  }
+
+  JobQueue& jobs_;
+  float4 sums_[kBlocks][kOctets]{};
 };
 
 }  // namespace vdc::gpu

@@ -22,7 +22,7 @@ class Worker {
   }
 
   [[nodiscard]] VDC_DEVICE const Launch& launch() const { return launch_; }
-  [[nodiscard]] VDC_DEVICE SmState& state() const { return shared<SmState>(kHead); }
+  [[nodiscard]] VDC_DEVICE SmState& state() const { return shared<SmState>(head()); }
   [[nodiscard]] VDC_DEVICE const SmLayout& layout() const { return state().layout; }
   [[nodiscard]] VDC_DEVICE Declarations declarations() const {
     return {layout().declarations, static_cast<std::uint32_t>(launch_.tensors)};

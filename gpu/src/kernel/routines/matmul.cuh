@@ -1,5 +1,5 @@
-// `matmul`. Each job but the last is a tile of weights, beside the columns of x that it meets. The
-// last has the result, and the operands of the epilogue.
+// `matmul`. Its first jobs each have a tile of weights, beside the columns of x that it meets. The
+// others each have a band of the result, and the operands of the epilogue.
 #pragma once
 
 #include "kernel/narrow_product.cuh"
@@ -42,17 +42,11 @@ VDC_DEVICE void narrow_matmul(JobQueue& jobs, const Job& first, const NarrowGeom
   product.write(jobs, Buffer(last.out), Epilogue<Is>(last));
 }
 
-template <class Is, int blocks>
-VDC_DEVICE void wide_matmul(JobQueue& jobs, const Job& first) {
-  WideProduct<Is, blocks> product(jobs, first.in[0].rows, first.in[1].rows);
-  const Job& last =
-      for_each_chunk(jobs, first, [&](auto... chunk) { product.add(jobs, chunk...); });
-  product.write(jobs, Buffer(last.out), Epilogue<Is>(last));
-}
-
 template <class Is>
-constexpr bool has_large_sums(const op::Matmul& /*op*/, Is) {
-  return Is::kRows == 0 || Is::kRows > kMostNarrowTokens;
+constexpr int registers_for(const op::Matmul& /*op*/, Is) {
+  const bool known = Is::kRows > 0 && Is::kColumns > 0;
+  if (Is::kRows > 0 && Is::kRows <= kMostNarrowTokens) return kUsualRegisters;
+  return known && Is::kRows * Is::kColumns <= 64 * kComputeThreads ? kUsualRegisters : 168;
 }
 
 /// `Is::kRows` bounds the tokens, and `Is::kColumns` the rows of the weights. If both are known,
@@ -61,9 +55,13 @@ template <class Is>
 VDC_DEVICE void run(const op::Matmul& /*op*/, Is, JobQueue& jobs, const Job& queued) {
   const int tokens = Is::kRows > 0 ? Is::kRows : queued.in[0].rows;
   const int rows = Is::kColumns > 0 ? Is::kColumns : queued.in[1].rows;
-  if (tokens > kMostNarrowTokens) {
-    return wide_blocks(rows) == 1 ? wide_matmul<Is, 1>(jobs, queued)
-                                  : wide_matmul<Is, 2>(jobs, queued);
+  if constexpr (Is::kRows > kMostNarrowTokens) {
+    return WideProduct<Is, Is::kRows, Is::kColumns>(jobs).run(queued);
+  } else if constexpr (Is::kRows == 0) {
+    constexpr int kShort = kMaxMatmulShorterSide;
+    if (tokens > kShort) return WideProduct<Is, kMaxMatmulTokens, kShort>(jobs).run(queued);
+    if (tokens > kMostNarrowTokens)
+      return WideProduct<Is, kShort, kMaxMatmulRows>(jobs).run(queued);
   }
   const NarrowGeometry geometry(tokens, rows);
   geometry.token_tiles == 1 ? narrow_matmul<Is, 1>(jobs, queued, geometry)

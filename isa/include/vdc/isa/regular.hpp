@@ -2,8 +2,6 @@
 // them accordingly.
 #pragma once
 
-#include <algorithm>
-
 #include "vdc/isa/command.hpp"
 
 namespace vdc {
@@ -21,12 +19,11 @@ VDC_PORTABLE bool in_whole_panels(const Command& command, const TensorShape& sha
 /// `command` is the instruction's for any plane and index.
 inline bool is_regular(const Instruction& instruction, const Command& command,
                        const Tables& tables) {
-  const auto varies = [](Operand operand) {
-    return operand.kind == Operand::Kind::number && operand.reg != Register::zero;
-  };
-  if (command.opcode == Opcode::read || command.pages != kNone || command.counter_step != 0 ||
-      std::ranges::any_of(instruction.operands, varies)) {
+  if (command.opcode == Opcode::read || command.pages != kNone || command.counter_step != 0) {
     return false;
+  }
+  for (const Operand& operand : instruction.operands) {
+    if (operand.kind == Operand::Kind::number && operand.reg != Register::zero) return false;
   }
   if (command.opcode == Opcode::signal) return true;
   const TensorShape& shape = tables.tensors[command.tensor];

@@ -1,0 +1,106 @@
+// How a load port moves a tile into shared memory: by as few bulk copies as its shape allows.
+#pragma once
+
+#include "kernel/addressing.cuh"
+
+namespace vdc::gpu {
+
+struct Destination {
+  SharedAddress address;
+  Barrier& landed;
+};
+
+class TileCopier {
+ public:
+  using Map = MapFinder::Found;
+
+  VDC_DEVICE TileCopier(const Launch& launch, const PortLayout& port)
+      : maps_(launch.tile_maps),
+        policy_(cache_policy(port.policy)),
+        paired_(kPairs && port.paired) {}
+
+  [[nodiscard]] VDC_DEVICE Map map_for(const Strip& strip, int pieces) const {
+    return strip.dense() ? Map{} : maps_.find(strip, pieces, paired_);
+  }
+
+  // In a pair, each SM copies half of a dense or a mapped tile for both, and any other for itself.
+
+  VDC_DEVICE void copy_dense(Destination to, const std::byte* from, std::uint32_t bytes) const {
+    if (!elected()) return;
+    to.landed.arrive_expecting(bytes);
+    const std::uint32_t half = bytes / 32 * 16;
+    if (!paired_ || half == 0) return bulk_load(to.address, from, bytes, to.landed, policy_);
+    const std::uint32_t first = blockIdx.x % 2 * half;
+    bulk_load_for_pair(to.address + first, from + first, first == 0 ? half : bytes - half,
+                       to.landed);
+  }
+
+  VDC_DEVICE void copy_boxes(Destination to, Map map, const Strip& strip, int pieces) const {
+    if (!elected()) return;
+    to.landed.arrive_expecting(pieces * strip.piece_bytes());
+    maps_.for_each_box(map, strip, pieces, paired_ ? blockIdx.x % 2 : 0, paired_ ? 2 : 1,
+                       [&](const Box& box, std::uint32_t byte) {
+                         paired_ ? box_load_for_pair(to.address + byte, box, to.landed)
+                                 : box_load(to.address + byte, box, to.landed, policy_);
+                       });
+  }
+
+  /// Of a strip in one panel.
+  VDC_DEVICE void copy_pieces(Destination to, const Strip& strip, int pieces) const {
+    const std::uint32_t piece_bytes = strip.piece_bytes();
+    if (piece_bytes < kSmallestBulkPiece) {
+      LaneWalk(piece_bytes).for_each_16_bytes(pieces, [&](int piece, std::uint32_t byte) {
+        copy_16_bytes(to.address + piece * piece_bytes + byte,
+                      strip.address + piece * strip.stride + byte);
+      });
+      to.landed.expect_small_copies();
+      return to.landed.arrive_as_warp();
+    }
+    if (!elected()) return;
+    to.landed.arrive_expecting(pieces * piece_bytes);
+#pragma unroll 1
+    for (int piece = 0; piece < pieces; ++piece) {
+      bulk_load(to.address + piece * piece_bytes, strip.address + piece * strip.stride, piece_bytes,
+                to.landed, policy_);
+    }
+  }
+
+  /// `find(row)` gives a row's own strip, and each lane asks for one. The lanes then copy 8 rows at
+  /// a time, whose groups lie side by side in the buffer.
+  template <class Find>
+  VDC_DEVICE static void copy_rows(Destination to, const BufferShape& tile, Find find) {
+    const int each = group_bytes(tile.type);
+    const int byte = lane() / 8 * 16 % each;
+#pragma unroll 1
+    for (int first = 0; first < tile.rows; first += kWarpSize) {
+      const Strip found = find(min(first + lane(), tile.rows - 1));
+#pragma unroll 1
+      for (int octet = first; octet < min(first + kWarpSize, tile.rows); octet += 8) {
+        const int row = octet + lane() % 8;
+        const auto* from = reinterpret_cast<const std::byte*>(
+            from_lane(reinterpret_cast<std::uint64_t>(found.address), row - first));
+        const std::int64_t stride = from_lane(found.stride, row - first);
+        const int groups = group_count(tile.columns);
+#pragma unroll 4
+        for (int base = 0; base < groups; base += 64 / each) {
+          const int group = base + lane() / 8 * 16 / each;
+          copy_16_bytes_if((row < tile.rows) & (group < groups),
+                           to.address + (group * tile.rows + row) * each + byte,
+                           from + group * stride + byte);
+        }
+      }
+    }
+    to.landed.expect_small_copies();
+    to.landed.arrive_as_warp();
+  }
+
+ private:
+  /// Below this, a piece of a strided tile is not worth a bulk copy of its own.
+  static constexpr std::uint32_t kSmallestBulkPiece = 512;
+
+  MapFinder maps_;
+  std::uint64_t policy_;
+  bool paired_;
+};
+
+}  // namespace vdc::gpu

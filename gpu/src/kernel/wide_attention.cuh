@@ -1,0 +1,240 @@
+// An `attend` of more than 16 queries, on `wgmma`, with a running softmax.
+//
+// Each warpgroup takes 64 queries, which stay in its registers, and all keys. While one works on
+// its softmax, the other has the tensor cores.
+#pragma once
+
+#include <cmath>
+
+#include "kernel/in_flight.cuh"
+
+namespace vdc::gpu {
+
+/// Query m is token m % rows of head m / rows. A lane works on two: 8 apart, as in `multiply_add`.
+template <class Is>
+class WideAttention {
+ public:
+  /// Takes the job with the queries; see NarrowAttention for its numbers.
+  VDC_DEVICE WideAttention(JobQueue& jobs, const Job& job)
+      : jobs_(jobs),
+        groups_(group_count(kKnown ? Is::kColumns : job.numbers[0])),
+        position_(job.numbers[1]),
+        window_(job.numbers[2]),
+        tokens_(job.in[0].rows),
+        queries_(tokens_ * job.by_rows.value()),
+        scale_(rsqrtf(static_cast<float>(groups_ * kGroupColumns)) * static_cast<float>(M_LOG2E)) {
+    const Divisor by_tokens(tokens_);
+    const int lane = thread_anew() % kWarpSize;
+    const int m = min(jobs.warp() * 16 + lane % 16, queries_ - 1);
+    const SharedAddress row =
+        job.in[0].address +
+        (by_tokens.quotient(m) * groups_ * tokens_ + by_tokens.remainder(m)) * 16;
+    jobs.wait_for_data();
+#pragma unroll
+    for (int step = 0; step < kSteps; ++step) {
+      const int group = 2 * step + lane / 16;
+      q_[step] = load_4_matrices(group < groups_ ? row + group * tokens_ * 16 : jobs.zeros());
+    }
+    jobs.finish();
+  }
+
+  /// Takes the jobs that follow, and leaves the result's to be finished.
+  VDC_DEVICE void run() {
+    InFlight multiplies(jobs_);
+    const Job* job = &jobs_.next();
+    if (jobs_.kind() != Job::result) jobs_.wait_for_data();
+#pragma unroll 1
+    while (jobs_.kind() != Job::result) {
+      const Buffer keys = job->in[0];
+      const int seen = job->numbers[0];
+      float4 scores[kKeyOctets];
+      start_scores(keys, scores);
+      multiplies.release_earlier();
+      const JobQueue::Debt for_keys = jobs_.leave();
+      const bool issued = jobs_.is_issued();
+      limit_wide_batches<0>();
+      pin(scores);
+      pin(sums_);
+      JobQueue::pay(for_keys);
+
+      mask(scores, keys.rows, seen);
+      uint4 weights[kKeyOctets / 2];
+      softmax(scores, weights);
+      const Buffer values = jobs_.next(issued).in[0];
+      jobs_.wait_for_data();
+      weigh(values, weights);
+      job = &multiplies.advance();
+    }
+    pin(sums_);
+    write(job->out);
+  }
+
+ private:
+  static constexpr bool kKnown = Is::kColumns > 0;
+  static constexpr int kGroups = group_count(kKnown ? Is::kColumns : kMaxWideHeadDim);
+  static constexpr int kSteps = (kGroups + 1) / 2;
+  static constexpr int kKeyOctets = kMaxAttendKeys / 8;
+
+  VDC_DEVICE static float& part(float4& four, int query, int second) {
+    return query == 0 ? (second == 0 ? four.x : four.y) : (second == 0 ? four.z : four.w);
+  }
+
+  /// Combines a value across the four lanes that have one query.
+  template <class Combine>
+  VDC_DEVICE static float across_query(float value, Combine combine) {
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, 1));
+    return combine(value, __shfl_xor_sync(kAllLanes, value, 2));
+  }
+
+  /// Groups past a key's last repeat it, against a query's zeros.
+  VDC_DEVICE void start_scores(const Buffer& keys, float4 (&scores)[kKeyOctets]) {
+    const std::uint32_t stride = keys.rows * 16;
+    const auto columns = [&](int step) {
+      return matrix_descriptor(keys.address + min(2 * step, groups_ - 1) * stride,
+                               2 * step + 1 < groups_ ? stride : 0);
+    };
+    InFlight::admit(keys);
+    begin_wide_multiplies();
+    WideMultiply<kKeyOctets>::template start<0, 0>(scores, q_[0], columns(0));
+#pragma unroll
+    for (int step = 1; step < kSteps; ++step) {
+      WideMultiply<kKeyOctets>::template start<1, 0>(scores, q_[step], columns(step));
+    }
+  }
+
+  VDC_DEVICE void mask(float4 (&scores)[kKeyOctets], int keys, int seen) const {
+    const int nearest = position_ - seen;  // from the tile's first key to the first token
+    const bool sees_all =
+        (keys == kMaxAttendKeys) & (nearest >= kMaxAttendKeys - 1) & (nearest + tokens_ <= window_);
+    if (__builtin_expect(sees_all, 1)) return;
+    const int lane = thread_anew() % kWarpSize;
+#pragma unroll
+    for (int query = 0; query < 2; ++query) {
+      const int own =
+          nearest + Divisor(tokens_).remainder(jobs_.warp() * 16 + query * 8 + lane / 4);
+      const int last = min(own, keys - 1) - lane % 4 * 2;
+      const int first = max(own, 0) - window_ + 1 - lane % 4 * 2;
+#pragma unroll
+      for (int i = 0; i < 2 * kKeyOctets; ++i) {
+        const int key = i / 2 * 8 + i % 2;
+        float& score = part(scores[i / 2], query, i % 2);
+        score = (key > last) | ((own >= window_) & (key < first)) ? -INFINITY : score;
+      }
+    }
+  }
+
+  /// Gives the keys' weights, and rescales what has been summed so far.
+  VDC_DEVICE void softmax(float4 (&scores)[kKeyOctets], uint4 (&weights)[kKeyOctets / 2]) {
+    float rescale[2];
+#pragma unroll
+    for (int query = 0; query < 2; ++query) {
+      float2 most{largest_[query], -INFINITY};
+#pragma unroll
+      for (float4& four : scores) {
+        most = {fmaxf(most.x, part(four, query, 0)), fmaxf(most.y, part(four, query, 1))};
+      }
+      const float largest =
+          across_query(fmaxf(most.x, most.y), [](float a, float b) { return fmaxf(a, b); });
+      const float offset = largest == -INFINITY ? 0 : largest;
+      rescale[query] = fast_exp2((largest_[query] - offset) * scale_);
+      largest_[query] = largest;
+      const float shift = -offset * scale_;
+      float2 total{totals_[query] * rescale[query], 0};
+#pragma unroll
+      for (float4& four : scores) {
+        total.x += part(four, query, 0) = fast_exp2(fmaf(part(four, query, 0), scale_, shift));
+        total.y += part(four, query, 1) = fast_exp2(fmaf(part(four, query, 1), scale_, shift));
+      }
+      totals_[query] = total.x + total.y;
+    }
+#pragma unroll
+    for (int step = 0; step < kKeyOctets / 2; ++step) {
+      const float4 low = scores[2 * step];
+      const float4 high = scores[2 * step + 1];
+      weights[step] = {pack_bf16(low.x, low.y), pack_bf16(low.z, low.w), pack_bf16(high.x, high.y),
+                       pack_bf16(high.z, high.w)};
+    }
+    if (__all_sync(kAllLanes, (rescale[0] == 1) & (rescale[1] == 1))) return;
+#pragma unroll
+    for (float4& sum : sums_) {
+      sum = {sum.x * rescale[0], sum.y * rescale[0], sum.z * rescale[1], sum.w * rescale[1]};
+    }
+  }
+
+  VDC_DEVICE void weigh(const Buffer& values, const uint4 (&weights)[kKeyOctets / 2]) {
+    // `wgmma` would read past a partial tile, and no weight of 0 undoes an infinity there.
+    if (__builtin_expect(!kKnown || values.rows < kMaxAttendKeys, 0)) {
+      return weigh_by_warps(values, weights);
+    }
+    const std::uint64_t first =
+        matrix_descriptor(values.address, kMatrixBytes, kMaxAttendKeys * 16);
+    InFlight::admit(values);
+    pin(sums_);
+    begin_wide_multiplies();
+#pragma unroll
+    for (int step = 0; step < kKeyOctets / 2; ++step) {
+      WideMultiply<kGroups>::template start<1, 1>(sums_, weights[step], first + step * 16);
+    }
+  }
+
+  VDC_DEVICE void weigh_by_warps(const Buffer& values, const uint4 (&weights)[kKeyOctets / 2]) {
+    const int lane = thread_anew() % kWarpSize;
+#pragma unroll
+    for (int step = 0; step < kKeyOctets / 2; step += 2) {
+      const int key = min(step * 16 + lane, values.rows - 1);
+#pragma unroll
+      for (int group = 0; group < kGroups; ++group) {
+        const uint4 v = load_4_matrices_transposed(
+            values.address + (min(group, groups_ - 1) * values.rows + key) * 16);
+        multiply_add(sums_[group], weights[step], {v.x, v.y});
+        multiply_add(sums_[group], weights[step + 1], {v.z, v.w});
+      }
+    }
+  }
+
+  VDC_DEVICE void write(const Buffer out) {
+    constexpr bool kPartial = Is::Out::kType == DType::f32;
+    constexpr int kGroupBytes = group_bytes(Is::Out::kType);
+    const Divisor by_tokens(tokens_);
+    const int lane = thread_anew() % kWarpSize;
+#pragma unroll
+    for (int query = 0; query < 2; ++query) {
+      const int m = jobs_.warp() * 16 + query * 8 + lane / 4;
+      const float total = across_query(totals_[query], plus);
+      const float scale = fast_reciprocal(total);
+      const auto put = [&](int group, bool wanted, float first, float second) {
+        const SharedAddress at = out.address + lane % 4 * (kGroupBytes / 4) +
+                                 ((by_tokens.quotient(m) * (groups_ + kPartial) + group) * tokens_ +
+                                  by_tokens.remainder(m)) *
+                                     kGroupBytes;
+        wanted &= m < queries_;
+        store_shared_if(wanted, at, kPartial ? first : __uint_as_float(pack_bf16(first, second)));
+        if (kPartial) store_shared_if(wanted, at + 4, second);
+      };
+#pragma unroll
+      for (int group = 0; group < kGroups; ++group) {
+        const auto mean = [&](int i) {
+          return total == 0 ? 0 : part(sums_[group], query, i) * scale;
+        };
+        put(group, group < groups_, mean(0), mean(1));
+      }
+      if (kPartial) {
+        put(groups_, true, lane % 4 == 0 ? largest_[query] * scale_ + __log2f(total) : 0, 0);
+      }
+    }
+  }
+
+  JobQueue& jobs_;
+  int groups_;
+  int position_;
+  int window_;
+  int tokens_;
+  int queries_;
+  float scale_;
+  uint4 q_[kSteps];
+  float largest_[2]{-INFINITY, -INFINITY};  ///< Product of a query and a key, before the scale.
+  float totals_[2]{};                       ///< Of this lane's keys.
+  float4 sums_[kGroups]{};
+};
+
+}  // namespace vdc::gpu

@@ -1,0 +1,154 @@
+// Finds the shapes of a program's tiles that have gaps, and describes them to the copy engine.
+#include "tile_maps.hpp"
+
+#include <cuda.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "cuda_handles.hpp"
+#include "vdc/isa/regular.hpp"
+
+namespace vdc::gpu {
+namespace {
+
+/// The lanes copy a smaller tile as soon.
+constexpr std::int64_t kSmallestTile = 2048;
+constexpr int kLongestSide = 256;
+constexpr int kMostBoxes = 16;
+
+/// A box is made of runs of contiguous bytes: so many for each piece, at a distance.
+struct Runs {
+  explicit Runs(const TileKey& key) {
+    const std::uint32_t piece_bytes = key.piece_bytes & ~1U;
+    const std::uint32_t row_groups = key.groups & Strip::kScattered;
+    count = row_groups > 0 ? piece_bytes / key.stride
+                           : ceil_div(piece_bytes, 1U * kLongestSide * TileMaps::kElementBytes);
+    bytes = piece_bytes / count;
+    distance = row_groups > 0 ? std::uint64_t{key.stride} * row_groups : bytes;
+    possible = count <= kLongestSide && bytes * count == piece_bytes && bytes % 16 == 0 &&
+               bytes <= kLongestSide * TileMaps::kElementBytes && key.stride < INT32_MAX &&
+               row_groups != Strip::kScattered && distance < std::uint64_t{1} << 40U;
+  }
+
+  std::uint32_t count;
+  std::uint32_t bytes;
+  std::uint64_t distance;
+  bool possible;
+};
+
+/// Those of the largest box that divides the tile and starts on a line of shared memory, or 0.
+int box_pieces(const Strip& strip, int pieces, bool for_pair) {
+  const int step = for_pair ? 2 : 1;
+  for (int boxes = step; boxes <= kMostBoxes; boxes += step) {
+    const int each = pieces / boxes;
+    const bool aligned = boxes == 1 || each * strip.piece_bytes() % kBufferAlignment == 0;
+    if (each * boxes == pieces && each <= kLongestSide && aligned) return each;
+  }
+  return 0;
+}
+
+class Census {
+ public:
+  /// A transfer whose size is in a register is left out. If its row is, it is taken to be 0.
+  template <class Op>
+  void add(const Op& op, const TensorShape& shape, int tile_columns, bool joins, bool paired) {
+    if (op.rows.reg != Register::zero || op.columns.reg != Register::zero) return;
+    const int row = op.row.reg == Register::zero ? op.row.value : 0;
+    const Command command{.region = {0, row, op.rows.value, 0, op.columns.value},
+                          .tile_columns = op.columns.value,
+                          .pages = op.pages.given() ? 0 : kNone};
+    if (row < 0 || row >= shape.rows || op.rows.value <= 0 || tile_columns <= 0) return;
+    const TileRun run(command, shape);
+    const bool several = joins && in_whole_panels(command, shape);
+    if (joins && !several && run.shape().rows < op.rows.value) return;
+    const int panel = op.pages.given() ? 0 : run.panel();
+    const Strip strip{
+        nullptr, run.extent(panel).stride, several ? op.rows.value : run.shape().rows, shape.type,
+        static_cast<std::uint16_t>(
+            several ? std::min<int>(group_count(shape.columns), Strip::kScattered) : 0)};
+    if (strip.rows > kMaxBufferBytes || strip.dense()) return;
+    const int columns = op.columns.value;
+    count(strip, tile_columns, columns / tile_columns, paired);
+    count(strip, columns % tile_columns, 1, paired);
+  }
+
+  [[nodiscard]] std::vector<TileKey> largest() {
+    std::ranges::stable_sort(entries_, std::greater{}, &Entry::bytes);
+    std::vector<TileKey> keys;
+    for (const Entry& entry : entries_) {
+      if (keys.size() < TileMaps::kMost) keys.push_back(entry.key);
+    }
+    return keys;
+  }
+
+ private:
+  struct Entry {
+    TileKey key;
+    double bytes = 0;
+  };
+
+  void count(const Strip& strip, int columns, int tiles, bool paired) {
+    const int pieces = group_count(std::max(columns, 0));
+    const std::int64_t bytes = std::int64_t{pieces} * strip.piece_bytes();
+    if (tiles <= 0 || bytes < kSmallestTile || bytes > kMaxBufferBytes) return;
+    TileKey key(strip, pieces, paired);
+    auto known = std::ranges::find_if(entries_, [&](const Entry& e) { return e.key.matches(key); });
+    if (known == entries_.end()) {
+      key.box_pieces = box_pieces(strip, pieces, paired);
+      if (key.box_pieces == 0 || !Runs(key).possible) return;
+      known = entries_.insert(known, {key});
+    }
+    known->bytes += static_cast<double>(bytes) * tiles;
+  }
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace
+
+std::vector<TileKey> mapped_tiles(const Program& program) {
+  Census census;
+  for (const Group& group : program.groups) {
+    for (const Instruction& instruction : group.memory.instructions) {
+      if (instruction.opcode == Opcode::store) {
+        const auto& store = instruction.as<op::Store>();
+        census.add(store, program.tensors[store.tensor.id].shape, store.columns.value, true, false);
+      } else if (is_load(instruction.opcode)) {
+        const auto& load = instruction.as<op::Load>();
+        if (load.tile.reg != Register::zero) continue;
+        const int all = load.columns.value;
+        census.add(load, program.tensors[load.tensor.id].shape,
+                   load.tile.given() ? std::min(load.tile.value, all) : all,
+                   instruction.opcode == Opcode::gather,
+                   group.capacities.load_ports[load.port.id].paired);
+      }
+    }
+  }
+  return census.largest();
+}
+
+TensorMap encode_map(const TileKey& key, std::byte* base) {
+  constexpr std::uint64_t kOuter = std::uint64_t{1} << TileMaps::kOuterStrideLog2;
+  constexpr std::uint64_t kAddresses = std::uint64_t{1} << 57U;
+  const Runs runs(key);
+  const auto pieces = static_cast<cuuint32_t>(key.box_pieces);
+  const std::array<cuuint64_t, 4> sizes{2 * kOuter / TileMaps::kElementBytes, runs.count, pieces,
+                                        kAddresses / kOuter};
+  const std::array<cuuint64_t, 3> strides{runs.distance, key.stride, kOuter};
+  const std::array<cuuint32_t, 4> box{runs.bytes / TileMaps::kElementBytes, runs.count, pieces, 1};
+  const std::array<cuuint32_t, 4> steps{1, 1, 1, 1};
+  CUtensorMap map{};
+  const CUresult status = VDC_FROM(driver(), cuTensorMapEncodeTiled)(
+      &map, CU_TENSOR_MAP_DATA_TYPE_UINT64, sizes.size(), base, sizes.data(), strides.data(),
+      box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
+      CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  if (status != CUDA_SUCCESS) {
+    throw DeviceError(
+        fmt::format("the GPU failed while describing a tile: error {}", static_cast<int>(status)));
+  }
+  return std::bit_cast<TensorMap>(map);
+}
+
+}  // namespace vdc::gpu

@@ -1,0 +1,17 @@
+// Which tensor maps a program's tiles need; see kernel/tile_map.hpp.
+#pragma once
+
+#include <vector>
+
+#include "kernel/tile_map.hpp"
+#include "vdc/isa/program.hpp"
+
+namespace vdc::gpu {
+
+/// At most TileMaps::kMost: those of the most bytes. Other tiles are copied piece by piece.
+[[nodiscard]] std::vector<TileKey> mapped_tiles(const Program& program);
+
+/// Needs the driver.
+[[nodiscard]] TensorMap encode_map(const TileKey& key, std::byte* base);
+
+}  // namespace vdc::gpu
