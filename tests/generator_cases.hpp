@@ -144,19 +144,17 @@ inline ServedModel wide_model() {
   return served;
 }
 
-/// A checkpoint, whose weights the second copy would lack if it were left to its random fill.
-/// Returns the logits without that copy.
-inline std::vector<float> check_prompt_weights(BackEnd back_end) {
+/// A checkpoint, whose weights a prompt's programs would lack if they were left to their fills.
+inline void check_long_chunks_agree_with_short(BackEnd back_end) {
   const ServedModel served = wide_model();
-  back_end.largest_chunk = 512;
-  const auto logits = [&](bool second_copy) {
-    Generator generator(served, {.positions = 800, .prompt_weights = second_copy}, back_end);
-    return first_logits(generator, counting(790));  // in chunks of 512, 256 and fewer
+  const auto logits = [&](int largest_chunk) {
+    back_end.largest_chunk = largest_chunk;
+    Generator generator(served, {.positions = 800}, back_end);
+    return first_logits(generator, counting(790));
   };
-  std::vector<float> one = logits(false);
-  const std::vector<float> two = logits(true);
-  for (int id = 0; id < 101; ++id) CHECK(std::abs(two.at(id) - one.at(id)) < 0.05);
-  return one;
+  const std::vector<float> expected = logits(16);
+  const std::vector<float> actual = logits(512);
+  for (int id = 0; id < 101; ++id) CHECK(std::abs(actual.at(id) - expected.at(id)) < 0.05);
 }
 
 inline void check_launches_end_early(const BackEnd& back_end) {
@@ -252,7 +250,7 @@ inline void check_window_reuses_pages(BackEnd back_end) {
   served.model.positions = 700;
   served.model.window = kWindow;
   back_end.largest_chunk = 64;
-  back_end.free_chunk = 16;
+  back_end.chunk_step = 16;
   back_end.make_executor = [make = back_end.make_executor](const Program& program) {
     std::unique_ptr<Executor> executor = make(program);
     write_reals(*executor, find_tensor(program, "positions.weight"), {.rows = 700},

@@ -68,6 +68,14 @@ void JobOptions::declare_adapter(Options& options) {
       .repeatable();
 }
 
+void JobOptions::declare_prefill(Options& options) {
+  const Action set = [this](const std::string& text) {
+    (void)YamlNode::plain(text).located("--prefill").integer({1, kMaxPositions});
+    request.settings.push_back({"workload.prefill", text, "--prefill"});
+  };
+  options.text("--prefill", "N", "Time a prompt of N tokens, up to its first new token", set);
+}
+
 void JobOptions::declare_backend(Options& options) {
   const Action choose = [this](const std::string& name) {
     const int choice =

@@ -22,6 +22,7 @@ class JobOptions {
   void declare_machine(Options& options);
   void declare_set(Options& options);
   void declare_adapter(Options& options);
+  void declare_prefill(Options& options);
   /// Sets the purpose.
   void declare_backend(Options& options);
   /// `--KEY` sets `workload.KEY`. Declared after `--set`, it wins over that.

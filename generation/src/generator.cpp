@@ -30,9 +30,12 @@ struct Sequence {
   }
   /// All tokens but the last must be in the cache first.
   [[nodiscard]] bool can_decode() const { return length == std::ssize(prompt.tokens) - 1; }
-  [[nodiscard]] Chunk chunk() const {
-    return {&pages, std::span(prompt.tokens).first(prompt.tokens.size() - 1), length,
-            prompt.adapter};
+  [[nodiscard]] Chunk chunk() const { return {&pages, prompt.tokens, length, prompt.adapter}; }
+  /// For the rows that share a step with decoding, which takes the last token.
+  [[nodiscard]] Chunk chunk_before_last() const {
+    Chunk before = chunk();
+    before.tokens = before.tokens.first(before.tokens.size() - 1);
+    return before;
   }
 };
 
@@ -66,8 +69,8 @@ GeneratorCapacity completed(GeneratorCapacity room, const Model& model, const Ba
 }  // namespace
 
 void use_gpu_chunks(BackEnd& back_end) {
-  back_end.largest_chunk = 1024;
-  back_end.free_chunk = kMaxMatmulTokens;  // reading the weights takes as long
+  back_end.largest_chunk = 2048;
+  back_end.chunk_step = 16;  // for so few tokens, reading the weights takes most of the time
 }
 
 void check_prompt(const Prompt& prompt, const Model& model) {
@@ -127,25 +130,22 @@ class Generator::State {
   }
 
   void advance(const OnToken& on_token) {
-    if (decoding_) throw std::logic_error("a generator cannot advance from within its callback");
+    if (launching_) throw std::logic_error("a generator cannot advance from within its callback");
     while (can_admit()) {
       Seat& seat = *std::ranges::find_if_not(slots_, &Seat::has_value);
       seat = std::move(waiting_.front());
       waiting_.pop_front();
       seat->pages = pool_.take(programs.pages_for(seat->final_length()));
-      programs.expect(seat->chunk(), seat->prompt.sampling);
+      programs.expect(seat->chunk(), seat->prompt.sampling, seat->prompt.steps);
     }
     programs.costs().peak_pages = std::max(programs.costs().peak_pages, room.pages - free_pages());
-    Sequence* entering = next_to_enter();
-    if (entering != nullptr && room.chunk == 0) {
-      entering->length += programs.enter_chunk(entering->chunk());
-      return;
-    }
+    Seat* entering = next_to_enter();
     if (idle()) return;
-    decoding_ = true;
-    const std::unique_ptr<bool, void (*)(bool*)> reset(&decoding_,
+    launching_ = true;
+    const std::unique_ptr<bool, void (*)(bool*)> reset(&launching_,
                                                        [](bool* flag) { *flag = false; });
-    decode(entering, on_token);
+    if (entering != nullptr && room.chunk == 0) return enter_chunk(*entering, on_token);
+    decode(entering != nullptr ? &**entering : nullptr, on_token);
   }
 
   [[nodiscard]] int longest() const {
@@ -175,13 +175,23 @@ class Generator::State {
   }
 
   /// Of those whose prompts are not in the cache, the one that came first. Null if there is none.
-  Sequence* next_to_enter() {
-    Sequence* first = nullptr;
+  Seat* next_to_enter() {
+    Seat* first = nullptr;
     for (Seat& seat : slots_) {
       if (!seat || seat->can_decode()) continue;
-      if (first == nullptr || seat->number < first->number) first = &*seat;
+      if (first == nullptr || seat->number < (*first)->number) first = &seat;
     }
     return first;
+  }
+
+  void enter_chunk(Seat& seat, const OnToken& on_token) {
+    const Prompt& prompt = seat->prompt;
+    const Entered entered =
+        programs.enter_chunk(seat->chunk(), prompt.sampling, prompt.with_logits);
+    seat->length += entered.tokens;
+    if (seat->length < std::ssize(prompt.tokens)) return;
+    --seat->length;  // as before a decode step
+    on_token(take_token(seat, entered.next.tokens.front(), entered.next.logits));
   }
 
   void decode(Sequence* entering, const OnToken& on_token) {
@@ -196,7 +206,7 @@ class Generator::State {
       steps = std::min(steps, seat->prompt.steps);
       with_logits = with_logits || seat->prompt.with_logits;
     }
-    const Chunk chunk = entering != nullptr ? entering->chunk() : Chunk{};
+    const Chunk chunk = entering != nullptr ? entering->chunk_before_last() : Chunk{};
     const OnStep on_step = [&](std::span<const int> tokens, std::span<const float> logits) {
       // There is just one such step, and no callback has had a chance to cancel anything yet.
       if (entering != nullptr) {
@@ -235,7 +245,7 @@ class Generator::State {
   std::vector<Seat> slots_;
   std::deque<Sequence> waiting_;
   int submitted_ = 0;
-  bool decoding_ = false;
+  bool launching_ = false;
 };
 
 Generator::Generator(ServedModel served, GeneratorCapacity room, BackEnd back_end,

@@ -2,19 +2,15 @@
 #include "model_programs.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <chrono>
 #include <cmath>
 #include <future>
 #include <limits>
 #include <optional>
-#include <stdexcept>
 #include <utility>
 
 #include "logit_witness.hpp"
 #include "pool_size.hpp"
-#include "prompt_schedules.hpp"
-#include "shared_tensors.hpp"
 #include "vdc/isa/sampling.hpp"
 #include "vdc/isa/tensor_io.hpp"
 #include "vdc/support/error.hpp"
@@ -26,8 +22,8 @@ namespace {
 
 using Integers = std::vector<std::int32_t>;
 
-/// Wide panels are too few for all SMs unless there are several blocks of tokens.
-constexpr int kFewestWideTokens = 2 * kMaxMatmulTokens;
+/// A chunk of up to so many tokens is never cut to save memory.
+constexpr int kSmallChunk = 64;
 
 /// Adds its own lifetime to a sum.
 class Stopwatch {
@@ -45,13 +41,8 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-/// The weights of a graph's `linear` operators.
-std::vector<ValueId> linear_weights(const Graph& graph) {
-  std::vector<ValueId> weights;
-  for (const Node& node : graph.nodes) {
-    if (node.op == Operator::linear) weights.push_back(node.in[1]);
-  }
-  return weights;
+StepEnd end_for(const Sampling& sampling) {
+  return sampling.temperature > 0 ? StepEnd::sample : StepEnd::argmax;
 }
 
 void write_column(Executor& executor, std::string_view tensor, const Integers& values) {
@@ -99,6 +90,24 @@ void write_sampling(Executor& executor, std::span<const Slot> slots) {
               {.rows = static_cast<int>(slots.size())}, rows);
 }
 
+/// Of a step that has ended. `tokens` is where it has put them.
+NextTokens read_next(const Executor& executor, std::string_view tokens, const RowRange& place,
+                     int step, bool with_logits) {
+  const auto tensor = [&](std::string_view name) { return find_tensor(executor.program(), name); };
+  NextTokens next{read_integers(executor, tensor(tokens), place),
+                  with_logits ? read_reals(executor, tensor("logits"), {0, 0, place.rows})
+                              : read_reals(executor, tensor(kWitness), {step, 0, place.rows})};
+  const std::size_t width = next.logits.size() / place.rows;
+  for (int row = 0; row < place.rows; ++row) {
+    const auto finite = [](float logit) { return std::isfinite(logit); };
+    if (!std::ranges::all_of(std::span(next.logits).subspan(row * width, width), finite)) {
+      next.tokens[row] = kNone;
+    }
+  }
+  if (!with_logits) next.logits.clear();
+  return next;
+}
+
 }  // namespace
 
 int most_pages_held(const Model& model, const GeneratorCapacity& room, const BackEnd& back_end) {
@@ -116,29 +125,46 @@ ModelPrograms::ModelPrograms(ServedModel served, const GeneratorCapacity& room, 
       seed_(served.seed),
       room_(room),
       back_end_(std::move(back_end)),
-      positions_(std::min(room.positions + (room.chunk > 0 ? room.chunk + kStepsPerLaunch
-                                                           : back_end_.largest_chunk),
-                          most_positions(model_))),
+      sizes_{back_end_.largest_chunk, back_end_.chunk_step},
+      positions_(std::min(
+          room.positions + (room.chunk > 0 ? room.chunk + kStepsPerLaunch : sizes_.most_padding()),
+          most_positions(model_))),
       spare_pages_(room.chunk > 0
                        ? room.sequences + ceil_div(room.chunk + kStepsPerLaunch, kPageRows)
-                       : std::max(room.sequences, ceil_div(back_end_.largest_chunk, kPageRows))),
+                       : std::max(room.sequences, ceil_div(sizes_.most_padding(), kPageRows))),
       most_steps_(std::min(kStepsPerLaunch, positions_ - std::max(room.chunk - 1, 0))) {
   if (back_end_.machine.gpus > 1) throw InputError("generation on several GPUs is not implemented");
   std::optional<Stopwatch> stopwatch(costs_.compile_seconds);
-  if (room_.fit_pages) fit_pages();
-  const Graph graph = graph_of(1, StepEnd::argmax);
-  const Compiled compiled = compile_decode(graph, back_end_.machine);
+
+  // The weights alone set this bound, so that no other request decides how a prompt is cut.
+  MachineLimits machine = back_end_.machine;
+  const std::int64_t beside_weights = bytes_beside_weights(graph_of(StepEnd::argmax), machine);
+  most_chunk_bytes_ = std::max(beside_weights / 2, usable_memory(machine) / 16);
+  // Where weights spill in any case, a chunk shares their slow reads, and so is worth some more.
+  if (beside_weights < 0) machine.hbm_bytes -= std::min(most_chunk_bytes_, expected_chunk_bytes());
+  if (room_.fit_pages) fit_pages(machine);
+  greedy_.graph = graph_of(StepEnd::argmax);
+  greedy_.compiled = compile(greedy_.graph, back_end_.schedule, machine);
+  const Graph& graph = greedy_.graph;
+  const Compiled& compiled = greedy_.compiled;
+
+  // Prompts may use half of what the compiler leaves for the driver and the code.
+  const std::int64_t left = (back_end_.machine.hbm_bytes + usable_memory(back_end_.machine)) / 2 -
+                            hbm_bytes(program()) - activation_bytes(graph);
+  most_chunk_bytes_ = std::min(left, most_chunk_bytes_);
+  resident_ = ResidentPrograms(std::min(most_chunk_bytes_, usable_memory(back_end_.machine) / 4));
+
   // Whether a neighbour samples must not change how a sequence's sums are cut.
   back_end_.schedule = compiled.schedule;
   std::erase_if(back_end_.schedule.ops,
                 [](const OperatorRule& rule) { return rule.pattern == "next_tokens"; });
   WeightUploads placed = place_all(served.weights, model_, graph, compiled);
-  greedy_ = back_end_.make_executor(compiled.program);
+  greedy_.executor = back_end_.make_executor(compiled.program);
 
   stopwatch.emplace(costs_.weights_seconds);
   std::future<bool> may_overflow = std::async(
       std::launch::async, [&] { return head_may_overflow(graph, compiled, placed.uploads); });
-  upload(*greedy_, placed.uploads, progress);
+  upload(*greedy_.executor, placed.uploads, progress);
   reads_all_logits_ = may_overflow.get();
   unused_weights_ = std::move(placed.unused);
 }
@@ -148,125 +174,101 @@ int ModelPrograms::pages_for(std::int64_t positions) const {
                                                  most_pages_held(model_, room_, back_end_)));
 }
 
-Compiled ModelPrograms::compile_decode(const Graph& graph, const MachineLimits& machine) const {
-  const int rows = room_.chunk > 0 ? room_.sequences + room_.chunk : 1;
-  return compile_chunk(graph, rows, back_end_.schedule, machine);
+std::int64_t ModelPrograms::expected_chunk_bytes() const {
+  if (room_.chunk > 0) return 0;
+  const int prompt = room_.longest_prompt > 0 ? room_.longest_prompt : room_.positions;
+  const int rows = sizes_.next(std::min(prompt, sizes_.largest));
+  const int few = std::min({rows, kSmallChunk, positions_});  // whose graph is quickly made
+  return activation_bytes(graph_of(StepEnd::argmax, few)) * rows / few;
 }
 
-void ModelPrograms::fit_pages() {
+void ModelPrograms::fit_pages(const MachineLimits& machine) {
   const int wanted = room_.pages;
   room_.pages = std::min(wanted, pages_for(room_.positions));
   if (room_.pages == wanted) return;
-  const Graph decode = graph_of(1, StepEnd::argmax);
-  // Each program has its own activations: the one that samples, and each size of a prompt's chunks.
-  std::int64_t reserved = activation_bytes(decode);
-  const int prompt = room_.longest_prompt > 0 ? room_.longest_prompt : positions_;
-  const int largest = room_.chunk > 0 ? 0 : std::min(back_end_.largest_chunk, positions_);
-  for (int tokens = 1; tokens <= largest && tokens / 2 < prompt; tokens *= 2) {
-    reserved += activation_bytes(graph_of(tokens, StepEnd::cache));
-  }
-  MachineLimits boundless = back_end_.machine;
+  const Graph decode = graph_of(StepEnd::argmax);
+  // Each program has its own activations: the one that samples, and some sizes of chunks.
+  const std::int64_t reserved =
+      activation_bytes(decode) + std::min(most_chunk_bytes_, 2 * expected_chunk_bytes());
+  MachineLimits boundless = machine;
   boundless.hbm_bytes = std::numeric_limits<std::int64_t>::max();
-  room_.pages = pages_that_fit(decode, compile_decode(decode, boundless).program, room_.pages,
-                               wanted, reserved, back_end_.machine);
+  room_.pages = pages_that_fit(decode, compile(decode, back_end_.schedule, boundless).program,
+                               room_.pages, wanted, reserved, machine);
 }
 
-Graph ModelPrograms::graph_of(int tokens, StepEnd end) const {
-  const bool decodes = end != StepEnd::cache;
-  const int steps = decodes ? most_steps_ : 1;
-  const int sequences = decodes ? room_.sequences + (room_.chunk > 0 ? 1 : 0) : 1;
+Graph ModelPrograms::graph_of(StepEnd end, std::optional<int> rows) const {
+  const int steps = rows ? 1 : most_steps_;
+  const int sequences = rows ? 1 : room_.sequences + (room_.chunk > 0 ? 1 : 0);
   Model model = model_;
-  model.tokens = tokens;
+  model.tokens = rows.value_or(1);
   model.token_ids.clear();
-  Graph graph = model_graph(name_, model,
-                            {.contexts = std::vector(sequences, positions_ - steps + 1),
-                             .steps = steps,
-                             .seed = seed_,
-                             .pool_pages = room_.pages + spare_pages_,
-                             .chunk = std::max(room_.chunk, 1),
-                             .routing_skew = routing_skew_},
-                            end);
+  const Batch batch{.contexts = std::vector(sequences, positions_ - steps + 1),
+                    .steps = steps,
+                    .seed = seed_,
+                    .pool_pages = room_.pages + spare_pages_,
+                    .chunk = std::max(room_.chunk, 1),
+                    .routing_skew = routing_skew_};
+  Graph graph = (rows ? prompt_graph : model_graph)(name_, model, batch, end);
   for (Value& value : graph.values) {
     if (value.kind == ValueKind::cache) value.fill = ZeroFill{};  // which takes no memory on a host
   }
-  if (decodes) add_witness(graph);
+  add_witness(graph);
   return graph;
 }
 
-Executor& ModelPrograms::executor_of(int tokens, StepEnd end) {
-  if (end == StepEnd::argmax) return *greedy_;
-  std::unique_ptr<Executor>& executor = others_[{tokens, end}];
-  if (executor != nullptr) return *executor;
-
+ModelProgram& ModelPrograms::decode_program(StepEnd end) {
+  if (end == StepEnd::argmax) return greedy_;
+  if (sampling_) return *sampling_;
   const Stopwatch stopwatch(costs_.compile_seconds);
-  const bool prompt = end == StepEnd::cache;
-  const bool wide = tokens >= kFewestWideTokens && provide_wide_weights();
-  if (executor != nullptr) return *executor;  // it was made to own those
-  Executor* owner = prompt && first_prompt_ != nullptr ? first_prompt_ : greedy_.get();
-  if (wide) owner = wide_;
-  Graph graph = graph_of(tokens, end);
-  take_panels(graph, owner->program());
-  Schedule schedule = prompt ? Schedule{} : back_end_.schedule;
-  schedule.placement = placement_as_in(owner->program(), graph);
-  const Compiled compiled = wide     ? compile_wide(graph, schedule, back_end_.machine)
-                            : prompt ? compile_chunk(graph, tokens, schedule, back_end_.machine)
-                                     : compile(graph, schedule, back_end_.machine);
-  const Names shared = shareable(graph, compiled.program, owner->program());
-  for (const Value& value : graph.values) {
-    if (must_be_shared(value) && std::ranges::count(shared, value.name) == 0) {
-      throw std::logic_error("two programs of one model lay out " + value.name + " differently");
-    }
-  }
-  executor = owner->share(compiled.program, shared);
-  if (prompt && owner == greedy_.get()) first_prompt_ = executor.get();
-  return *executor;
+  ModelProgram made =
+      compile_beside(program(), graph_of(end), back_end_.schedule, back_end_.machine);
+  made.executor = greedy_.executor->share(made.compiled.program, made.shared);
+  return sampling_.emplace(std::move(made));
 }
 
-Executor& ModelPrograms::ready_executor(int tokens, StepEnd end) {
-  Executor& executor = executor_of(tokens, end);
+ModelProgram* ModelPrograms::chunk_program(int rows, StepEnd end) {
+  if (!chunks_.contains({rows, end})) {
+    const Stopwatch stopwatch(costs_.compile_seconds);
+    std::optional<ModelProgram> made = compile_beside(program(), graph_of(end, rows),
+                                                      back_end_.prompt_schedule, back_end_.machine);
+    if (rows > kSmallChunk && made->own_bytes > most_chunk_bytes_) made.reset();
+    chunks_[{rows, end}] = std::move(made);
+  }
+  std::optional<ModelProgram>& found = chunks_[{rows, end}];
+  return found ? &*found : nullptr;
+}
+
+std::pair<int, ModelProgram*> ModelPrograms::next_launch(const Chunk& chunk, int length,
+                                                         StepEnd end) {
+  for (ChunkSizes sizes = sizes_;; sizes.largest /= 2) {
+    // A model may have no positions for the padding.
+    const int rows = std::min(sizes.next(chunk.final_length() - length), positions_ - length);
+    if (ModelProgram* found = chunk_program(rows, end)) return {rows, found};
+  }
+}
+
+void ModelPrograms::make_ready(Executor& executor) {
   const Stopwatch stopwatch(costs_.compile_seconds);
   executor.make_ready();
-  return executor;
 }
 
-void ModelPrograms::expect(const Chunk& chunk, const Sampling& sampling) {
-  for (int length = chunk.length; room_.chunk == 0 && length < chunk.final_length();) {
-    const int size = chunk_size(chunk.final_length() - length, length);
-    (void)executor_of(size, StepEnd::cache);
-    length += size;
+void ModelPrograms::expect(const Chunk& chunk, const Sampling& sampling, int steps) {
+  const StepEnd end = end_for(sampling);
+  // A single token that is left is a decode step's.
+  for (int length = chunk.length; room_.chunk == 0 && length < chunk.final_length() - 1;) {
+    const auto [rows, needed] = next_launch(chunk, length, end);
+    const Stopwatch stopwatch(costs_.compile_seconds);
+    if (resident_.has_room_for(*needed)) resident_.load(*needed, *greedy_.executor);
+    length += rows;
   }
-  if (sampling.temperature > 0) (void)executor_of(1, StepEnd::sample);
+  if (steps > 1) (void)decode_program(end);
 }
 
-bool ModelPrograms::provide_wide_weights() {
-  if (!room_.prompt_weights || std::exchange(wide_tried_, true)) return wide_ != nullptr;
-  const auto tokens = static_cast<int>(
-      std::bit_floor(static_cast<unsigned>(std::min(back_end_.largest_chunk, positions_))));
-  Graph graph = graph_of(tokens, StepEnd::cache);
-  if (!gains_from_wide_panels(program(), graph, back_end_.machine)) return false;
-  take_panels(graph, program());
-  for (const ValueId weight : linear_weights(graph)) graph.values[weight].panel_rows = 0;
-  const Schedule placed{.placement = placement_as_in(program(), graph)};
-  const Program compiled = compile_wide(graph, placed, back_end_.machine).program;
-  Names shared = shareable(graph, compiled, program());
-  if (!fit_together(program(), compiled, shared, back_end_.machine)) return false;
-  for (const ValueId weight : linear_weights(graph)) shared.push_back(graph.values[weight].name);
-  try {
-    wide_ = (others_[{tokens, StepEnd::cache}] = greedy_->share(compiled, shared)).get();
-  } catch (const DeviceError&) {
-    return false;  // others use the device's memory too, and one copy will do
-  }
-  return true;
-}
-
-/// A power of two, so that there are few programs. The last chunk is padded where that takes less
-/// time than another launch would.
-int ModelPrograms::chunk_size(int tokens_left, int length) const {
-  const auto left = static_cast<unsigned>(std::min(tokens_left, back_end_.largest_chunk));
-  const auto padded = static_cast<int>(std::bit_ceil(left));
-  const bool pads =
-      padded - tokens_left < 2 * back_end_.free_chunk && length + padded <= positions_;
-  return pads ? padded : static_cast<int>(std::bit_floor(left));
+void ModelPrograms::launch(const ModelProgram& program, int first_position, int tokens, int rows) {
+  Executor& executor = *program.executor;
+  if (!back_end_.launch_prompt) return executor.run(0, 1);
+  back_end_.launch_prompt(
+      {&program.graph, &program.compiled, &executor, first_position, tokens, rows});
 }
 
 void ModelPrograms::write_pages(Executor& executor, std::span<const Slot> slots,
@@ -291,23 +293,37 @@ void ModelPrograms::write_pages(Executor& executor, std::span<const Slot> slots,
 }
 
 // No position sees those after it, and what padding writes to the cache is written over in turn.
-int ModelPrograms::enter_chunk(const Chunk& chunk) {
-  const std::span<const int> tokens = chunk.tokens.subspan(chunk.length);
-  const int size = chunk_size(static_cast<int>(tokens.size()), chunk.length);
-  const int count = std::min(size, static_cast<int>(tokens.size()));
-  Executor& executor = ready_executor(size, StepEnd::cache);
+Entered ModelPrograms::enter_chunk(const Chunk& chunk, const Sampling& sampling, bool with_logits) {
+  const StepEnd end = end_for(sampling);
+  const auto [rows, own] = next_launch(chunk, chunk.length, end);
+  {
+    const Stopwatch stopwatch(costs_.compile_seconds);
+    resident_.load(*own, *greedy_.executor);
+  }
+  Executor& executor = *own->executor;
+  make_ready(executor);
 
   const Stopwatch stopwatch(costs_.prompt_seconds);
+  const std::span<const int> tokens = chunk.tokens.subspan(chunk.length);
+  const int count = std::min(rows, static_cast<int>(tokens.size()));
   Integers padded(tokens.begin(), tokens.begin() + count);
-  padded.resize(size, tokens[count - 1]);  // no foreign token gets a chance to overflow
+  padded.resize(rows, tokens[count - 1]);  // no foreign token gets a chance to overflow
   write_column(executor, "tokens", padded);
-  write_adapters(executor, model_.adapters.count, {}, chunk, size);
-  write_pages(executor, std::array{Slot{chunk.pages, chunk.length}}, size);
-  const Stopwatch launch(costs_.launch_seconds);
+  write_column(executor, kLastToken, {count - 1});
+  write_adapters(executor, model_.adapters.count, {}, chunk, rows);
+  write_pages(executor, std::array{Slot{chunk.pages, chunk.length}}, rows);
+  if (end == StepEnd::sample) {
+    write_sampling(executor,
+                   std::array{Slot{.length = chunk.length + count - 1, .sampling = sampling}});
+  }
+  const Stopwatch launching(costs_.launch_seconds);
   ++costs_.launches;
-  executor.run(0, 1);
-  costs_.prompt_tokens += count;
-  return count;
+  launch(*own, chunk.length, count, rows);
+  const bool last = count == std::ssize(tokens);
+  costs_.prompt_tokens += last ? count - 1 : count;
+  if (!last) return {count};
+  return {count,
+          read_next(executor, "next_tokens", {.rows = 1}, 0, with_logits || reads_all_logits_)};
 }
 
 // Without a prompt the rows still run, on spare pages: a program with fewer rows would cut its sums
@@ -326,7 +342,9 @@ void ModelPrograms::decode(std::span<const Slot> slots, const Chunk& chunk, int 
                            bool with_logits, const OnStep& on_step) {
   const bool samples =
       std::ranges::any_of(slots, [](const Slot& slot) { return slot.sampling.temperature > 0; });
-  Executor& executor = ready_executor(1, samples ? StepEnd::sample : StepEnd::argmax);
+  const ModelProgram& own = decode_program(samples ? StepEnd::sample : StepEnd::argmax);
+  Executor& executor = *own.executor;
+  make_ready(executor);
   with_logits = with_logits || reads_all_logits_;
   steps = with_logits || chunk.pages != nullptr ? 1 : std::min(steps, most_steps_);
 
@@ -341,24 +359,20 @@ void ModelPrograms::decode(std::span<const Slot> slots, const Chunk& chunk, int 
   if (samples) write_sampling(executor, slots);
   costs_.prompt_tokens += std::min(room_.chunk, chunk.final_length() - chunk.length);
 
-  const int tokens = find_tensor(executor.program(), "tokens");
-  const int logits = find_tensor(executor.program(), "logits");
-  const int witness = find_tensor(executor.program(), kWitness);
-  const int rows = room_.sequences;
-  const Stopwatch launch(costs_.launch_seconds);
+  const OnStepEnd ended = [&](int step) {
+    const NextTokens next =
+        read_next(executor, "tokens", {step + 1, 0, room_.sequences}, step, with_logits);
+    return on_step(next.tokens, next.logits);
+  };
+  const Stopwatch launching(costs_.launch_seconds);
   ++costs_.launches;
-  costs_.decode_steps += executor.run_while(0, steps, [&](int step) {
-    Integers next = read_integers(executor, tokens, {step + 1, 0, rows});
-    const std::vector<float> seen = with_logits ? read_reals(executor, logits, {0, 0, rows})
-                                                : read_reals(executor, witness, {step, 0, rows});
-    const std::size_t width = seen.size() / rows;
-    for (int row = 0; row < rows; ++row) {
-      const auto finite = [](float logit) { return std::isfinite(logit); };
-      if (!std::ranges::all_of(std::span(seen).subspan(row * width, width), finite))
-        next[row] = kNone;
-    }
-    return on_step(next, with_logits ? seen : std::span<const float>{});
-  });
+  if (steps == 1 && sequences.size() == 1 && slots.front().length == 0) {  // a whole prompt
+    launch(own, 0, 1, 1);
+    ++costs_.decode_steps;
+    ended(0);
+  } else {
+    costs_.decode_steps += executor.run_while(0, steps, ended);
+  }
 }
 
 }  // namespace vdc::generation

@@ -4,11 +4,14 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "chunk_sizes.hpp"
 #include "page_pool.hpp"
+#include "resident_programs.hpp"
 #include "vdc/compiler/compile.hpp"
 #include "vdc/generation/generator.hpp"
 
@@ -40,8 +43,18 @@ struct Chunk {
   [[nodiscard]] int final_length() const { return static_cast<int>(tokens.size()); }
 };
 
-/// Takes a step's token for each slot, or kNone where its logits are not finite, and if they were
-/// asked for, the rows of logits. Returns whether more steps are wanted.
+struct NextTokens {
+  std::vector<std::int32_t> tokens;  ///< kNone where the logits are not finite.
+  std::vector<float> logits;         ///< A row for each, if they were asked for.
+};
+
+/// What a launch of a prompt's own has done.
+struct Entered {
+  int tokens = 0;
+  NextTokens next{};  ///< If those were the last.
+};
+
+/// Takes a step's `NextTokens`, with one for each slot. Returns whether more steps are wanted.
 using OnStep = std::function<bool(std::span<const std::int32_t>, std::span<const float>)>;
 
 class ModelPrograms {
@@ -50,13 +63,12 @@ class ModelPrograms {
   ModelPrograms(ServedModel served, const GeneratorCapacity& room, BackEnd back_end,
                 const OnProgress& progress);
 
-  /// Makes all the programs that a sequence will need, so that their kernels are built side by
-  /// side.
-  void expect(const Chunk& chunk, const Sampling& sampling);
+  /// Makes the programs that a sequence will need, as far as there is room, so that their kernels
+  /// are built side by side.
+  void expect(const Chunk& chunk, const Sampling& sampling, int steps);
 
-  /// Enters the next tokens in a launch of their own. Returns how many: a number that depends on
-  /// nothing but the two lengths.
-  int enter_chunk(const Chunk& chunk);
+  /// Enters the next tokens in a launch of their own. How many depends on no other sequence.
+  Entered enter_chunk(const Chunk& chunk, const Sampling& sampling, bool with_logits);
 
   /// At most kStepsPerLaunch steps. With logits or a chunk it is one, which also enters the chunk's
   /// next `GeneratorCapacity::chunk` tokens.
@@ -68,22 +80,25 @@ class ModelPrograms {
   /// That a sequence of so many positions holds.
   [[nodiscard]] int pages_for(std::int64_t positions) const;
   [[nodiscard]] GenerationCosts& costs() { return costs_; }
-  [[nodiscard]] const Program& program() const { return greedy_->program(); }
+  [[nodiscard]] const Program& program() const { return greedy_.compiled.program; }
   [[nodiscard]] const Names& unused_weights() const { return unused_weights_; }
 
  private:
-  [[nodiscard]] Graph graph_of(int tokens, StepEnd end) const;
-  [[nodiscard]] Compiled compile_decode(const Graph& graph, const MachineLimits& machine) const;
+  /// Of a chunk of so many rows, or without them of the decode step.
+  [[nodiscard]] Graph graph_of(StepEnd end, std::optional<int> rows = {}) const;
+  /// About what the program of the longest prompt's largest chunk will hold.
+  [[nodiscard]] std::int64_t expected_chunk_bytes() const;
   /// Lowers `room_.pages` to what the memory holds.
-  void fit_pages();
+  void fit_pages(const MachineLimits& machine);
   /// Compiled when it is first needed.
-  Executor& executor_of(int tokens, StepEnd end);
-  /// The same, once a launch would start at once.
-  Executor& ready_executor(int tokens, StepEnd end);
-  /// The first call makes `wide_`, if it may and can: the program of the longest chunk, which
-  /// chooses the panels of a second copy of the weights. Returns whether there is one.
-  bool provide_wide_weights();
-  [[nodiscard]] int chunk_size(int tokens_left, int length) const;
+  ModelProgram& decode_program(StepEnd end);
+  /// Null if it is too large, and a smaller chunk will do.
+  ModelProgram* chunk_program(int rows, StepEnd end);
+  /// The rows and the program of the launch that follows so many positions of a prompt.
+  std::pair<int, ModelProgram*> next_launch(const Chunk& chunk, int length, StepEnd end);
+  /// Waits until a launch would start at once.
+  void make_ready(Executor& executor);
+  void launch(const ModelProgram& program, int first_position, int tokens, int rows);
   /// Adds the chunk's rows to `tokens`, and returns its slot.
   [[nodiscard]] Slot place_chunk(const Chunk& chunk, std::vector<std::int32_t>& tokens) const;
   /// Writes the page table, with spare pages after each sequence's own.
@@ -95,18 +110,17 @@ class ModelPrograms {
   std::uint64_t seed_;
   GeneratorCapacity room_;
   BackEnd back_end_;
+  ChunkSizes sizes_;
   int positions_;    ///< The room's, and as many more for a chunk's padding as the model allows.
   int spare_pages_;  ///< After the room's. They take what padding and empty slots write.
   int most_steps_;   ///< Of a launch.
   GenerationCosts costs_;
   Names unused_weights_;
-  std::unique_ptr<Executor> greedy_;  ///< It owns what is shared, and has chosen its layout.
-  std::map<std::pair<int, StepEnd>, std::unique_ptr<Executor>> others_;
-  // Among the others: the owners of the prompts' angles, and of
-  // `GeneratorCapacity::prompt_weights`.
-  Executor* first_prompt_ = nullptr;
-  Executor* wide_ = nullptr;
-  bool wide_tried_ = false;
+  ModelProgram greedy_;  ///< It owns what is shared, and has chosen its layout.
+  std::optional<ModelProgram> sampling_;
+  std::int64_t most_chunk_bytes_ = 0;  ///< That the program of one chunk may hold.
+  std::map<std::pair<int, StepEnd>, std::optional<ModelProgram>> chunks_;
+  ResidentPrograms resident_;
   bool reads_all_logits_ = false;  ///< Since their witness will not do.
 };
 

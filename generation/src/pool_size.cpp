@@ -9,6 +9,24 @@
 
 namespace vdc::generation {
 
+std::int64_t hbm_bytes(const Program& program, const Names& shared) {
+  std::int64_t bytes = 0;
+  for (const Tensor& tensor : program.tensors) {
+    const bool own = std::ranges::count(shared, tensor.name) == 0;
+    if (own && tensor.space != MemorySpace::host) bytes += tensor.shape.bytes();
+  }
+  return bytes;
+}
+
+std::int64_t bytes_beside_weights(const Graph& graph, const MachineLimits& machine) {
+  std::int64_t bytes = usable_memory(machine);
+  for (const Value& value : graph.values) {
+    if (value.kind != ValueKind::weight) continue;
+    bytes -= TensorShape{value.type, graph.passes(value), value.rows, value.columns, 1}.bytes();
+  }
+  return bytes;
+}
+
 // As if nothing were fused, which also leaves room for partial results.
 std::int64_t activation_bytes(const Graph& graph) {
   std::int64_t bytes = 0;
@@ -27,11 +45,8 @@ std::int64_t activation_bytes(const Graph& graph) {
 
 int pages_that_fit(const Graph& graph, const Program& decode, int fewest, int wanted,
                    std::int64_t reserved, const MachineLimits& machine) {
-  std::int64_t spare = usable_memory(machine);
+  const std::int64_t spare = usable_memory(machine) - hbm_bytes(decode);
   std::int64_t page_bytes = 0;
-  for (const Tensor& tensor : decode.tensors) {
-    if (tensor.space != MemorySpace::host) spare -= tensor.shape.bytes();
-  }
   for (const Value& value : graph.values) {
     if (value.kind != ValueKind::cache) continue;
     const Tensor& tensor = decode.tensors[find_tensor(decode, value.name)];

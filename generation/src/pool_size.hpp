@@ -1,11 +1,18 @@
-// How many pages of the cache a GPU's memory holds.
+// How many pages of the cache a GPU's memory holds, beside the weights and the activations.
 #pragma once
 
 #include <cstdint>
 
 #include "vdc/compiler/compile.hpp"
+#include "vdc/support/names.hpp"
 
 namespace vdc::generation {
+
+/// Of its tensors, but for those that are `shared`.
+[[nodiscard]] std::int64_t hbm_bytes(const Program& program, const Names& shared = {});
+
+/// What the model's weights leave of the usable memory. Negative if they exceed it.
+[[nodiscard]] std::int64_t bytes_beside_weights(const Graph& graph, const MachineLimits& machine);
 
 /// About what a program of this model's graph takes beside its weights and its cache.
 [[nodiscard]] std::int64_t activation_bytes(const Graph& graph);

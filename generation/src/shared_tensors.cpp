@@ -2,7 +2,9 @@
 #include "shared_tensors.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
+#include "pool_size.hpp"
 #include "vdc/isa/tensor_io.hpp"
 
 namespace vdc::generation {
@@ -12,7 +14,10 @@ const TensorShape& shape_in(const Program& program, const Value& value) {
   return program.tensors[find_tensor(program, value.name)].shape;
 }
 
-}  // namespace
+/// Whether all programs of a model must use one copy of it.
+bool must_be_shared(const Value& value) {
+  return value.kind == ValueKind::weight || value.kind == ValueKind::cache;
+}
 
 void take_panels(Graph& graph, const Program& owner) {
   for (Value& value : graph.values) {
@@ -20,17 +25,8 @@ void take_panels(Graph& graph, const Program& owner) {
   }
 }
 
-bool fit_together(const Program& owner, const Program& other, const Names& shared,
-                  const MachineLimits& machine) {
-  constexpr double kMostShare = 0.85;  // shorter chunks have activations too
-  std::int64_t bytes = 0;
-  for (const Tensor& tensor : owner.tensors) bytes += tensor.shape.bytes();
-  for (const Tensor& tensor : other.tensors) {
-    if (std::ranges::count(shared, tensor.name) == 0) bytes += tensor.shape.bytes();
-  }
-  return static_cast<double>(bytes) <= kMostShare * static_cast<double>(machine.hbm_bytes);
-}
-
+/// Rules that put each weight and cache where the owner has it, and cut it there, so that the two
+/// programs can share all its parts.
 std::vector<PlacementRule> placement_as_in(const Program& owner, const Graph& graph) {
   std::vector<PlacementRule> rules;
   for (const Value& value : graph.values) {
@@ -43,6 +39,7 @@ std::vector<PlacementRule> placement_as_in(const Program& owner, const Graph& gr
   return rules;
 }
 
+/// Weights, caches and angles, where both programs lay them out alike.
 Names shareable(const Graph& graph, const Program& program, const Program& owner) {
   Names names;
   for (const Value& value : graph.values) {
@@ -52,6 +49,23 @@ Names shareable(const Graph& graph, const Program& program, const Program& owner
     if (shape_in(program, value).rows < value.rows) names.push_back(value.name + ".host");
   }
   return names;
+}
+
+}  // namespace
+
+ModelProgram compile_beside(const Program& owner, Graph graph, Schedule schedule,
+                            const MachineLimits& machine) {
+  take_panels(graph, owner);
+  schedule.placement = placement_as_in(owner, graph);
+  Compiled compiled = compile(graph, schedule, machine);
+  Names shared = shareable(graph, compiled.program, owner);
+  for (const Value& value : graph.values) {
+    if (must_be_shared(value) && std::ranges::count(shared, value.name) == 0) {
+      throw std::logic_error("two programs of one model lay out " + value.name + " differently");
+    }
+  }
+  const std::int64_t own_bytes = hbm_bytes(compiled.program, shared);
+  return {std::move(graph), std::move(compiled), std::move(shared), own_bytes};
 }
 
 }  // namespace vdc::generation

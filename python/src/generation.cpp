@@ -5,6 +5,7 @@
 #include "binding.hpp"
 #include "vdc/analysis/decoding.hpp"
 #include "vdc/analysis/launch.hpp"
+#include "vdc/support/input_files.hpp"
 
 namespace vdc::python {
 namespace {
@@ -30,14 +31,19 @@ void advance(Generator& generator, nb::list tokens, const std::function<bool()>&
   });
 }
 
-/// The result and why its check failed, or None for a workload without requests.
+/// The result and why its check failed, or None for a workload that is a single step.
 std::optional<std::pair<std::string, std::optional<std::string>>> serve_if_requested(
     const JobRequest& request, const LaunchOptions& options) {
-  Names notes;  // without requests, the caller configures again and would repeat them
+  const FileGuard guard;
+  Names notes;  // for a single step, the caller configures again and would repeat them
   const Configuration configuration =
       configure(request, [&](const std::string& text) { notes.push_back(text); });
-  if (!has_requests(configuration)) return std::nullopt;
+  if (!has_requests(configuration) && !has_prefill(configuration)) return std::nullopt;
   for (const std::string& text : notes) note(text);
+  if (has_prefill(configuration)) {
+    const PromptResult result = time_prompt(configuration, request.purpose, options, note);
+    return std::pair{json_of(result).compact(), result.failure()};
+  }
   const ServingResult result = serve_workload(configuration, request.purpose, options, note);
   return std::pair{json_of(result).compact(), result.failure()};
 }
@@ -96,8 +102,7 @@ void bind_generation(nb::module_& module) {
       .def_rw("ignore_eos", &Decoding::ignore_eos)
       .def_rw("logits", &Decoding::logits)
       .def_rw("adapters", &Decoding::adapters);
-  nb::class_<GeneratorCapacity>(module, "GeneratorCapacity")
-      .def(nb::init<int, int, int, int, bool>());
+  nb::class_<GeneratorCapacity>(module, "GeneratorCapacity").def(nb::init<int, int, int, int>());
   module.attr("default_positions") = GeneratorCapacity{}.positions;
   const nb::class_<ModelSetup> opaque(module, "ModelSetup");
   nb::class_<Generator>(module, "Generator")

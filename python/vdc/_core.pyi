@@ -108,9 +108,7 @@ class Decoding:
     adapters: list[int]
 
 class GeneratorCapacity:
-    def __init__(
-        self, sequences: int, positions: int, pages: int, chunk: int, prompt_weights: bool, /
-    ) -> None: ...
+    def __init__(self, sequences: int, positions: int, pages: int, chunk: int, /) -> None: ...
 
 class ModelSetup: ...
 

@@ -77,7 +77,7 @@ class Model:
 
     It decodes `batch` sequences at once, each of at most `positions` tokens with its prompt, in a
     cache of `pages` pages (0 for enough). With `chunk`, so many tokens of a prompt share each step
-    with decoding. `prompt_weights` allows a second copy of the weights, for faster long prompts.
+    with decoding. `prompt_weights` has no effect: there is one copy of the weights.
     `adapters` are PEFT folders, among which a prompt chooses by the option `adapter`.
     Calls from several threads take turns. By default, progress shows if standard error is a
     terminal.
@@ -107,7 +107,6 @@ class Model:
             whole("positions", positions, 1),
             whole("pages", pages),
             whole("chunk", chunk),
-            bool(prompt_weights),
         )
         folder = hub.locate(model, revision, weights=True, text=True)
         if isinstance(adapters, str | os.PathLike):

@@ -9,7 +9,18 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from . import _core, hub
-from ._requests import Backend, Document, Options, Path, Source, purpose_of, request, require
+from ._requests import (
+    Backend,
+    Document,
+    Options,
+    Path,
+    Source,
+    purpose_of,
+    request,
+    require,
+    settings_in,
+    whole,
+)
 from .errors import InputError, ProgramError
 from .graph import Value
 from .results import Result, RunResult, SimulationResult, parse
@@ -135,11 +146,16 @@ def check(workload: Source, **options: Unpack[Options]) -> Result:
 def simulate(
     workload: Source,
     *,
+    prefill: int | None = None,
     trace: Trace | Path | None = None,
     verify: bool = True,
     **options: Unpack[Options],
 ) -> SimulationResult:
-    """`compile`, then `Program.simulate`. A workload that has requests is served instead."""
+    """`compile`, then `Program.simulate`. A workload that has requests is served instead.
+
+    With `prefill`, it times a model's prompt of so many tokens, up to its first new token.
+    """
+    options = _with_prefill(options, prefill)
     if served := _serve(_core.Purpose.simulate, workload, options, _launch(trace, verify)):
         return SimulationResult(served)
     return _compile(_core.Purpose.simulate, workload, options).simulate(trace=trace, verify=verify)
@@ -151,12 +167,17 @@ def run(
     *,
     random_rest: bool = False,
     backend: Backend = "gpu",
+    prefill: int | None = None,
     check: bool = False,
     trace: Trace | Path | None = None,
     verify: bool = True,
     **options: Unpack[Options],
 ) -> RunResult:
-    """`compile`, then `Program.run`. A workload that has requests is served instead."""
+    """`compile`, then `Program.run`. A workload that has requests is served instead.
+
+    With `prefill`, it times a model's prompt of so many tokens, up to its first new token.
+    """
+    options = _with_prefill(options, prefill)
     launch = _launch(trace, verify, check, inputs)
     if served := _serve(purpose_of(backend), workload, options, launch):
         result = RunResult(served)
@@ -168,10 +189,17 @@ def run(
     )
 
 
+def _with_prefill(options: Options, prefill: int | None) -> Options:
+    if prefill is None:
+        return options
+    settings = {**settings_in(options), "workload.prefill": whole("prefill", prefill, 1)}
+    return {**options, "settings": settings}
+
+
 def _serve(
     purpose: _core.Purpose, workload: Source, options: Options, launch: _core.LaunchOptions
 ) -> Result | None:
-    """None for a workload without requests."""
+    """None for a workload that is a single step: without requests or prefill."""
     if isinstance(workload, Program):
         return None
     with request(purpose, workload, options) as asked:

@@ -14,82 +14,38 @@ namespace {
 
 using testing::check_refused;
 
-BackEnd reference(int largest_chunk = 64, int free_chunk = 1) {
+BackEnd reference(int largest_chunk = 64, int chunk_step = 1) {
   return {[](const Program& program) { return make_reference_executor(program, 0); },
           {.sms = 5},
           {},
           largest_chunk,
-          free_chunk};
+          chunk_step};
 }
 
 TEST_CASE("a sequence's tokens depend on neither its neighbours, its slot nor its pages") {
   check_sequences_are_independent(reference(64, 16));
 }
 
-TEST_CASE("a long prompt gives the same logits on a second copy of the weights") {
-  check_prompt_weights(reference());
-}
-
-/// Counts the tensors that `share` is asked to lay out anew, or fails as a full device would.
-class WatchedExecutor final : public Executor {
- public:
-  WatchedExecutor(const Program& program, int& copies, bool full)
-      : inner_(make_reference_executor(program, 0)), copies_(&copies), full_(full) {}
-
-  [[nodiscard]] const Program& program() const override { return inner_->program(); }
-  void run(int first_step, int steps) override { inner_->run(first_step, steps); }
-  void read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const override {
-    inner_->read_bytes(tensor, offset, out);
-  }
-  void write_bytes(int tensor, std::int64_t offset, std::span<const std::byte> in) override {
-    inner_->write_bytes(tensor, offset, in);
-  }
-  std::unique_ptr<Executor> share(const Program& other,
-                                  std::span<const std::string> tensors) override {
-    for (const std::string& name : tensors) {
-      const auto shape = [&](const Program& of) { return of.tensors[find_tensor(of, name)].shape; };
-      if (shape(other) == shape(program())) continue;
-      if (full_) throw DeviceError("too little GPU memory");
-      ++*copies_;
-    }
-    return inner_->share(other, tensors);
-  }
-
- private:
-  std::unique_ptr<Executor> inner_;
-  int* copies_;
-  bool full_;
-};
-
-TEST_CASE("the second copy is made only where there is room for it") {
-  const auto copies_made = [](std::int64_t hbm_bytes, bool full) {
-    int copies = 0;
-    BackEnd back_end = reference();
-    back_end.machine.hbm_bytes = hbm_bytes;
-    back_end.make_executor = [&](const Program& program) {
-      return std::make_unique<WatchedExecutor>(program, copies, full);
-    };
-    check_prompt_weights(back_end);
-    return copies;
-  };
-  CHECK(copies_made(1 << 30, false) > 0);
-  // The weights twice would fit the larger, but not with the prompt's activations.
-  for (const int hbm_bytes : {2'500'000, 3'500'000}) CHECK(copies_made(hbm_bytes, false) == 0);
-  CHECK(copies_made(1 << 30, true) == 0);
+TEST_CASE("a long prompt gives the same logits in long chunks as in short ones") {
+  check_long_chunks_agree_with_short(reference());
 }
 
 TEST_CASE("prompts and decoding share a checkpoint that lies partly in host memory") {
   BackEnd placed = reference();
   placed.schedule = {.host_share = 0.3, .placement = {{"*.cache", 1}}};
   BackEnd spilled = reference();
-  spilled.machine.hbm_bytes = 1'700'000;
+  spilled.machine.hbm_bytes = 1'000'000;
   spilled.make_executor = [](const Program& program) {
     CHECK(program.demand.host_bytes > 100'000);
     return make_reference_executor(program, 0);
   };
-  const auto expected = check_prompt_weights(reference());
-  CHECK(check_prompt_weights(placed) == expected);
-  CHECK(check_prompt_weights(spilled) == expected);
+  const auto logits = [](const BackEnd& back_end) {
+    Generator generator(wide_model(), {.positions = 800}, back_end);
+    return first_logits(generator, counting(790));
+  };
+  const auto expected = logits(reference());
+  CHECK(logits(placed) == expected);
+  CHECK(logits(spilled) == expected);
 }
 
 TEST_CASE("a prompt keeps products apart that decoding has laid out for different blocks") {
@@ -144,7 +100,7 @@ TEST_CASE("a sequence that is submitted during a launch joins at the next step")
       return true;
     });
   }
-  CHECK(order == std::vector{0, 0, 0, 1, 0, 1, 0});
+  CHECK(order == std::vector{0, 0, 1, 0, 1, 0, 0});  // its prompt's launch gives its first token
 }
 
 TEST_CASE("500 requests each get the tokens that they get alone, and no page leaks") {

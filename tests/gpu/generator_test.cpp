@@ -38,8 +38,8 @@ TEST_CASE("the device's time of all launches adds up over executors that share")
   CHECK(first->launched_us() > 0);
 }
 
-TEST_CASE("a long prompt gives the same logits on a second copy of the weights") {
-  check_prompt_weights(on_gpu());
+TEST_CASE("a long prompt gives the same logits in long chunks as in short ones") {
+  check_long_chunks_agree_with_short(on_gpu());
 }
 
 TEST_CASE("a launch ends at a stop token, on request or on an exception, and loses nothing") {

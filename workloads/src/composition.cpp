@@ -177,6 +177,9 @@ class Reader {
     Workload workload = read_workload(entry);
     if (workload.requests)
       entry.fail("a program of a launch is one step, and cannot have requests");
+    if (workload.prefill > 0) {
+      entry.fail("a program of a launch is one step; for a prompt, set tokens in place of prefill");
+    }
     Member member{name, std::move(workload.graph), *common_};
     YamlNode printed = YamlNode::mapping();
     if (const YamlNode* sms = entry.find("sms")) {

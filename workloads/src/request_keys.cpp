@@ -80,7 +80,7 @@ std::vector<Parameter> parameters(RequestKeys& keys) {
       {"requests.chunk", &keys.chunk, kNone, Range{0, kMaxChunk},
        "Prompt tokens that share each step with decoding; with 0, prompts have their own launches"},
       {"requests.prompt_weights", &keys.prompt_weights, kNone, Range{},
-       "Allow a second copy of the weights, laid out for long prompts"},
+       "Has no effect: prompts and decoding share one copy of the weights"},
       {"requests.tolerance", &keys.tolerance, kNone, Range{0, 1},
        "A simulated step stands for those whose lengths change its bytes by at most this share"},
   };
@@ -121,8 +121,7 @@ std::optional<Requests> make_requests(const std::string& name, const RequestKeys
                     .room = {.sequences = static_cast<int>(batch.contexts.size()),
                              .positions = 1,
                              .pages = keys.pages,
-                             .chunk = keys.chunk,
-                             .prompt_weights = keys.prompt_weights},
+                             .chunk = keys.chunk},
                     .tolerance = keys.tolerance};
   std::int64_t most = most_positions(model);
   const int window = widest_window(model);

@@ -118,6 +118,9 @@ const Names& graph_keys() {
 
 Workload load_graph(const YamlNode& document, const fs::path& path, Run run,
                     const std::vector<Setting>& settings) {
+  if (std::ranges::count(settings, "workload.prefill", &Setting::key) > 0) {
+    throw InputError(run.name + " is a graph, and has no prompt; prefill is for a language model");
+  }
   const Parameters all = parameters(run);
   all.read(document, graph_keys());
   anchor(run.routing_file, path);
@@ -152,6 +155,29 @@ Model read_named_config(const YamlNode& named, const fs::path& path) {
   }
 }
 
+/// A prompt is one sequence from position 0 up to its first new token.
+void check_prefill(int prefill, const Run& run, const Model& model, bool has_requests,
+                   const std::vector<Setting>& settings) {
+  const auto refuse = [&](bool given, std::string_view what) {
+    if (!given) return;
+    throw InputError(fmt::format(
+        "{}: prefill excludes {}, since it times one random prompt up to its first new token",
+        run.name, what));
+  };
+  const bool sets_context = std::ranges::count(settings, "workload.context", &Setting::key) > 0;
+  refuse(has_requests, "requests");
+  refuse(sets_context || run.context != Run{}.context, "context");
+  refuse(run.batch != 1, "a batch");
+  refuse(run.steps != 1, "further steps");
+  refuse(model.tokens != 1, "tokens");
+  refuse(!model.token_ids.empty(), "token_ids");
+  refuse(!run.routing_file.empty(), "routing.file");
+  if (prefill > most_positions(model)) {
+    throw InputError(fmt::format("{}: prefill is {}; the model has {} positions", run.name, prefill,
+                                 most_positions(model)));
+  }
+}
+
 Workload load_model(const YamlNode& document, const fs::path& path, Run run,
                     const std::vector<Setting>& settings) {
   Model model;
@@ -164,7 +190,14 @@ Workload load_model(const YamlNode& document, const fs::path& path, Run run,
        {},
        "A checkpoint: a folder, a safetensors file or an index; empty for random weights"});
   for (const Parameter& parameter : parameters(model).all) all.all.push_back(parameter);
-  const Parameters without_requests = all;
+  Parameters printed = all;
+  int prefill = 0;
+  const Parameter prefill_key{"prefill",
+                              &prefill,
+                              Measure::none,
+                              {0, kMaxPositions},
+                              "The tokens of a prompt to time, in place of a decode step"};
+  all.all.push_back(prefill_key);
   RequestKeys request_keys;
   for (const Parameter& parameter : parameters(request_keys)) all.all.push_back(parameter);
 
@@ -192,22 +225,29 @@ Workload load_model(const YamlNode& document, const fs::path& path, Run run,
   if (document.find("weights") != nullptr) anchor(weights, path);
   anchor(run.routing_file, path);
   for (std::string& folder : model.adapters.folders) anchor(folder, path);
-  const Batch batch = settle(run, all, settings);
+  Batch batch = settle(run, all, settings);
   weights = absolute_or_empty(weights);
   for (std::string& folder : model.adapters.folders) folder = absolute_or_empty(folder);
   describe_adapters(model);
   const YamlNode* list = find_request_list(document);
+  if (prefill > 0) {
+    check_prefill(prefill, run, model, list != nullptr || request_keys != RequestKeys{}, settings);
+    printed.all.push_back(prefill_key);
+    batch.contexts = {1};
+  }
   std::optional<Requests> requests = make_requests(run.name, request_keys, list, model, batch);
+  if (requests) std::ranges::copy(parameters(request_keys), std::back_inserter(printed.all));
   if (requests && !run.routing_file.empty()) {
     throw InputError(run.name +
                      ": routing.file is for a single step; with requests, set routing.skew");
   }
-  Workload workload = requests
-                          ? finish(fullest_step(run.name, requests->room, model, batch), run, all)
-                          : finish(model_graph(run.name, model, batch), run, without_requests);
+  Workload workload = finish(requests ? fullest_step(run.name, requests->room, model, batch)
+                                      : model_graph(run.name, model, batch),
+                             run, printed);
   if (list != nullptr) workload.configuration.set(kRequestListKey, *list);
   workload.parameters = all.describe();
   workload.requests = std::move(requests);
+  workload.prefill = prefill;
   workload.model = model;
   workload.weights = weights;
   return workload;

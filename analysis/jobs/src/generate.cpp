@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void refuse_shape_of_step(const std::vector<Setting>& settings) {
-  for (const char* key : {"batch", "context", "steps", "seed", "tokens", "token_ids"}) {
+  for (const char* key : {"batch", "context", "steps", "seed", "tokens", "token_ids", "prefill"}) {
     const std::string name = std::string("workload.") + key;
     if (std::ranges::count(settings, name, &Setting::key) == 0) continue;
     throw InputError(
@@ -91,6 +91,9 @@ ModelSetup configure_model(JobRequest request, bool random_weights, const Notify
   });
   if (sets_requests || configuration_section(parse_yaml(file), "workload").find("requests")) {
     throw InputError("a workload's requests are for 'vdc sim' and 'vdc run'; here prompts decide");
+  }
+  if (configuration_section(parse_yaml(file), "workload").find("prefill")) {
+    throw InputError("a workload's prefill is for 'vdc sim' and 'vdc run'; here prompts decide");
   }
   request.settings.push_back({"workload.context", "1"});  // which every model has room for
   Configuration configuration = configure(request, notify);
@@ -250,9 +253,8 @@ Json json_of(const ModelSetup& setup, const Generator& generator, const Generate
        {"prompt_us", costs.prompt_seconds * 1e6},
        {"decode_steps", costs.decode_steps}});
   if (const auto failure = failure_of(generated)) object.set("error", *failure);
-  if (costs.decode_steps > 0) {
-    object.set("time_us", costs.decode_seconds * 1e6 / static_cast<double>(costs.decode_steps));
-  }
+  const auto steps = static_cast<double>(std::max<std::int64_t>(costs.decode_steps, 1));
+  object.set("time_us", costs.decode_seconds * 1e6 / steps);
   return object;
 }
 

@@ -98,6 +98,7 @@ Configuration configure_workload(const JobRequest& request, const TextFile& file
 /// Why a setting would do nothing to a `.vdc` program, or null if it applies.
 const char* why_pointless(const Setting& setting, Purpose purpose) {
   if (setting.key.starts_with("machine.")) return nullptr;
+  if (setting.key == "workload.prefill") return "that is for a language model";
   if (setting.key == "workload.steps") {
     return purpose == Purpose::compile ? "this command launches none of its steps" : nullptr;
   }
@@ -192,13 +193,13 @@ std::string format_configuration(const Configuration& configuration) {
   document.set("format", YamlNode::plain("1"));
   document.set("machine", sim::parameters(machine).to_yaml());
   if (configuration.workload) {
-    // Requests take several programs, and the compiler chooses for each.
+    // Requests and prefill take several programs, and the compiler chooses for each.
     const Workload& workload = *configuration.workload;
     const Schedule& given = configuration.schedule;
-    document.set(
-        "schedule",
-        to_yaml(workload.requests ? given
-                                  : compile(workload.graph, given, machine.limits).schedule));
+    document.set("schedule",
+                 to_yaml(workload.requests || workload.prefill > 0
+                             ? given
+                             : compile(workload.graph, given, machine.limits).schedule));
     document.set("workload", configuration.workload->configuration);
   } else if (configuration.composition) {
     document.set("schedule", to_yaml(configuration.schedule));
@@ -221,6 +222,7 @@ Job make_job(Configuration configuration) {
   job.steps = configuration.steps;
   job.seed = static_cast<std::uint64_t>(configuration.seed);
   if (configuration.workload) {
+    if (configuration.workload->prefill > 0) throw InputError(kPrefillIsNoStep);
     job.weights = configuration.workload->weights;
     job.adapters = configuration.workload->adapters();
     job.graph = std::move(configuration.workload->graph);

@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "check_values.hpp"
 #include "job_tensors.hpp"
+#include "loaded_run.hpp"
 #include "routed_demand.hpp"
 #include "vdc/analysis/back_ends.hpp"
 #include "vdc/analysis/launch_timing.hpp"
@@ -50,13 +52,9 @@ bool is_idempotent(const Job& job) {
   return !program_size(job.program()).uses.contains(Opcode::accumulate);
 }
 
-double floor_us(const Job& job, const GpuSession& session) {
-  sim::Machine measured;
-  measured.limits = session.device.limits;
-  measured.hbm.bandwidth = session.read_bandwidth;
-  measured.host.bandwidth = session.host_bandwidth;
-  measured.compute.peak = session.device.peak_flops / session.device.limits.sms;
-  return sim::floor_us(demand_as_routed(job, *session.executor), measured, 0, job.steps);
+/// Of a budget, for a launch that is one of several.
+LaunchBudget part_of(LaunchBudget budget, double share) {
+  return {static_cast<int>(std::ceil(budget.launches * share)), budget.seconds * share};
 }
 
 /// Throws unless the outputs are still those of the first launch. Returns false if they need not
@@ -95,15 +93,28 @@ std::optional<std::string> RunResult::failure() const {
   return describe(*check);
 }
 
+double measured_floor_us(const Demand& demand, const GpuSession& session, int steps) {
+  sim::Machine measured;
+  measured.limits = session.device.limits;
+  measured.hbm.bandwidth = session.read_bandwidth;
+  measured.host.bandwidth = session.host_bandwidth;
+  measured.compute.peak = session.device.peak_flops / session.device.limits.sms;
+  return sim::floor_us(demand, measured, 0, steps);
+}
+
 RunResult run_on_cpu(const Job& job, bool check, const Notify& notify) {
   const InputUploads inputs = input_uploads(job, notify);
   const std::unique_ptr<Executor> executor = make_reference_executor(job.program(), job.seed);
   upload(*executor, inputs.uploads);
+  return run_loaded_on_cpu(job, *executor, inputs, check, notify);
+}
+
+RunResult run_loaded_on_cpu(const Job& job, Executor& executor, const InputUploads& inputs,
+                            bool check, const Notify& notify) {
   const ProgressTimer clock;
-  executor->run(0, job.steps);
+  executor.run(0, job.steps);
   const double seconds = clock.seconds();
-  RunResult result =
-      inspect_first_launch(job, inputs, *executor, check && !job.assembled(), notify);
+  RunResult result = inspect_first_launch(job, inputs, executor, check && !job.assembled(), notify);
   if (check && job.assembled()) {
     result.check.emplace().why_none =
         "a .vdc program has no graph, and the CPU is itself the reference; check its workload, or "
@@ -134,14 +145,23 @@ RunResult run_in_session(const Job& job, const GpuSession& session, bool check,
   if (!listeners.empty() || !job.members.empty()) executor.build_ahead(gpu::Build::traced);
   const InputUploads inputs = input_uploads(job, notify);
   upload(executor, inputs.uploads);
+  return run_loaded_on_gpu(job, session, executor, inputs, check, listeners, {}, notify);
+}
+
+RunResult run_loaded_on_gpu(const Job& job, const GpuSession& session, gpu::GpuExecutor& executor,
+                            const InputUploads& inputs, bool check,
+                            const std::vector<Listener*>& listeners, TimingShare share,
+                            const Notify& notify) {
   executor.run(0, job.steps);
   RunResult result = inspect_first_launch(job, inputs, executor, check, notify);
 
-  const LaunchTimes times = time_launches(executor, job.steps, kWarmUp, kTiming);
+  const LaunchTimes times =
+      time_launches(executor, job.steps, share.warm ? LaunchBudget{0} : kWarmUp,
+                    part_of(kTiming, share.of_budget));
   result.time_us = times.median_us();
   result.gpu = {.device = session.device.name,
                 .read_bandwidth = session.read_bandwidth,
-                .floor_us = floor_us(job, session),
+                .floor_us = measured_floor_us(demand_as_routed(job, executor), session, job.steps),
                 .timed_runs = static_cast<int>(times.step_us.size()),
                 .fastest_us = times.step_us.front(),
                 .slowest_us = times.step_us.back()};

@@ -62,7 +62,7 @@ Caveats caveats_of(Program decode, const SimulatedLaunches& launches) {
   Names outside = outside_validated_range(decode, machine);
   outside.insert(outside.begin(), "requests are in no validated case");
   return {sim::is_calibrated_for(machine, decode), std::move(outside),
-          excess_over_hbm(static_cast<double>(launches.held_bytes), machine.limits)};
+          excess_over_hbm(static_cast<double>(launches.most_held_bytes), machine.limits)};
 }
 
 /// Requests that agree with themselves might still be wrong alike.

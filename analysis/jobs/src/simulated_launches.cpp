@@ -7,6 +7,7 @@
 #include <set>
 
 #include "vdc/analysis/back_ends.hpp"
+#include "vdc/analysis/program_facts.hpp"
 #include "vdc/isa/tensor_io.hpp"
 #include "vdc/isa/verify.hpp"
 
@@ -14,13 +15,6 @@ namespace vdc {
 namespace {
 
 using Lengths = std::vector<std::int32_t>;
-
-struct TimedStep {
-  Lengths lengths;  ///< In order of size, but for a chunk's, which is last.
-  double seconds = 0;
-  double launch_seconds = 0;
-  std::int64_t host_bytes = 0;
-};
 
 std::int64_t hbm_bytes(const Tensor& tensor) {
   return tensor.space == MemorySpace::host ? 0 : tensor.shape.bytes();
@@ -32,6 +26,11 @@ int tensor_with(const Program& program) {
     return std::holds_alternative<Role>(tensor.role);
   });
   return static_cast<int>(found - program.tensors.begin());
+}
+
+Lengths read_whole(const Executor& executor, int tensor) {
+  return read_integers(executor, tensor,
+                       {.rows = executor.program().tensors.at(tensor).shape.rows});
 }
 
 /// Of one position in all KV caches, which are the tensors that are loaded through a page table.
@@ -54,9 +53,14 @@ double position_bytes(const Program& program) {
 
 class TimingExecutor final : public Executor {
  public:
-  TimingExecutor(Program program, SimulatedLaunches& launches)
-      : program_(std::move(program)), launches_(&launches) {
-    for (const Tensor& tensor : program_.tensors) launches.held_bytes += hbm_bytes(tensor);
+  TimingExecutor(Program program, SimulatedLaunches& launches, std::int64_t shared_bytes = 0)
+      : program_(std::move(program)),
+        launches_(&launches),
+        timed_(&launches.timed[program_hash(program_)]),
+        own_bytes_(-shared_bytes) {
+    for (const Tensor& tensor : program_.tensors) own_bytes_ += hbm_bytes(tensor);
+    launches.held_bytes += own_bytes_;
+    launches.most_held_bytes = std::max(launches.most_held_bytes, launches.held_bytes);
     const Tensor& lengths = program_.tensors.at(lengths_);
     const auto& role = std::get<LengthsRole>(lengths.role);
     const int sequences = lengths.shape.rows;
@@ -68,6 +72,12 @@ class TimingExecutor final : public Executor {
     leeway_ = launches.tolerance * static_cast<double>(program_.demand.weight_bytes) /
               position_bytes(program_);
   }
+
+  TimingExecutor(const TimingExecutor&) = delete;
+  TimingExecutor(TimingExecutor&&) = delete;
+  TimingExecutor& operator=(const TimingExecutor&) = delete;
+  TimingExecutor& operator=(TimingExecutor&&) = delete;
+  ~TimingExecutor() override { launches_->held_bytes -= own_bytes_; }
 
   [[nodiscard]] const Program& program() const override { return program_; }
 
@@ -88,13 +98,14 @@ class TimingExecutor final : public Executor {
 
   [[nodiscard]] std::unique_ptr<Executor> share(const Program& other,
                                                 std::span<const std::string> tensors) override {
+    std::int64_t shared_bytes = 0;
     for (int id = 0; const int own : match_shared(program_, other, tensors)) {
       const Tensor& tensor = other.tensors[id++];
       if (own != kNone && program_.tensors[own].shape == tensor.shape) {
-        launches_->held_bytes -= hbm_bytes(tensor);
+        shared_bytes += hbm_bytes(tensor);
       }
     }
-    return std::make_unique<TimingExecutor>(other, *launches_);
+    return std::make_unique<TimingExecutor>(other, *launches_, shared_bytes);
   }
 
   void read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const override {
@@ -110,10 +121,6 @@ class TimingExecutor final : public Executor {
   }
 
  private:
-  [[nodiscard]] Lengths read(int tensor) const {
-    return read_integers(*this, tensor, {.rows = program_.tensors.at(tensor).shape.rows});
-  }
-
   /// In positions that are read.
   [[nodiscard]] double distance(const Lengths& a, const Lengths& b) const {
     double sum = (passes_of_last_ - 1.0) * std::abs(a.back() - b.back());
@@ -122,39 +129,42 @@ class TimingExecutor final : public Executor {
   }
 
   const TimedStep& time_of(int step) {
-    Lengths lengths = read(lengths_);
+    Lengths lengths = read_whole(*this, lengths_);
     for (std::int32_t& length : lengths) length += step;
     if (launches_->tolerance > 0) std::sort(lengths.begin(), lengths.begin() + in_order_);
     const auto nearest = std::ranges::min_element(
-        timed_, {}, [&](const TimedStep& other) { return distance(other.lengths, lengths); });
-    if (nearest != timed_.end() && distance(nearest->lengths, lengths) <= leeway_) return *nearest;
+        *timed_, {}, [&](const TimedStep& other) { return distance(other.lengths, lengths); });
+    if (nearest != timed_->end() && distance(nearest->lengths, lengths) <= leeway_) return *nearest;
 
-    // The simulator reads an i32 tensor's fill.
-    for (const int tensor : {lengths_, pages_}) {
-      const Lengths values = read(tensor);
-      program_.tensors[tensor].fill = ListFill{{values.begin(), values.end()}};
-    }
+    take_lengths_and_pages(program_, *this);
     const sim::Result result =
         back_ends::simulate(program_, launches_->machine, {.first_step = step});
     ++launches_->simulated_steps;
     const double launch_us = result.statistics.launch_us;
-    return timed_.emplace_back(TimedStep{std::move(lengths), (result.time_us - launch_us) * 1e-6,
-                                         launch_us * 1e-6, result.host_bytes});
+    return timed_->emplace_back(TimedStep{std::move(lengths), (result.time_us - launch_us) * 1e-6,
+                                          launch_us * 1e-6, result.host_bytes});
   }
 
   Program program_;
   SimulatedLaunches* launches_;
+  std::vector<TimedStep>* timed_;
+  std::int64_t own_bytes_;
   int lengths_ = tensor_with<LengthsRole>(program_);
-  int pages_ = tensor_with<PagesRole>(program_);
   std::function<void(int, int)> check_inputs_ = make_input_checker(*this);
   int passes_of_last_ = 1;  ///< Through the last sequence's cache.
   int in_order_ = 0;        ///< The sequences that decode.
   double leeway_ = 0;       ///< The `distance` that the tolerance allows.
   std::map<int, std::vector<std::byte>> written_;
-  std::vector<TimedStep> timed_;
 };
 
 }  // namespace
+
+void take_lengths_and_pages(Program& program, const Executor& executor) {
+  for (const int tensor : {tensor_with<LengthsRole>(program), tensor_with<PagesRole>(program)}) {
+    const Lengths values = read_whole(executor, tensor);
+    program.tensors[tensor].fill = ListFill{{values.begin(), values.end()}};
+  }
+}
 
 std::unique_ptr<Executor> make_timing_executor(Program program, SimulatedLaunches& launches) {
   return std::make_unique<TimingExecutor>(std::move(program), launches);

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "trace_file.hpp"
 #include "vdc/analysis/results.hpp"
 #include "vdc/isa/verify.hpp"
@@ -18,6 +20,13 @@ void verify_as_asked(const Job& job, const LaunchOptions& options, const Notify&
   for (const std::string& what : result.assumptions) notify("the verifier assumes that " + what);
 }
 
+void refuse_trace_on_cpu(Purpose purpose, const TraceRequest& trace) {
+  if (purpose != Purpose::run_on_cpu || trace.empty()) return;
+  throw InputError(
+      fmt::format("{} excludes --backend cpu, which keeps no time; 'vdc sim' traces without a GPU",
+                  trace.report ? "--report" : "--trace"));
+}
+
 }  // namespace
 
 SimulationResult simulate_step(const Job& job, const LaunchOptions& options, const Notify& notify) {
@@ -27,11 +36,7 @@ SimulationResult simulate_step(const Job& job, const LaunchOptions& options, con
 
 StepResult run_step(Job& job, Purpose purpose, const LaunchOptions& options, const Notify& notify) {
   const bool on_gpu = purpose == Purpose::run_on_gpu;
-  if (!on_gpu && !options.trace.empty()) {
-    throw InputError(fmt::format(
-        "{} excludes --backend cpu, which keeps no time; 'vdc sim' traces without a GPU",
-        options.trace.report ? "--report" : "--trace"));
-  }
+  refuse_trace_on_cpu(purpose, options.trace);
   verify_as_asked(job, options, notify);
   if (!options.verify) job.compiled.program.verify_launches = false;
   if (!on_gpu) return {run_on_cpu(job, options.check, notify), std::nullopt};
@@ -52,6 +57,47 @@ ServingResult serve_workload(const Configuration& configuration, Purpose purpose
         options.own_tensors ? "inputs and outputs" : "traces and reports"));
   }
   return serve_requests(configuration, purpose, options.check, notify);
+}
+
+PromptResult time_prompt(const Configuration& configuration, Purpose purpose,
+                         const LaunchOptions& options, const Notify& notify) {
+  if (options.own_tensors) {
+    throw InputError("inputs and outputs are for a single step, and so exclude prefill");
+  }
+  refuse_trace_on_cpu(purpose, options.trace);
+  check_trace_request(options.trace, configuration.machine.limits.sms);
+  PromptResult result;
+  PrefillResult& own = result;
+  if (purpose == Purpose::simulate) {
+    std::set<std::string> said;  // launches of one program have the same warnings
+    const Notify once = [&](const std::string& text) {
+      if (said.insert(text).second) notify(text);
+    };
+    own = simulate_prefill(configuration, [&](const Job& job, bool last) -> sim::Result {
+      SimulationResult one = simulate_job(job, last ? options.trace : TraceRequest{}, once);
+      result.critical_path = std::move(one.critical_path);
+      return one;
+    });
+    if (result.caveats.excess) once("warning: " + *result.caveats.excess);
+  } else {
+    std::unique_ptr<TraceFile> file;
+    const auto listeners = [&](const Job& job) {
+      file = open_trace(options.trace, job);
+      return file ? file->listeners() : std::vector<Listener*>{};
+    };
+    own = run_prefill(configuration, purpose, options.check, listeners, notify);
+    if (file) result.critical_path = file->commit(result.last_run.value(), notify);
+  }
+  if (options.trace.wanted() && result.launches.size() > 1) {
+    notify(fmt::format("only the last of the {} launches is traced", result.launches.size()));
+  }
+  return result;
+}
+
+Json json_of(const PromptResult& result) {
+  Json object = json_of(static_cast<const PrefillResult&>(result));
+  if (result.critical_path) object.set("critical_path", json_of(*result.critical_path));
+  return object;
 }
 
 Json json_of(const Job& job, const StepResult& result) {

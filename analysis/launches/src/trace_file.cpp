@@ -47,6 +47,21 @@ std::vector<int> read_sms(const YamlNode& list, int sms) {
   return result;
 }
 
+TraceFilter read_filter(const TraceRequest& request, int sms) {
+  if (!request.wanted()) {
+    throw InputError(fmt::format("{} requires --trace or --report",
+                                 request.window ? "--trace-window" : "--trace-sms"));
+  }
+  TraceFilter filter;
+  if (request.window) {
+    read_window(YamlNode::plain(*request.window).located("--trace-window"), filter);
+  }
+  if (request.sms) {
+    filter.sms = read_sms(YamlNode::plain(*request.sms).located("--trace-sms"), sms);
+  }
+  return filter;
+}
+
 void note_gaps(const Trace& trace, bool all_slices, const Notify& notify) {
   const Recording& recording = trace.recording;
   const std::string limit =
@@ -102,20 +117,13 @@ std::optional<PathSummary> TraceFile::commit(const RunResult& run, const Notify&
                 run.traced.value().statistics, notify);
 }
 
+void check_trace_request(const TraceRequest& request, int sms) {
+  if (!request.empty()) (void)read_filter(request, sms);
+}
+
 std::unique_ptr<TraceFile> open_trace(const TraceRequest& request, const Job& job) {
   if (request.empty()) return nullptr;
-  if (!request.wanted()) {
-    throw InputError(fmt::format("{} requires --trace or --report",
-                                 request.window ? "--trace-window" : "--trace-sms"));
-  }
-  TraceFilter filter;
-  if (request.window) {
-    read_window(YamlNode::plain(*request.window).located("--trace-window"), filter);
-  }
-  if (request.sms) {
-    filter.sms = read_sms(YamlNode::plain(*request.sms).located("--trace-sms"), job.program().sms);
-  }
-  return std::make_unique<TraceFile>(request, filter, job);
+  return std::make_unique<TraceFile>(request, read_filter(request, job.program().sms), job);
 }
 
 }  // namespace vdc

@@ -32,6 +32,9 @@ class TraceFile {
   std::optional<OutputFile> report_;
 };
 
+/// Throws as `open_trace` would of the window and the SMs, for a program that has so many.
+void check_trace_request(const TraceRequest& request, int sms);
+
 /// Null if no trace is asked for. Throws InputError for a path that cannot be written, a bad window
 /// or an SM that the program does not have.
 [[nodiscard]] std::unique_ptr<TraceFile> open_trace(const TraceRequest& request, const Job& job);

@@ -118,8 +118,8 @@ class GenerateCommand : public Command {
     options.flag("--ignore-eos", "Do not end at the model's end-of-sequence ids",
                  decoding_.ignore_eos);
     options.text("--logits", "FILE", "Write every step's logits, as safetensors", logits_path_);
-    options.flag("--no-prompt-weights", "Make no second copy of the weights for long prompts",
-                 no_prompt_weights_);
+    options.text("--no-prompt-weights", "", "Has no effect: there is one copy of the weights",
+                 [](const std::string& /*value*/) {});
     options.flag("--random-weights", "Load no checkpoint: for timing", random_weights_);
     job_.declare_adapter(options);
     job_.declare_machine(options);
@@ -137,9 +137,8 @@ class GenerateCommand : public Command {
     const ModelSetup setup = configure_model(job_.request, random_weights_, note);
     const std::vector<Prompt> all = prompts(setup);
     note_unused_adapters(all, setup.model.adapters);
-    GeneratorCapacity room =
+    const GeneratorCapacity room =
         batch_ > 0 ? room_for(all, setup.model, batch_) : room_for(all, setup.model);
-    room.prompt_weights = !no_prompt_weights_;
     Generator generator = open_generator(setup, room, note, loading_notes());
 
     if (const auto seed = fresh_seed_of(decoding_, all))
@@ -202,7 +201,6 @@ class GenerateCommand : public Command {
   int steps_ = 0;
   int batch_ = 0;
   bool random_weights_ = false;
-  bool no_prompt_weights_ = false;
   std::optional<std::string> logits_path_;
 };
 

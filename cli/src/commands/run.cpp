@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "job_options.hpp"
+#include "prefill.hpp"
 #include "print.hpp"
 #include "serving.hpp"
 #include "summaries.hpp"
@@ -15,6 +16,7 @@ namespace vdc::cli {
 namespace {
 
 constexpr std::string_view kExamples = R"(  vdc run qwen3-8b --check
+  vdc run qwen3-8b --prefill 1024
   vdc run mlp --backend cpu --check
   vdc run mlp --inputs in.safetensors --outputs out.safetensors
   vdc run qwen3-1.7b --batch 8 --steps 100 --json
@@ -62,6 +64,7 @@ class RunCommand : public Command {
 
   void declare(Options& options) override {
     job_.declare(options);
+    job_.declare_prefill(options);
     job_.declare_backend(options);
     options.flag("--check", "Compare the values with a direct FP32 evaluation", launch_.check);
     options
@@ -80,6 +83,9 @@ class RunCommand : public Command {
     if (job_.print_if_asked()) return;
     Configuration configuration = configure(job_.request, note);
     launch_.own_tensors = inputs_ || outputs_;
+    if (has_prefill(configuration)) {
+      return time_prompt_and_print(configuration, job_.request.purpose, launch_, format);
+    }
     if (has_requests(configuration)) {
       return serve_and_print(configuration, job_.request.purpose, launch_, format);
     }

@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "job_options.hpp"
+#include "prefill.hpp"
 #include "print.hpp"
 #include "serving.hpp"
 #include "summaries.hpp"
@@ -14,6 +15,7 @@ namespace {
 constexpr std::string_view kExamples = R"(  vdc sim qwen3-8b
   vdc sim llama-3.2-1b --context 100,2000,300 --json
   vdc sim qwen3-8b --set machine.hbm.bandwidth=4.5TB/s --set schedule.in_flight=96KiB
+  vdc sim llama-3.2-1b --prefill 128
   vdc sim qwen3-8b-serving --set workload.requests.chunk=24
   vdc sim qwen3-8b --report step.html
   vdc sim qwen3-8b --trace step.json --trace-window 1ms,1.3ms --trace-sms 0-3
@@ -53,6 +55,7 @@ class SimCommand : public Command {
 
   void declare(Options& options) override {
     job_.declare(options);
+    job_.declare_prefill(options);
     declare_launch(options, launch_);
   }
 
@@ -61,6 +64,9 @@ class SimCommand : public Command {
   void execute(Format format) override {
     if (job_.print_if_asked()) return;
     Configuration configuration = configure(job_.request, note);
+    if (has_prefill(configuration)) {
+      return time_prompt_and_print(configuration, Purpose::simulate, launch_, format);
+    }
     if (has_requests(configuration)) {
       return serve_and_print(configuration, Purpose::simulate, launch_, format);
     }

@@ -32,6 +32,11 @@ std::vector<float> InputRows::row(int row) const {
   return values;
 }
 
+void each_row(int rows, int columns, const std::function<void(int)>& body) {
+  constexpr std::int64_t kCostOfElement = 8;  // beside one term of a product
+  parallel_for(rows, kCostOfElement * columns, body);
+}
+
 Element product(Element a, Element b, Errors errors) {
   const float of_a = a.variance * (square(b.mean) + b.variance);
   const float of_b = b.variance * square(a.mean);

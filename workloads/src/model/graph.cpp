@@ -6,6 +6,8 @@
 
 #include "model/checkpoint_layout.hpp"
 #include "model/layers.hpp"
+#include "vdc/compiler/operator_definition.hpp"
+#include "vdc/compiler/routing.hpp"
 #include "vdc/isa/compute_rules.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/workloads/model.hpp"
@@ -88,6 +90,9 @@ std::optional<Fill> given_tokens(const Model& model, const Batch& batch, const s
   return fill;
 }
 
+/// The tokens that go through the head.
+enum class Head : std::uint8_t { all_tokens, last_token };
+
 /// Operators and weights go by their role. Where layers differ, those of a layer have the number of
 /// the first layer that they serve in front: `layer3.q`.
 class StepBuilder {
@@ -104,7 +109,7 @@ class StepBuilder {
                     .where = name});
   }
 
-  Graph build(std::optional<Fill> first_tokens, StepEnd end) {
+  Graph build(std::optional<Fill> first_tokens, Head head, StepEnd end) {
     const std::string tokens = builder_.input({.name = "tokens",
                                                .shape = {model_.tokens},
                                                .fill = std::move(first_tokens),
@@ -118,12 +123,16 @@ class StepBuilder {
                        {embedded, matrix("positions", model_.positions, model_.hidden)}});
     }
 
-    const std::string hidden = layers(embedded);
-    if (end == StepEnd::cache) {
-      builder_.output(hidden);
-    } else {
-      choose_next(hidden, table, end == StepEnd::sample ? Operator::sample : Operator::argmax);
+    std::string hidden = layers(embedded);
+    if (head == Head::last_token) {
+      hidden = node({.out = "last_row",
+                     .op = Operator::select_row,
+                     .in = {hidden},
+                     .numbers = {{"among", model_.tokens}}});
     }
+    const std::string next =
+        choose_next(hidden, table, end == StepEnd::sample ? Operator::sample : Operator::argmax);
+    if (head == Head::all_tokens && model_.tokens == 1) builder_.feedback(next, tokens);
     builder_.mark_as_model();
     Graph graph = builder_.build();
     graph.checkpoint = std::make_shared<const CheckpointLayout>(std::move(layout_));
@@ -151,7 +160,7 @@ class StepBuilder {
     return hidden;
   }
 
-  void choose_next(const std::string& hidden, const std::string& table, Operator choice) {
+  std::string choose_next(const std::string& hidden, const std::string& table, Operator choice) {
     const std::string normed = norm("final_norm", hidden, model_.hidden);
     const std::string head =
         model_.tied_embeddings ? table : matrix("logits", model_.vocabulary, model_.hidden);
@@ -159,10 +168,10 @@ class StepBuilder {
     const std::string product =
         node({factor == 1 ? "logits" : "head", Operator::linear, {normed, head}, DType::f32});
     const std::string logits = scaled("logits", product, factor, DType::f32);
-    const std::string next = node({"next_tokens", choice, {logits}});
-    if (model_.tokens == 1) builder_.feedback(next, "tokens");
+    std::string next = node({"next_tokens", choice, {logits}});
     builder_.output(logits);
     builder_.output(next);
+    return next;
   }
 
   std::string attention_block(const std::string& x, const LayerKind& kind) {
@@ -341,6 +350,19 @@ class StepBuilder {
   int period_ = 1;
 };
 
+Graph step_graph(const std::string& name, const Model& model, const Batch& batch, Head head,
+                 StepEnd end) {
+  if (model.tokens > 1 && batch.steps > 1) {
+    throw InputError(fmt::format("{}: a prompt ({} tokens in a step) takes 1 step, not {}", name,
+                                 model.tokens, batch.steps));
+  }
+  if (std::ssize(batch.contexts) * model.tokens > kMaxValueSide) {
+    throw InputError(
+        fmt::format("{}: batch times tokens is over the limit of {}", name, kMaxValueSide));
+  }
+  return StepBuilder(name, model, batch).build(given_tokens(model, batch, name), head, end);
+}
+
 }  // namespace
 
 Names projections(const Model& model) {
@@ -354,15 +376,37 @@ int most_positions(const Model& model) {
 }
 
 Graph model_graph(const std::string& name, const Model& model, const Batch& batch, StepEnd end) {
-  if (model.tokens > 1 && batch.steps > 1) {
-    throw InputError(fmt::format("{}: a prompt ({} tokens in a step) takes 1 step, not {}", name,
-                                 model.tokens, batch.steps));
+  return step_graph(name, model, batch, Head::all_tokens, end);
+}
+
+Graph prompt_graph(const std::string& name, const Model& model, const Batch& batch, StepEnd end) {
+  return step_graph(name, model, batch, Head::last_token, end);
+}
+
+// Drawing each token's experts takes long. Further tokens add little to the bytes, and by then the
+// arithmetic decides, so only that is counted for all.
+Demand prompt_demand(const std::string& name, const Model& model, Batch batch) {
+  constexpr int kMostTokens = 512;
+  Model shorter = model;
+  shorter.tokens = std::min(model.tokens, kMostTokens);
+  const int left_out = model.tokens - shorter.tokens;
+  batch.contexts.front() -= left_out;
+  Graph graph = prompt_graph(name, shorter, batch);
+  batch.contexts.front() += left_out;
+
+  graph.sequences->tokens = model.tokens;
+  double flops = 0;
+  for (bool in_head = false; const Node& node : graph.nodes) {
+    in_head = in_head || node.op == Operator::select_row;
+    if (!in_head) graph.values[node.out].rows = model.tokens;
+    if (const auto of_node = definition_of(node).flops) {
+      flops += passes_of(graph, node) * of_node(graph, node, batch);
+    }
   }
-  if (std::ssize(batch.contexts) * model.tokens > kMaxValueSide) {
-    throw InputError(
-        fmt::format("{}: batch times tokens is over the limit of {}", name, kMaxValueSide));
-  }
-  return StepBuilder(name, model, batch).build(given_tokens(model, batch, name), end);
+  if (flops >= 0x1p63) throw InputError(name + ": a prompt's operations do not fit in 64 bits");
+  Demand demand = graph.demand;
+  demand.flops = static_cast<std::int64_t>(flops);
+  return demand;
 }
 
 }  // namespace vdc

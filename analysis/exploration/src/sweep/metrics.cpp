@@ -9,6 +9,7 @@
 #include "sweep/row.hpp"
 #include "vdc/analysis/back_ends.hpp"
 #include "vdc/analysis/caveats.hpp"
+#include "vdc/analysis/prefill.hpp"
 #include "vdc/analysis/results.hpp"
 #include "vdc/analysis/serve.hpp"
 #include "vdc/isa/diagnosis.hpp"
@@ -194,6 +195,16 @@ Row serve_row(std::size_t point, const Configuration& configuration) {
                        result, std::move(reasons));
 }
 
+Row prefill_row(std::size_t point, const Configuration& configuration) {
+  const PrefillResult result = simulate_prefill(configuration, [](const Job& job, bool /*last*/) {
+    return back_ends::simulate(job.program(), job.machine, {});
+  });
+  const Program& last = result.last_job->program();
+  return simulated_row(point,
+                       numbers_of(&Definition::of_step, Simulated{last, result.simulated.value()}),
+                       program_hash(last), result.caveats);
+}
+
 Row step_row(std::size_t point, const Job& job) {
   if (job.assembled()) (void)verify(job.program());
   const sim::Result result = back_ends::simulate(job.program(), job.machine, {.steps = job.steps});
@@ -228,6 +239,7 @@ Row evaluate(std::size_t point, const JobRequest& request) {
   try {
     Configuration configuration = configure(request, ignore);
     if (has_requests(configuration)) return serve_row(point, configuration);
+    if (has_prefill(configuration)) return prefill_row(point, configuration);
     return step_row(point, make_job(std::move(configuration)));
   } catch (const InputError& error) {
     return {point, Status::refused, error.what()};

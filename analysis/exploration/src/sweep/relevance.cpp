@@ -8,6 +8,7 @@
 #include <random>
 
 #include "sweep/points.hpp"
+#include "vdc/analysis/prefill.hpp"
 #include "vdc/analysis/process_pool.hpp"
 #include "vdc/analysis/program_facts.hpp"
 #include "vdc/analysis/serve.hpp"
@@ -81,20 +82,33 @@ std::string serving_text(const Configuration& configuration) {
   return text;
 }
 
-std::string step_text(Configuration configuration) {
-  Job job = make_job(std::move(configuration));
+std::string job_text(Job job) {
   job.compiled.program.name.clear();
   return machine_text(job.machine, idle_parts(job.program())) + disassemble(job.program()) +
          std::to_string(job.steps);
 }
 
+/// Lengths that pad to one program still differ in their floors.
+std::string prefill_text(const Configuration& configuration) {
+  std::string text = std::to_string(configuration.workload.value().prefill);
+  (void)simulate_prefill(configuration, [&](const Job& job, bool /*last*/) {
+    text += job_text(job);
+    return sim::Result{};
+  });
+  return text;
+}
+
+std::string text_of(Configuration configuration) {
+  if (has_requests(configuration)) return serving_text(configuration);
+  if (has_prefill(configuration)) return prefill_text(configuration);
+  return job_text(make_job(std::move(configuration)));
+}
+
 /// Equal for points that must give the same row. Empty for one that is refused.
 std::string signature(const Sweep& sweep, const Point& point) {
   try {
-    Configuration configuration =
-        configure(request_at(sweep, point), [](const std::string& /*note*/) {});
-    const std::string text = has_requests(configuration) ? serving_text(configuration)
-                                                         : step_text(std::move(configuration));
+    const std::string text =
+        text_of(configure(request_at(sweep, point), [](const std::string& /*note*/) {}));
     return Hash().add(std::as_bytes(std::span(text))).hex();
   } catch (const InputError&) {
     return "";

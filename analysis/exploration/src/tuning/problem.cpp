@@ -18,6 +18,7 @@ Problem::Problem(const JobRequest& request, const Notify& notify) {
   if (!configuration.workload) {
     throw InputError("a .vdc program is already compiled, and has no schedule; tune its workload");
   }
+  if (configuration.workload->prefill > 0) throw InputError(kPrefillIsNoStep);
   if (configuration.workload->requests)
     notify("this workload has requests; tuning its fullest step");
   graph_ = std::move(configuration.workload->graph);

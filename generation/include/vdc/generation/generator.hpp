@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-#include "vdc/compiler/schedule.hpp"
+#include "vdc/compiler/compile.hpp"
 #include "vdc/isa/executor.hpp"
 #include "vdc/workloads/generator_capacity.hpp"
 #include "vdc/workloads/model.hpp"
@@ -71,12 +71,26 @@ struct ServedModel {
   std::uint64_t seed = 0;
 };
 
+/// A launch of one step that takes tokens of a prompt. Its inputs are written.
+struct PromptLaunch {
+  const Graph* graph = nullptr;
+  const Compiled* compiled = nullptr;
+  Executor* executor = nullptr;
+  int first_position = 0;
+  int tokens = 0;
+  int rows = 0;  ///< With the padding.
+};
+
 struct BackEnd {
   std::function<std::unique_ptr<Executor>(const Program&)> make_executor;
   MachineLimits machine{};
   Schedule schedule{};     ///< Of decoding.
-  int largest_chunk = 64;  ///< Tokens of a prompt in one launch: a power of two.
-  int free_chunk = 1;      ///< Up to so many tokens, a launch takes no longer than for one.
+  int largest_chunk = 64;  ///< Tokens of a prompt in one launch, where the memory allows.
+  int chunk_step = 4;      ///< A chunk of up to 128 tokens is padded to a multiple of this.
+  Schedule prompt_schedule{};
+  /// If given, it runs these launches in the generator's place, once or more often. That includes
+  /// the decode step of a prompt of one token, if it is alone and wants one step.
+  std::function<void(const PromptLaunch&)> launch_prompt{};
 };
 
 /// Sets the sizes of the prompts' own launches that suit a GPU, real or simulated.
@@ -89,7 +103,7 @@ struct GenerationCosts {
   double prompt_seconds = 0;  ///< Of the prompts' own launches.
   double decode_seconds = 0;
   double launch_seconds = 0;       ///< The part of those two that the executors took.
-  std::int64_t prompt_tokens = 0;  ///< Without each prompt's last, which its first step takes.
+  std::int64_t prompt_tokens = 0;  ///< Without each prompt's last.
   std::int64_t decode_steps = 0;
   std::int64_t launches = 0;
   int peak_pages = 0;  ///< That sequences have held at once.
@@ -119,10 +133,11 @@ class Generator {
 
   [[nodiscard]] bool idle() const;
 
-  /// Admits what has room, and makes one launch: a chunk of a prompt, or else decode steps. Those
-  /// go on until a sequence leaves or one can join, or `on_token` returns false. A GPU may be some
-  /// steps further by then, and their tokens are reported too. With `GeneratorCapacity::chunk`, a
-  /// prompt's chunk is part of a launch of one decode step.
+  /// Admits what has room, and makes one launch: a chunk of a prompt, of which the last gives the
+  /// first new token, or else decode steps. Those go on until a sequence leaves or one can join, or
+  /// `on_token` returns false. A GPU may be some steps further by then, and their tokens are
+  /// reported too. With `GeneratorCapacity::chunk`, a prompt's chunk is part of a launch of one
+  /// decode step.
   void advance(const OnToken& on_token);
 
   /// The most positions that a sequence can have, if it has all pages to itself.

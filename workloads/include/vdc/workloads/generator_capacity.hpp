@@ -14,9 +14,6 @@ struct GeneratorCapacity {
   /// If positive, every decode step also has rows for so many tokens of one prompt, at least 2.
   /// Otherwise prompts have launches of their own, during which no sequence is decoded.
   int chunk = 0;
-  /// Whether launches of 256 prompt tokens or more, which then take much less time, may have a
-  /// second copy of the layers' weights. The first such launch makes it, if there is room.
-  bool prompt_weights = true;
   /// Whether `pages` is only the most that are of use, so that there are fewer if fewer fit.
   bool fit_pages = false;
   /// If it is known. The activations of a prompt's launches take memory from the pages that fit.

@@ -113,12 +113,22 @@ struct Model {
 enum class StepEnd : std::uint8_t {
   argmax,  ///< With `logits`, and the largest of each row as `next_tokens`.
   sample,  ///< With `logits`, and a draw from each row as `next_tokens`.
-  cache,   ///< With the last layer: a chunk of a prompt only has to fill the cache.
 };
 
 /// Takes `tokens`. Throws InputError if the dimensions do not agree with one another or with the
 /// batch.
 [[nodiscard]] Graph model_graph(const std::string& name, const Model& model, const Batch& batch,
                                 StepEnd end = StepEnd::argmax);
+
+/// i32 [sequences, 1] of a `prompt_graph`: which of a sequence's rows is the last before padding.
+constexpr const char* kLastToken = "last_row.indices";
+
+/// The same for a chunk of a prompt, where only each sequence's last token goes through the head.
+[[nodiscard]] Graph prompt_graph(const std::string& name, const Model& model, const Batch& batch,
+                                 StepEnd end = StepEnd::argmax);
+
+/// What such a chunk of `model.tokens` cannot do without, for a batch of one. Unlike its graph,
+/// this is quickly made for any number of tokens.
+[[nodiscard]] Demand prompt_demand(const std::string& name, const Model& model, Batch batch);
 
 }  // namespace vdc

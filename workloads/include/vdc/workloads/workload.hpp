@@ -28,6 +28,8 @@ struct Workload {
   [[nodiscard]] Names adapters() const { return model ? model->adapters.folders : Names{}; }
   /// For a model that serves them. `graph` is then the fullest of its steps.
   std::optional<Requests> requests{};
+  /// If positive, the tokens of a prompt to time. `graph` is then only a decode step of the model.
+  int prefill = 0;
 };
 
 /// The text that a user means by a path, a model folder (its config.json) or a shipped name.

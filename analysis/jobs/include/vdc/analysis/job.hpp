@@ -87,6 +87,11 @@ struct MemberJob {
 void add_workload(Configuration& configuration, const TextFile& file,
                   const std::vector<Setting>& settings);
 
+/// Why a workload with `prefill` makes no single job.
+constexpr const char* kPrefillIsNoStep =
+    "prefill takes several programs, and is for sim, run and sweep; for one step of N tokens, set "
+    "workload.tokens and workload.context to N";
+
 /// Compiles the workload, or takes the assembled program.
 [[nodiscard]] Job make_job(Configuration configuration);
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "vdc/analysis/prefill.hpp"
 #include "vdc/analysis/run.hpp"
 #include "vdc/analysis/serve.hpp"
 #include "vdc/analysis/simulation.hpp"
@@ -35,6 +36,15 @@ struct StepResult : RunResult {
 [[nodiscard]] ServingResult serve_workload(const Configuration& configuration, Purpose purpose,
                                            const LaunchOptions& options, const Notify& notify);
 
+struct PromptResult : PrefillResult {
+  std::optional<PathSummary> critical_path{};  ///< Of the last launch, if that was traced.
+};
+
+/// In place of either, if `has_prefill`. A trace is of the last launch.
+[[nodiscard]] PromptResult time_prompt(const Configuration& configuration, Purpose purpose,
+                                       const LaunchOptions& options, const Notify& notify);
+
 [[nodiscard]] Json json_of(const Job& job, const StepResult& result);
+[[nodiscard]] Json json_of(const PromptResult& result);
 
 }  // namespace vdc

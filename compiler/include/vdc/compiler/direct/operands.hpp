@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <utility>
@@ -81,15 +82,19 @@ class Operands {
   virtual Chosen follow_experts() = 0;
 };
 
-/// A result whose elements `element(row, column)` gives, and which an executor rounds.
+/// Calls `body(row)` for each row of a matrix, on several threads if it is large.
+void each_row(int rows, int columns, const std::function<void(int)>& body);
+
+/// A result whose elements `element(row, column)` gives, on any thread, and which an executor
+/// rounds.
 template <class Element>
 Estimate each_element(int rows, int columns, const Element& element) {
   Estimate out(rows, columns);
-  for (int row = 0; row < rows; ++row) {
+  each_row(rows, columns, [&](int row) {
     for (int column = 0; column < columns; ++column) {
       out.set_rounded(row, column, element(row, column));
     }
-  }
+  });
   return out;
 }
 

@@ -1,0 +1,31 @@
+// Few launches, little padding, and a bounded number of sizes.
+#include "chunk_sizes.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "vdc/isa/layout.hpp"
+
+namespace vdc::generation {
+namespace {
+
+constexpr int kFewTokens = 128;
+constexpr int kSizesToADoubling = 16;
+
+int step_beyond_few(int tokens) {
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(tokens - 1))) / kSizesToADoubling;
+}
+
+}  // namespace
+
+int ChunkSizes::next(int tokens_left) const {
+  // A launch reads all weights, which a few tokens left over would not repay.
+  const int half = largest / 2;
+  if (tokens_left > largest) return tokens_left < largest + half ? half : largest;
+  const int own_step = tokens_left <= kFewTokens ? step : step_beyond_few(tokens_left);
+  return std::min(round_up(tokens_left, own_step), largest);
+}
+
+int ChunkSizes::most_padding() const { return std::max(step, step_beyond_few(largest)) - 1; }
+
+}  // namespace vdc::generation
