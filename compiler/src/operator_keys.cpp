@@ -23,6 +23,7 @@ std::string_view name_of(Split split) {
     case Split::head: return "head";
     case Split::slice: return "slice";
     case Split::length: return "length";
+    case Split::expert: return "expert";
   }
   return {};
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "vdc/isa/compute_rules.hpp"
 #include "vdc/isa/geometry.hpp"
 
 namespace vdc::sim {
@@ -134,6 +135,9 @@ bool leaves_warps_free(const Work& work) {
     case Opcode::sample:
     case Opcode::argmax:
     case Opcode::route:
+    case Opcode::mark:
+    case Opcode::sort:
+    case Opcode::combine:
     case Opcode::reduce:
     case Opcode::layer_norm: return false;
     case Opcode::norm:
@@ -171,6 +175,19 @@ LastJob last_job(const Machine::Compute& costs, const Work& work) {
     case Opcode::route:  // a warp takes each row, with a round for each choice
       return {cost.fixed,
               ceil_div(input.rows, kComputeWarps) * (costs.route_row + work.width * cost.round)};
+    case Opcode::mark:  // a round of `add` has a thread read about 8 words
+      return {cost.fixed,
+              rounds_by_element(work.result) * cost.round * rules::kMarkedRows / kGroupColumns};
+    case Opcode::sort: {  // a thread counts each column, and then searches one for each entry
+      const int search = 3 + ceil_div(input.rows, kGroupColumns);
+      return {cost.fixed, (1 + rounds_by_element(work.result)) * search * cost.round};
+    }
+    case Opcode::combine: {  // a warp packs each row of factors, and a thread sums each group
+      const int packing =
+          ceil_div(work.result.rows, kComputeWarps) * ceil_div(work.width, 2 * kWarpSize);
+      const int terms = input.rows / work.result.rows;
+      return {cost.fixed, (packing + rounds_by_group(work.result) * terms) * cost.round};
+    }
     case Opcode::merge: {
       // An element takes its slices a few at a time, and three such turns to find and write.
       const int turns = 3 + ceil_div(input.rows / work.result.rows, kMergedAtOnce);

@@ -211,6 +211,52 @@ Matrix route_list(const Matrix& scores, int count) {
   return {1, static_cast<int>(list.size()), [&](int, int at) -> Number { return {list[at]}; }};
 }
 
+Matrix mark(const Matrix& x) {
+  return {(x.rows() + 31) / 32, x.columns(), [&](int word, int column) -> Number {
+            double value = 0;
+            for (int bit = 0; bit < std::min(32, x.rows() - 32 * word); ++bit) {
+              if (x(32 * word + bit, column) != 0) value += std::ldexp(bit == 31 ? -1 : 1, bit);
+            }
+            return {value};
+          }};
+}
+
+std::array<Matrix, 3> sort(const Matrix& x, int size, int count, int limit, int entries) {
+  std::vector<int> columns;
+  std::vector<int> rows;
+  std::vector<int> places(std::size_t{1} * x.rows() * count);
+  std::vector<int> seen(x.rows());
+  for (int column = 0; column < x.columns(); ++column) {
+    for (int row = 0; row < x.rows(); ++row) {
+      if (x(row, column) == 0) continue;
+      const int place = static_cast<int>(rows.size());
+      if (place % size == 0) columns.push_back(1 + column);
+      if (seen[row]++ < count && place < limit) places[row * count + seen[row] - 1] = place;
+      rows.push_back(row);
+    }
+    while (rows.size() % size != 0) rows.push_back(rows.back());
+  }
+  const auto padded = [&](const std::vector<int>& table) {
+    return Matrix(1, entries, [&](int, int at) -> Number {
+      return {at < std::ssize(table) ? table[at] : 0.0};
+    });
+  };
+  return {padded(columns), padded(rows), padded(places)};
+}
+
+Matrix combine(const Matrix& x, const Matrix& factors) {
+  const int count = x.rows() / factors.rows();
+  return {factors.rows(), x.columns(), [&](int row, int column) {
+            Number sum;
+            for (int at = 0, taken = 0; at < factors.columns() && taken < count; ++at) {
+              if (factors(row, at) == 0) continue;
+              const double term = factors(row, at) * x(row * count + taken++, column);
+              sum = {sum.value + term, sum.slack + count * kFp32Step * std::abs(term)};
+            }
+            return sum;
+          }};
+}
+
 Matrix merge(const Matrix& partials, int head_dim, int slices) {
   const int rows = partials.rows() / slices;
   const int width = head_dim + kPartialExtra;

@@ -32,6 +32,11 @@ Matrix scale(const Matrix& x, const Matrix& factors, int width, int first);
 Matrix route_weights(const Matrix& scores, int count, bool normalise);
 Matrix route_list(const Matrix& scores, int count);
 
+Matrix mark(const Matrix& x);
+/// The three tables of `sort` for `mark(x)`, each as one row that is padded to so many entries.
+std::array<Matrix, 3> sort(const Matrix& x, int size, int count, int limit, int entries);
+Matrix combine(const Matrix& x, const Matrix& factors);
+
 struct Attention {
   int head_dim = 0;
   int position = 0;

@@ -31,6 +31,7 @@ Cases expression_cases();
 Cases argmax_cases();
 Cases sample_cases();
 Cases routing_cases();
+Cases sorting_cases();
 Cases transfer_cases();
 Cases ordering_cases();
 Cases register_cases();

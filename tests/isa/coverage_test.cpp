@@ -167,6 +167,25 @@ TEST_CASE("a role on a tensor that the program writes is proved, refuted or name
   }
 }
 
+TEST_CASE("each table of a sort proves the role that just holds it") {
+  const auto sorted = [](int table, int bound) {
+    return ".tensor id, i32[1, 1], role=index(" + std::to_string(bound) + R"()
+      .counter c
+      .memory
+        load p0, x, 0, 1, 0, 16
+        store s0, id, 0, 1, 0, 1, signal=c
+        read r0, id, 0, 0, wait=c
+      .compute
+        mark l0.i32, p0
+        sort s0.i32, l0, 4, )" +
+           std::to_string(table) + ", 1, count=2, limit=40";
+  };
+  for (int table = 0; const int bound : {17, 32, 40}) {
+    CHECK(verified(sorted(table, bound)).proved());
+    check_mentions(verdict(sorted(table++, bound - 1)), "may break the role");
+  }
+}
+
 TEST_CASE("an executor verifies each launch of an assembled program, unless told not to") {
   Program program =
       program_of(".tensor pt, i32[2, 1], fill=[0, 1]" + writes(0, "", "0", ", pages=pt[0]") +

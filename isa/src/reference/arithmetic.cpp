@@ -54,6 +54,12 @@ float Matrix::broadcast(int row, int column) const {
   return rows() == 0 ? 0 : (*this)(rows() == 1 ? 0 : row, columns() == 1 ? 0 : column);
 }
 
+std::int32_t Matrix::integer(int row, int column) const {
+  std::int32_t value = 0;
+  std::memcpy(&value, element(row, column), sizeof value);
+  return value;
+}
+
 void Matrix::set(int row, int column, float value) const {
   with_format(type(), [&]<class Format>(Format) {
     const typename Format::Stored stored = Format::encode(value);

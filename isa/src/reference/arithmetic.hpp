@@ -22,6 +22,7 @@ class Matrix {
   [[nodiscard]] float operator()(int row, int column) const;
   /// The same, where one row or one column serves all, and 0 for an operand that is left out.
   [[nodiscard]] float broadcast(int row, int column) const;
+  [[nodiscard]] std::int32_t integer(int row, int column) const;
   void set(int row, int column, float value) const;
   void set_integer(int row, int column, std::int32_t value) const;
 
@@ -46,6 +47,11 @@ void evaluate(const Instruction& instruction, const Held& held);
 /// The two results of `route`.
 void weigh_choices(const Matrix& out, const Matrix& scores, int count, bool normalise);
 void list_choices(const Matrix& out, const Matrix& scores, int count, int first, int spacing);
+
+/// The instructions that take tokens to their experts, and back.
+void evaluate(const op::Mark& op, const Held& held);
+void evaluate(const op::Sort& op, const Held& held);
+void evaluate(const op::Combine& op, const Held& held);
 
 /// The accumulators of `matmul`.
 class Product {

@@ -3,13 +3,27 @@
 
 #include <algorithm>
 
+#include "vdc/isa/compute_rules.hpp"
+
 namespace vdc::verifier {
 namespace {
 
 bool constant(const Operand& operand) { return operand.reg == Register::zero; }
 
-/// `columns` are those of its first operand.
-std::optional<Range> result_range(const Instruction& instruction, std::int64_t columns) {
+std::optional<Range> sorted_range(const op::Sort& op, const BufferShape& marks) {
+  if (!constant(op.table) || !constant(op.limit)) return std::nullopt;
+  switch (static_cast<rules::SortTable>(op.table.value)) {
+    case rules::SortTable::columns: return Range{0, marks.columns};
+    case rules::SortTable::rows: return Range{0, std::int64_t{marks.rows} * rules::kMarkedRows - 1};
+    case rules::SortTable::places: return Range{0, op.limit.value - 1};
+  }
+  return std::nullopt;
+}
+
+/// `input` is its first operand.
+std::optional<Range> result_range(const Instruction& instruction, const BufferShape& input) {
+  const std::int64_t columns = input.columns;
+  if (instruction.opcode == Opcode::sort) return sorted_range(instruction.as<op::Sort>(), input);
   if (instruction.opcode == Opcode::argmax) {
     // A rival's index is data, and may be anything.
     const auto& op = instruction.as<op::Argmax>();
@@ -36,7 +50,7 @@ void WrittenIndices::worked(int sm, const ComputeRequest& request) {
   result.integers = request.work.result.type == DType::i32;
   if (!result.integers) return;
   result.values = result_range(analysis_->program.group_of(sm)->compute.instructions[request.pc],
-                               request.work.input.columns);
+                               request.work.input);
 }
 
 void WrittenIndices::published(int sm, int port) {

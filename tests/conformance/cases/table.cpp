@@ -9,9 +9,9 @@ namespace vdc::conformance {
 
 Cases all_cases() {
   Cases all;
-  for (const auto part :
-       {matmul_cases, attention_cases, elementwise_cases, expression_cases, argmax_cases,
-        sample_cases, routing_cases, transfer_cases, ordering_cases, register_cases, pool_cases}) {
+  for (const auto part : {matmul_cases, attention_cases, elementwise_cases, expression_cases,
+                          argmax_cases, sample_cases, routing_cases, sorting_cases, transfer_cases,
+                          ordering_cases, register_cases, pool_cases}) {
     const Cases cases = part();
     all.insert(all.end(), cases.begin(), cases.end());
   }

@@ -20,6 +20,7 @@ enum class Split : std::uint8_t {
   head,    ///< `attention`: by sequence and key head.
   slice,   ///< `attention`: by slice of the cache too. A second phase merges the slices.
   length,  ///< `attention`: the same, but the lengths at run time choose the slices and their SMs.
+  expert,  ///< `experts`: tokens are sorted by expert, so that each meets only those that chose it.
 };
 
 /// What an operator's loads wait for.

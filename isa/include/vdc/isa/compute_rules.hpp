@@ -229,4 +229,52 @@ VDC_PORTABLE constexpr BufferShape result(const op::Route& op, const HeldShapes&
   return {type, 1, 1 + std::min(scores.columns, scores.rows * count)};
 }
 
+/// The rows that one word of `mark` stands for.
+constexpr int kMarkedRows = 32;
+
+VDC_PORTABLE constexpr BufferShape result(const op::Mark& op, const HeldShapes& in, const auto&) {
+  const BufferShape& x = in[0];
+  const DType type = op.out.result_type();
+  return {type, real(x) && type == DType::i32 ? ceil_div(x.rows, kMarkedRows) : 0, x.columns};
+}
+
+/// What `sort` gives: each slot's column, the row at each place of the slots, or each mark's place.
+enum class SortTable : std::uint8_t { columns, rows, places };
+
+/// The entries of a table of `sort`, and its places, are fewer than this.
+constexpr int kMaxSorted = 1 << 20;
+
+VDC_PORTABLE constexpr BufferShape result(const op::Sort& op, const HeldShapes& in,
+                                          const auto& number) {
+  const auto between = [](int least, int value, int most) {
+    return least <= value && value <= most;
+  };
+  const BufferShape& marks = in[0];
+  const DType type = op.out.result_type();
+  const int table = number(op.table);
+  const int entries = number(op.entries);
+  const int least = table == static_cast<int>(SortTable::places) ? 1 : 0;
+  const bool suit = valid(marks) && marks.type == DType::i32 && type == DType::i32 &&
+                    marks.columns <= kMaxRouteColumns &&
+                    between(1, number(op.size), kMaxSorted - 1) &&
+                    between(0, table, static_cast<int>(SortTable::places)) &&
+                    between(1, entries, kMaxSorted - 1) &&
+                    between(0, number(op.first), kMaxSorted - 1 - entries) &&
+                    between(least, number(op.count), kMaxRouteColumns) &&
+                    between(least, number(op.limit), kMaxSorted - 1);
+  return {type, suit ? 1 : 0, entries};
+}
+
+/// The rows of `x` in a `combine`, whose factors the compute core keeps in its scratch.
+constexpr int kMaxCombinedRows = 2048;
+
+VDC_PORTABLE constexpr BufferShape result(const op::Combine& op, const HeldShapes& in,
+                                          const auto&) {
+  const BufferShape& x = in[0];
+  const BufferShape& factors = in[1];
+  return real_result(
+      real(x) && real(factors) && x.rows <= kMaxCombinedRows && x.rows % factors.rows == 0,
+      op.out.result_type(), factors.rows, x.columns);
+}
+
 }  // namespace vdc::rules

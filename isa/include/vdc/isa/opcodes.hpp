@@ -106,5 +106,15 @@
      NEED(port, load_port) NEED(tensor, tensor) NEED(row, number) NEED(rows, number)               \
      NEED(column, number) NEED(columns, number) MAY(tile, number) MAY(pages, table)                \
      MAY(wait, counter) MAY(wait_step, number),                                                    \
-     "As load, but each tile has all rows of the region, from however many panels")
+     "As load, but each tile has all rows of the region, from however many panels")                \
+                                                                                                   \
+  OP(mark, Mark, compute, hold_operands, NEED(out, result) NEED(x, buffer),                        \
+     "Packs each column of x into bits, which are set where it is not zero")                       \
+  OP(sort, Sort, compute, hold_operands,                                                           \
+     NEED(out, result) NEED(marks, buffer) NEED(size, number) NEED(table, number)                  \
+     NEED(entries, number) MAY(first, number) MAY(count, number) MAY(limit, number),               \
+     "Sorts the marked rows by column into slots, and gives a part of one of three tables")        \
+  OP(combine, Combine, compute, hold_operands,                                                     \
+     NEED(out, result) NEED(x, buffer) NEED(factors, buffer),                                      \
+     "Sums each run of rows of x, weighted by the factors of one row that are not zero")
 // clang-format on
