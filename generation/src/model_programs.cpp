@@ -213,6 +213,7 @@ Graph ModelPrograms::graph_of(StepEnd end, std::optional<int> rows) const {
     if (value.kind == ValueKind::cache) value.fill = ZeroFill{};  // which takes no memory on a host
   }
   add_witness(graph);
+  graph.shares_weights = room_.chunk == 0;  // with the programs of prompts
   return graph;
 }
 

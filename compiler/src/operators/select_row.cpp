@@ -1,26 +1,20 @@
-// One row of each run of `among` rows, chosen at run time by i32 [runs, 1]. An index outside its
-// run counts as the nearest inside, so no sequence ever gets a row of another.
+// One row of each run of `Node::window` rows, chosen at run time by i32 [runs, 1]. An index outside
+// its run counts as the nearest inside, so no sequence ever gets a row of another.
 #include "operators/common/parts.hpp"
 
 namespace vdc::operators {
 namespace {
 
-constexpr const char* kAmong = "among";
-
-int run_of(const AttributeNumbers& numbers) {
-  const auto found = numbers.find(kAmong);
-  return found != numbers.end() ? static_cast<int>(found->second) : 0;
-}
-
 Shape shape(const builder::Operands& in) {
-  const int run = run_of(in.node().numbers);
+  const int run = in.node().window;
   in.require(run > 0 && in[0].rows % run == 0, in[0], fmt::format("whole runs of {} rows", run));
   return {in[0].rows / run, in[0].columns};
 }
 
 /// Until the caller writes other indices, each run gives its last row.
 void complete(Assembly& assembly, const NodeSpec& spec, Node& node) {
-  const int run = run_of(node.numbers);
+  const int run = spec.window;
+  node.window = run;
   const int runs = assembly.graph().values[node.in[0]].rows / run;
   const Batch& batch = assembly.batch();
   if (runs % (std::ssize(batch.contexts) - 1 + batch.chunk) != 0) {
@@ -37,7 +31,7 @@ Operand lower_select_row(BlockLowering& lowering, const Node& node) {
   const int bytes_each = element_bytes(lowering.graph().values[node.in[0]].type);
   const std::int64_t elements = block_elements(lowering.inputs(), node, value, bytes_each);
   const int most = settle_block(lowering.inputs(), node, value, kGroupColumns, elements);
-  const int run = run_of(node.numbers);
+  const int run = node.window;
   constexpr Register kIndex = general_register(1);
   const Operand index = number(kIndex);
   compiler::TaskWriter& writer = lowering.writer();
@@ -61,7 +55,7 @@ Operand lower_select_row(BlockLowering& lowering, const Node& node) {
 direct::Result evaluate(const Node& node, direct::Operands& in) {
   const direct::Estimate& x = in.reals(0);
   const direct::Indices& indices = in.integers(1);
-  const int run = run_of(node.numbers);
+  const int run = node.window;
   return {direct::each_element(x.rows() / run, x.columns(), [&](int row, int column) {
     return x.at(row * run + std::clamp(indices[row], 0, run - 1), column);
   })};
@@ -71,12 +65,12 @@ direct::Result evaluate(const Node& node, direct::Operands& in) {
 
 OperatorDefinition select_row() {
   const auto read_among = [](const YamlNode& value, NodeSpec& node) {
-    node.numbers[kAmong] = static_cast<double>(value.integer({1, kMaxValueSide}));
+    node.window = static_cast<int>(value.integer({1, kMaxValueSide}));
   };
   return {
       .name = "select_row",
       .inputs = {{"x"}, {.name = "indices", .role = Role::settings, .presence = Presence::implied}},
-      .attributes = {{kAmong, read_among, true}},
+      .attributes = {{"among", read_among, true}},
       .shape = shape,
       .complete = complete,
       .input_size = [](float result_size) { return result_size; },

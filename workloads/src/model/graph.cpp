@@ -125,10 +125,8 @@ class StepBuilder {
 
     std::string hidden = layers(embedded);
     if (head == Head::last_token) {
-      hidden = node({.out = "last_row",
-                     .op = Operator::select_row,
-                     .in = {hidden},
-                     .numbers = {{"among", model_.tokens}}});
+      hidden = node(
+          {.out = "last_row", .op = Operator::select_row, .in = {hidden}, .window = model_.tokens});
     }
     const std::string next =
         choose_next(hidden, table, end == StepEnd::sample ? Operator::sample : Operator::argmax);
