@@ -82,13 +82,16 @@ load:
   company: 32.61ns
   hindrance: 1.134
   piece: 24.61ns
+  run: 890ps
   lane_bandwidth: 7.365GB/s
+  gather_bandwidth: 20GB/s
   lookahead_turn: 546.7ns
   lookahead_wait: 949.6ns
 store:
   command: 138.1ns
   panel: 374.4ns
   write: 24.33ns
+  run: 2ns
   lane_bandwidth: 5.986GB/s
   fence: 0.4653
 issue:
@@ -110,9 +113,10 @@ compute:
     element: 162.3ps
     wide_tile: 235.3ns
     wide_flops: 7.106TFLOP/s
-    wide_fill: 13.34TB/s
+    wide_bandwidth: 224GB/s
+    wide_fill: 224GB/s
     wide_fixed: 477.9ns
-    wide_round: 481.5ns
+    wide_round: 146ns
     issue: 607ns
     fixed: 444.1ns
     round: 332.6ns
@@ -121,6 +125,7 @@ compute:
     first: 274ns
     widening: 2.171
     join: 19.49ns
+    wide_tile: 750ns
     issue: 807.8ns
     fixed: 719.2ns
     round: 234.6ns

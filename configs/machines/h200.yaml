@@ -82,13 +82,16 @@ load:
   company: 13.4ns
   hindrance: 0.7299
   piece: 24.12ns
+  run: 890ps
   lane_bandwidth: 6.992GB/s
+  gather_bandwidth: 20GB/s
   lookahead_turn: 543.8ns
   lookahead_wait: 712.7ns
 store:
   command: 280ns
   panel: 302.2ns
   write: 2.712ns
+  run: 2ns
   lane_bandwidth: 5.933GB/s
   fence: 0.4049
 issue:
@@ -110,9 +113,10 @@ compute:
     element: 184.2ps
     wide_tile: 213.7ns
     wide_flops: 6.789TFLOP/s
-    wide_fill: 11.87TB/s
+    wide_bandwidth: 224GB/s
+    wide_fill: 224GB/s
     wide_fixed: 613.3ns
-    wide_round: 421.6ns
+    wide_round: 146ns
     issue: 643.1ns
     fixed: 356.8ns
     round: 359ns
@@ -121,6 +125,7 @@ compute:
     first: 463.5ns
     widening: 3.912
     join: 466.6ns
+    wide_tile: 750ns
     issue: 866.9ns
     fixed: 214.8ns
     round: 241.5ns

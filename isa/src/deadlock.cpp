@@ -13,6 +13,7 @@
 #include "places.hpp"
 #include "vdc/isa/diagnosis.hpp"
 #include "vdc/isa/opcode_info.hpp"
+#include "vdc/isa/pairs.hpp"
 #include "vdc/isa/stepper.hpp"
 
 namespace vdc {
@@ -61,6 +62,10 @@ std::vector<Executed> unroll(const Program& program, const ProgramTables& tables
   return trace;
 }
 
+bool awaits_partner(const Blocked& unit) {
+  return unit.cause == kAwaitsPartner && unit.peer == unit.unit;
+}
+
 /// Who is to signal one counter.
 struct Signals {
   std::int64_t total = 0;            ///< That the program sends in a whole step.
@@ -88,6 +93,11 @@ class WaitGraph {
 
   [[nodiscard]] std::string describe() const {
     if (blocked_.empty()) return "deadlock: no unit says what it waits for";
+    for (const auto& [key, port] : blocked_) {
+      if (awaits_partner(port) && awaited(port) == nullptr) {
+        return describe_unpaired(program_, port.sm, port.unit, port.pc, kNone);
+      }
+    }
     std::vector<const Blocked*> chain;
     const Blocked* unit = &blocked_.begin()->second;
     for (; unit != nullptr && std::find(chain.begin(), chain.end(), unit) == chain.end();
@@ -174,6 +184,7 @@ class WaitGraph {
   }
 
   [[nodiscard]] const Blocked* awaited(const Blocked& unit) const {
+    if (awaits_partner(unit)) return find(partner_of(unit.sm), unit.unit);
     if (unit.cause != Wait::dependency) return find(unit.sm, unit.peer);
     const std::optional<Blocked> signal = sender(unit);
     if (!signal) return nullptr;
@@ -182,6 +193,9 @@ class WaitGraph {
   }
 
   [[nodiscard]] std::string wait_text(const Blocked& unit) const {
+    if (awaits_partner(unit)) {
+      return fmt::format("its partner, SM {}, to be ready for the same tile", partner_of(unit.sm));
+    }
     const std::string peer = (unit.peer <= Unit::compute ? "the " : "") + unit_name(unit.peer);
     switch (unit.cause) {
       case Wait::dependency: {

@@ -3,9 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "counter_slot.hpp"
 #include "places.hpp"
 #include "vdc/isa/assembly.hpp"
+#include "vdc/isa/pairs.hpp"
 
 namespace vdc {
 namespace {
@@ -105,6 +109,17 @@ std::string describe_leftover(int sm, Unit unit, std::int64_t count) {
 
 std::string describe_fault(const Program& program, int sm, Unit unit, int pc, Fault fault) {
   return fmt::format("{}\n  at {}", fault_text(fault), describe_place(program, sm, unit, pc));
+}
+
+std::string describe_unpaired(const Program& program, int sm, Unit port, int pc, int partner_pc) {
+  if (partner_of(sm) < sm) std::swap(pc, partner_pc);
+  const int first = std::min(sm, partner_of(sm));
+  const auto place = [&](int of, int at) {
+    return describe_place(program, of, port, at) +
+           (at == kNone ? ", which has ended the step" : "");
+  };
+  return fmt::format("{}\n  at {}\n  and {}", fault_text(Fault::pairing), place(first, pc),
+                     place(first + 1, partner_pc));
 }
 
 }  // namespace vdc

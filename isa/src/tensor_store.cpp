@@ -54,6 +54,24 @@ void copy_to_panels(std::byte* to, const TensorShape& shape, const std::byte* fr
   }
 }
 
+/// Calls `copy(offset, piece, bytes)` for what is contiguous both in the tensor and in the buffer.
+/// The tile is the buffer's rows from `first_row` on.
+template <class Copy>
+void for_each_piece(const StoredTile& tile, const Buffer& buffer, int first_row, const Copy& copy) {
+  const std::int64_t row_bytes = group_bytes(buffer.shape.type);
+  const std::int64_t stride = row_bytes * buffer.shape.rows;
+  tile.for_each_part([&](const StoredTile& part, int row) {
+    const Extent extent = part.extent();
+    std::byte* first = buffer.data + (first_row + row) * row_bytes;
+    if (extent.contiguous() && extent.piece_bytes == stride) {
+      return copy(extent.offset, first, extent.bytes());
+    }
+    for (int piece = 0; piece < extent.pieces; ++piece) {
+      copy(extent.offset + piece * extent.stride, first + piece * stride, extent.piece_bytes);
+    }
+  });
+}
+
 }  // namespace
 
 void TensorStore::Unmap::operator()(std::byte* data) const { munmap(data, bytes); }
@@ -96,30 +114,23 @@ std::int32_t TensorStore::integer(int tensor, int plane, int row, int column) co
   return value;
 }
 
-void TensorStore::load(int tensor, const Extent& extent, const Buffer& tile) const {
-  const std::byte* source = tensors_[tensor].data.get() + extent.offset;
-  if (extent.contiguous()) {
-    std::memcpy(tile.data, source, extent.bytes());
-    return;
-  }
-  for (int piece = 0; piece < extent.pieces; ++piece) {
-    std::memcpy(tile.data + piece * extent.piece_bytes, source + piece * extent.stride,
-                extent.piece_bytes);
-  }
+void TensorStore::load(const StoredTile& tile, const Buffer& buffer) const {
+  const std::byte* tensor = tensors_[tile.command.tensor].data.get();
+  for_each_piece(tile, buffer, 0, [&](std::int64_t offset, std::byte* piece, std::int64_t bytes) {
+    std::memcpy(piece, tensor + offset, bytes);
+  });
 }
 
-void TensorStore::store(const Command& command, const Extent& extent, const Buffer& result,
-                        int first_row) {
-  for (int piece = 0; piece < extent.pieces; ++piece) {
-    std::byte* target = tensors_[command.tensor].data.get() + extent.offset + piece * extent.stride;
-    const std::byte* source = result.data + result.shape.index(first_row, piece * kGroupColumns) *
-                                                element_bytes(result.shape.type);
-    if (command.opcode == Opcode::accumulate) {
-      add_floats(target, source, extent.piece_bytes);
-    } else {
-      std::memcpy(target, source, extent.piece_bytes);
-    }
-  }
+void TensorStore::store(const StoredTile& tile, const Buffer& result, int first_row) {
+  std::byte* tensor = tensors_[tile.command.tensor].data.get();
+  for_each_piece(tile, result, first_row,
+                 [&](std::int64_t offset, const std::byte* piece, std::int64_t bytes) {
+                   if (tile.command.opcode == Opcode::accumulate) {
+                     add_floats(tensor + offset, piece, bytes);
+                   } else {
+                     std::memcpy(tensor + offset, piece, bytes);
+                   }
+                 });
 }
 
 void TensorStore::read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const {

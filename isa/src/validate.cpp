@@ -9,6 +9,7 @@
 
 #include "places.hpp"
 #include "vdc/isa/opcode_info.hpp"
+#include "vdc/isa/pairs.hpp"
 #include "vdc/support/error.hpp"
 
 namespace vdc {
@@ -143,11 +144,25 @@ void check_capacities(const Subject& group, const Capacities& all) {
     subject.range("in_flight_bytes", port.in_flight_bytes, 0, kMaxDimension);
     subject.range("lookahead_bytes", port.lookahead_bytes, 0, kMaxDimension);
     subject.require(port.policy <= CachePolicy::evict_first, "unknown cache policy");
+    if (!port.paired) continue;
+    subject.require(all.allocation == Allocation::rings, "a paired port needs allocation=rings");
+    subject.require(port.lookahead_bytes == 0, "a paired port cannot have a lookahead");
   }
   for (std::size_t index = 0; index < all.store_ports.size(); ++index) {
     check_port({fmt::format("{}, store port {}", group.name, index)}, all.store_ports[index]);
   }
   for (const int bytes : all.local_bytes) group.buffer_bytes("a local buffer's size", bytes);
+}
+
+void check_partners(const Program& program, const Group& group) {
+  if (std::ranges::none_of(group.capacities.load_ports, &LoadPortCapacity::paired)) return;
+  const Subject subject{describe_group(group)};
+  for (const int sm : {group.first_sm, group.first_sm + group.sms - 1}) {
+    const Group* other = program.group_of(partner_of(sm));
+    subject.require(other != nullptr && other->capacities == group.capacities,
+                    fmt::format("SM {} has a paired port, so SM {} needs the same capacities", sm,
+                                partner_of(sm)));
+  }
 }
 
 /// Checks the instructions of one stream. Each check returns the problem, or nothing.
@@ -350,6 +365,10 @@ void validate(const Program& program) {
     StreamChecker(program, group, StreamKind::memory).check(subject);
     StreamChecker(program, group, StreamKind::compute).check(subject);
   }
+  whole.require(!has_pairs(program) || program.sms_per_rank() % 2 == 0,
+                fmt::format("paired ports need an even number of SMs in each rank; it has {}",
+                            program.sms_per_rank()));
+  for (const Group& group : program.groups) check_partners(program, group);
 }
 
 }  // namespace vdc

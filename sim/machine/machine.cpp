@@ -56,7 +56,21 @@ Machine load_machine(const std::string& path_or_name, const std::vector<Setting>
   read_machine({read_file_or_shipped(ShippedKind::machine, path_or_name), !is_file(path_or_name)},
                machine, 0);
   parameters(machine).apply(settings);
+  machine.limits = limits_of(machine);
   return machine;
+}
+
+MachineLimits limits_of(const Machine& machine) {
+  constexpr int kDoublings = 5;  // of 1 KiB, for a tile of 32 KiB
+  MachineLimits limits = machine.limits;
+  limits.rates = {
+      .hbm_bandwidth = machine.hbm.bandwidth,
+      .l2_bandwidth = machine.l2.bandwidth,
+      .sm_bandwidth = machine.sm_link_bandwidth,
+      .latency = machine.l2.latency + machine.hbm.latency + kDoublings * machine.hbm.spread,
+      .sm_flops = machine.compute.peak,
+      .l2_bytes = machine.l2.capacity};
+  return limits;
 }
 
 bool is_calibrated_for(const Machine& machine, const Program& program) {

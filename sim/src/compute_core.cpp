@@ -122,20 +122,26 @@ void ComputeCore::start_job(double issue_seconds) {
   wait_until(progress_.data, Wait::operand);
 }
 
+std::int64_t ComputeCore::arriving_bytes(const Work& tile) const {
+  if (tile.opcode != Opcode::matmul) return 0;
+  const auto& op = group().compute.instructions[site().pc].as<op::Matmul>();
+  const auto if_loaded = [&](const Operand& operand, int rows) {
+    const BufferShape shape{tile.input.type, rows, tile.input.columns};
+    return operand.kind == Operand::Kind::load_port ? shape.bytes() : 0;
+  };
+  return if_loaded(op.x, tile.result.rows) + if_loaded(op.weights, tile.input.rows);
+}
+
 void ComputeCore::work_on_tile(const Work& tile) {
   const bool attends = tile.opcode == Opcode::attend;
   const int earlier = progress_.tiles++;
-  double seconds = tile_seconds(machine().compute, tile);
+  double seconds = tile_seconds(machine().compute, tile, arriving_bytes(tile));
   double issue = attends ? machine().issue.attend_tile : machine().issue.matmul_tile;
   if (earlier == 0) {
     issue = cached(attends ? Routine::issue_attend_tile : Routine::issue_matmul_tile, issue,
                    issue_.clock());
   }
   start_job(issue);
-  if (earlier > 0) {
-    wait_until(progress_.data + picoseconds(hindered_seconds(machine().compute, tile)),
-               Wait::operand);
-  }
   sm().reading_seconds = reading_seconds(machine().compute, tile);
   if (earlier == 0 && attends) seconds += machine().compute.attend_first;
   if (earlier == 0) {  // all of `attend`'s code for keys and values is straight
@@ -143,7 +149,7 @@ void ComputeCore::work_on_tile(const Work& tile) {
                    ? misses(Routine::datapath_attend_tile, 2 * seconds, clock())
                    : misses(Routine::datapath_matmul_tile, machine().compute.matmul.tile, clock());
   }
-  if (!attends) {
+  if (!attends || is_wide(tile)) {
     work(seconds);
   } else {
     // The halves take a tile of keys and its values in turn, and step over each other's jobs.
@@ -163,8 +169,13 @@ void ComputeCore::write_result(const Work& result) {
   progress_.started |= leaves_warps_free(result);
   start_job(0);
   const LastJob job = last_job(machine().compute, result);
-  const double code = job.fixed + cost_of(machine().compute, opcode).round;
-  work(job.fixed + job.loops + misses(datapath_routine(opcode), code, clock()) - progress_.set_up);
+  if (progress_.results++ == 0) {
+    const double code = job.fixed + cost_of(machine().compute, opcode).round;
+    work(job.fixed + job.loops + misses(datapath_routine(opcode), code, clock()) -
+         progress_.set_up);
+  } else {
+    work(machine().compute.start + job.loops);
+  }
   issue_.job_done(clock());
 }
 

@@ -23,6 +23,7 @@ class ComputeCore : public UnitModule {
     bool started = false;   ///< Whether the datapath has had a job of it.
     Picoseconds data = 0;   ///< When the tiles that it has taken are there.
     int tiles = 0;          ///< Those that it has worked on.
+    int results = 0;        ///< The bands that it has written.
     std::array<Picoseconds, 2> halves{};  ///< When each half of the datapath is free.
   };
 
@@ -37,6 +38,8 @@ class ComputeCore : public UnitModule {
   void prepare_result(Opcode opcode);
   /// Issues a job, and lets the datapath wait for it and for its data.
   void start_job(double issue_seconds);
+  /// What is loaded for a product's tile: the weights, and the columns of x that they meet.
+  [[nodiscard]] std::int64_t arriving_bytes(const Work& tile) const;
   void work_on_tile(const Work& tile);
   void write_result(const Work& result);
 

@@ -29,22 +29,30 @@ int step_bytes(const BufferShape& result) {
          kRowBytes;
 }
 
-double matmul_tile(const Machine::Matmul& costs, const Work& work) {
+double narrow_tile(const Machine::Matmul& costs, const Work& work) {
   const int steps = ceil_div(work.input.columns, kMmaDepth);
-  if (work.result.rows <= kMostNarrowTokens) {
-    const int ways = 1 << NarrowGeometry(work.result.rows, work.result.columns).ways_log2();
-    return costs.tile + steps * (costs.step / ways + step_bytes(work.result) / costs.bandwidth);
-  }
+  const int ways = 1 << NarrowGeometry(work.result.rows, work.result.columns).ways_log2();
+  return costs.tile + steps * (costs.step / ways + step_bytes(work.result) / costs.bandwidth);
+}
+
+/// The tensor cores, shared memory and the warps work side by side, so the slowest sets the time.
+double wide_tile(const Machine::Matmul& costs, const Work& work, std::int64_t arriving_bytes) {
+  const double steps = ceil_div(work.input.columns, kMmaDepth);
   const WideGeometry wide(work.result.rows, work.result.columns);
-  return costs.wide_tile + 2.0 * steps * kMmaDepth * wide.tokens() * wide.rows() / costs.wide_flops;
+  return std::max({2 * steps * kMmaDepth * wide.tokens() * wide.rows() / costs.wide_flops,
+                   steps * wide.step_bytes() / costs.wide_bandwidth +
+                       static_cast<double>(arriving_bytes) / costs.wide_fill,
+                   costs.wide_tile});
+}
+
+/// Each warp writes its own sums.
+double wide_result(const Machine::Matmul& costs, const BufferShape& result) {
+  return result.rows * result.columns * costs.wide_round / (128 * 128);
 }
 
 /// A narrow product's partial sums meet in scratch, a few tokens at a time.
-LastJob matmul_result(const Machine::Matmul& costs, const Machine::Operation& narrow,
+LastJob narrow_result(const Machine::Matmul& costs, const Machine::Operation& narrow,
                       const BufferShape& result) {
-  if (result.rows > kMostNarrowTokens) {
-    return {costs.wide_fixed, result.rows * result.columns * costs.wide_round / (128 * 128)};
-  }
   const NarrowGeometry product(result.rows, result.columns);
   const int rounds =
       ceil_div(std::min(result.rows, product.token_tiles * NarrowGeometry::kTileTokens),
@@ -103,23 +111,33 @@ const Machine::Operation& cost_of(const Machine::Compute& costs, Opcode opcode) 
   return costs.operations.at(has_own_costs(opcode) ? opcode : Opcode::add);
 }
 
-double tile_seconds(const Machine::Compute& costs, const Work& work) {
+bool is_wide(const Work& work) {
+  if (work.opcode == Opcode::attend) {
+    return Attention(work.result, work.width).queries > kMostNarrowQueries;
+  }
+  // A band may be short, but the input that goes with it has all tokens.
+  const int tokens = (work.phase == Work::Phase::chunk ? work.result : work.input).rows;
+  return work.opcode == Opcode::matmul && tokens > kMostNarrowTokens;
+}
+
+double tile_seconds(const Machine::Compute& costs, const Work& work, std::int64_t arriving_bytes) {
   const double tile_flops = 2.0 * work.input.rows * work.input.columns;  // for each row or query
   switch (work.opcode) {
     case Opcode::matmul:
-      return std::max(matmul_tile(costs.matmul, work), work.result.rows * tile_flops / costs.peak);
+      return std::max(is_wide(work) ? wide_tile(costs.matmul, work, arriving_bytes)
+                                    : narrow_tile(costs.matmul, work),
+                      work.result.rows * tile_flops / costs.peak);
     case Opcode::attend: {
       const Attention attention(work.result, work.width);
-      return std::max(costs.attend_tile / 2 * attention.widening(costs),
-                      attention.queries * tile_flops / (costs.peak / 2));
+      const double at_peak = attention.queries * tile_flops / costs.peak;
+      if (!is_wide(work)) {
+        return std::max(costs.attend_tile / 2 * attention.widening(costs), 2 * at_peak);
+      }
+      return std::max(
+          costs.attend_wide_tile / 2 * round_up(work.width, kMmaDepth) / kMaxWideHeadDim, at_peak);
     }
     default: return rounds_by_group(work.input) * cost_of(costs, work.opcode).round;
   }
-}
-
-double hindered_seconds(const Machine::Compute& costs, const Work& work) {
-  const bool wide = work.opcode == Opcode::matmul && work.result.rows > kMostNarrowTokens;
-  return wide ? static_cast<double>(work.input.bytes()) / costs.matmul.wide_fill : 0;
 }
 
 double reading_seconds(const Machine::Compute& costs, const Work& work) {
@@ -154,7 +172,9 @@ LastJob last_job(const Machine::Compute& costs, const Work& work) {
   const BufferShape& input = work.input;
   switch (work.opcode) {
     case Opcode::matmul: {
-      const LastJob sums = matmul_result(costs.matmul, cost, work.result);
+      const LastJob sums =
+          is_wide(work) ? LastJob{costs.matmul.wide_fixed, wide_result(costs.matmul, work.result)}
+                        : narrow_result(costs.matmul, cost, work.result);
       return {sums.fixed, sums.loops + rounds_by_group(work.result) * work.operations *
                                            operation_seconds(costs)};
     }
@@ -164,6 +184,7 @@ LastJob last_job(const Machine::Compute& costs, const Work& work) {
       return {cost.fixed, rounds_by_group(input) * round};
     }
     case Opcode::attend:
+      if (is_wide(work)) return {cost.fixed, wide_result(costs.matmul, work.result)};
       return {cost.fixed,
               Attention(work.result, work.width).merging(costs, work.width, cost.round)};
     case Opcode::norm: return {cost.fixed, norm_loops(costs, input, work.width, cost.round)};

@@ -1,7 +1,11 @@
 // What a load port does for each tile.
 #include "load_port.hpp"
 
+#include <algorithm>
 #include <utility>
+
+#include "vdc/isa/pairs.hpp"
+#include "vdc/support/error.hpp"
 
 namespace vdc::sim {
 
@@ -31,15 +35,15 @@ Task LoadPort::carry_out(const Command& command) {
   work(misses(Routine::load_tile, costs.issue + costs.tile + costs.credit, clock()));
   const bool paged = command.pages != kNone;
   int slot = command.counter;
-  TileRun tile = tiles_of(command);
+  TileRun tile(command, shape_of(command));
   if (tile.done() && slot != kNone && command.counter_step == 0) {
     co_await await_counter(slot, command.signals);
   }
   for (int panel = kNone; !tile.done(); tile.advance()) {
     if (slot != kNone) co_await await_signals(slot, command.signals);
     if (slot != kNone && paged) co_await poll(slot);
-    if (lacks_page(command, tile)) co_await fetch_pages(command, tile);
     if (std::exchange(panel, tile.panel()) != tile.panel()) {
+      if (paged) co_await find_pages(command, tile);
       run(Routine::load_panel, costs.panel + (paged ? costs.page : 0));
     }
     if (pooled()) {
@@ -62,7 +66,9 @@ Task LoadPort::carry_out(const Command& command) {
     const Picoseconds announced = clock();
     if (slot != kNone && !paged) co_await poll(slot);
     co_await present();
-    start_copy(command, tile, announced);
+    Meetings::Offer offer{stored(command, tile), &sm().doorbells};
+    if (capacity_.paired) co_await meet_partner(offer);
+    start_copy(offer.tile, announced, offer.landing);
     if (lapped || bytes_started_ > capacity_.in_flight_bytes) work(machine().load.credit);
     slot = command.counter_step == 0 || slot == kNone
                ? kNone
@@ -90,37 +96,71 @@ std::optional<LoadPort::Obstacle> LoadPort::obstacle(const BufferShape& shape) {
   return Obstacle{Wait::in_flight, in_flight_.front().landing};
 }
 
-/// What starting a tile with gaps adds: a bulk copy for each piece, or small copies by the lanes.
-double LoadPort::gaps_seconds(const Extent& extent) const {
-  constexpr std::int64_t kSmallestBulkPiece = 512;
-  if (extent.contiguous()) return 0;
-  if (extent.piece_bytes >= kSmallestBulkPiece) return (extent.pieces - 1) * machine().load.piece;
-  return static_cast<double>(extent.bytes()) / machine().load.lane_bandwidth;
+Task LoadPort::meet_partner(Meetings::Offer& own) {
+  Meetings::Offer*& waiting = shared().meetings.at(site().sm, port_);
+  if (waiting == nullptr) {
+    waiting = &own;
+    while (own.met_at == kNever) co_await change(kAwaitsPartner, site().unit);
+    wait_until(own.met_at, kAwaitsPartner);
+    co_return;
+  }
+  Meetings::Offer& other = *std::exchange(waiting, nullptr);
+  if (!own.tile.same_as(other.tile)) {
+    throw ProgramError(describe_unpaired(shared().program, site().sm, site().unit, site().pc,
+                                         other.tile.command.pc));
+  }
+  // What the lanes copy, each SM reads for itself.
+  if (!piecemeal_seconds(own.tile)) own.landing = other.landing = request(own.tile, true);
+  other.met_at = clock();
+  other.doorbells->ring(site().unit);
 }
 
-void LoadPort::start_copy(const Command& command, const TileRun& tile, Picoseconds announced) {
-  const std::optional<Extent> extent = shared().locate(command, tile);
-  if (!extent) fail(Fault::page);
+// A bulk copy for each piece, or small copies by the lanes.
+std::optional<double> LoadPort::piecemeal_seconds(const StoredTile& tile) const {
+  constexpr std::int64_t kSmallestBulkPiece = 512;
+  if (is_dense(tile) || is_mapped(tile)) return std::nullopt;
+  const auto bytes = static_cast<double>(tile.run.shape().bytes());
+  if (tile.run.spans_panels()) return bytes / machine().load.gather_bandwidth;
+  const Extent extent = tile.extent();
+  if (extent.piece_bytes >= kSmallestBulkPiece) return (extent.pieces - 1) * machine().load.piece;
+  return bytes / machine().load.lane_bandwidth;
+}
+
+Picoseconds LoadPort::request(const StoredTile& tile, bool for_pair) {
+  const TensorShape& shape = shape_of(tile.command);
+  Picoseconds landing = 0;
+  for_each_extent(tile, shape, [&](const Extent& extent) {
+    const Interconnect::Access access{clock(), site().sm, tile.command.tensor, extent, for_pair};
+    landing = std::max(landing, shared().memory.load(access, capacity_.policy));
+  });
+  if (!is_mapped(tile)) return landing;
+  // Each SM of a pair copies half.
+  const double seconds = runs_of(tile, shape) * machine().load.run / (for_pair ? 2 : 1);
+  return std::max(landing,
+                  sm().load_engine.serve(clock(), seconds) + picoseconds(machine().l2.latency));
+}
+
+void LoadPort::start_copy(const StoredTile& tile, Picoseconds announced,
+                          std::optional<Picoseconds> shared_landing) {
   const std::int64_t ticket = ring().next_to_commit();
   if (pooled()) {
     announced = ring().times(ticket).announced;
   } else {
     ring().reclaim(clock());
   }
-  const Buffer buffer = pooled() ? ring()[ticket] : ring().acquire(tile.shape(), clock());
-  if (shared().values != nullptr) shared().values->load(command.tensor, *extent, buffer);
-  const std::int64_t bytes = extent->bytes();
-  const double gaps = gaps_seconds(*extent);
+  const Buffer buffer = pooled() ? ring()[ticket] : ring().acquire(tile.run.shape(), clock());
+  if (shared().values != nullptr) shared().values->load(tile, buffer);
+  const std::int64_t bytes = buffer.shape.bytes();
+  const double gaps = piecemeal_seconds(tile).value_or(0);
   const Picoseconds landing =
-      shared().memory.load({clock(), site().sm, command.tensor, *extent}, capacity_.policy) +
-      picoseconds(gaps);
+      shared_landing ? *shared_landing : request(tile, false) + picoseconds(gaps);
   shared().events.emit(Copy{site(), Copy::Kind::load, clock(), landing, bytes});
   ring().commit({announced, landing});
   in_flight_.push_back({landing, bytes});
   in_flight_bytes_ += bytes;
   ++tiles_started_;
   bytes_started_ += bytes;
-  if (lookahead_) lookahead_->port_started(tile, landing);
+  if (lookahead_) lookahead_->port_started(tile.run, landing);
   work(machine().load.tile + gaps);
   share_sm();
 }

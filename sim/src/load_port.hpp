@@ -32,8 +32,15 @@ class LoadPort : public Port {
   /// Until the control unit has placed the next tile in the pool.
   Task await_place();
   std::optional<Obstacle> obstacle(const BufferShape& shape);
-  [[nodiscard]] double gaps_seconds(const Extent& extent) const;
-  void start_copy(const Command& command, const TileRun& tile, Picoseconds announced);
+  /// Waits until the partner is ready for the same tile, and starts what is copied once for both.
+  Task meet_partner(Meetings::Offer& own);
+  /// What starting it adds to a port's time. Nothing if one instruction copies it.
+  [[nodiscard]] std::optional<double> piecemeal_seconds(const StoredTile& tile) const;
+  /// Sends the tile's requests, and returns when all have been answered.
+  Picoseconds request(const StoredTile& tile, bool for_pair);
+  /// `shared_landing` is that of a copy which is under way for both SMs of a pair.
+  void start_copy(const StoredTile& tile, Picoseconds announced,
+                  std::optional<Picoseconds> shared_landing);
   void share_sm();
 
   [[nodiscard]] Fifo<Command>& commands() const { return own_->commands; }

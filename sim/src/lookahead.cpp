@@ -51,15 +51,29 @@ void Lookahead::follow() {
   sm_.doorbells.stop_listening(load_unit(port_), Doorbells::Listener::lookahead);
   for (; cursor_.lead_bytes < most_lead_bytes_ && find_tile(); cursor_.tile.advance()) {
     const Command& command = *commands().find(cursor_.command_ticket);
-    const std::optional<Extent> extent =
-        command.counter == kNone ? sm_.shared.locate(command, cursor_.tile) : std::nullopt;
-    // It passes over a tile that has a wait, or that is mostly gaps.
-    if (extent && 2 * extent->piece_bytes > extent->stride) {
+    if (const std::optional<Extent> extent = wanted(command)) {
       if (due_ > now()) return set_alarm(due_);
       prefetch(command, *extent);
     }
     cursor_.lead_bytes += cursor_.tile.shape().bytes();
   }
+}
+
+// It passes over a tile that has a wait, that the lanes gather, or that is mostly gaps.
+std::optional<Extent> Lookahead::wanted(const Command& command) const {
+  const TileRun& run = cursor_.tile;
+  const TensorShape& shape = sm_.shared.tables.tensors[command.tensor];
+  if (command.counter != kNone) return std::nullopt;
+  if (run.spans_panels()) {
+    if (!in_whole_panels(command, shape)) return std::nullopt;
+    return as_one_panel({command, run, {}}, shape, command.region.rows);
+  }
+  const bool paged = command.pages != kNone;
+  const int panel =
+      paged ? sm_.shared.integer(command.pages, 0, command.pages_row, run.panel()) : run.panel();
+  if (paged && !run.valid_page(panel)) return std::nullopt;
+  const Extent extent = run.extent(panel);
+  return 2 * extent.piece_bytes > extent.stride ? std::optional(extent) : std::nullopt;
 }
 
 void Lookahead::set_alarm(Picoseconds time) {

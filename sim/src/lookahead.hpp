@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "unit_module.hpp"
 
@@ -33,6 +34,8 @@ class Lookahead : public Sleeper {
   void warm_up() const final { warm(sm_); }
   /// Moves on to the next command if this one is used up. Returns false if there is none yet.
   bool find_tile();
+  /// The bytes of the cursor's tile, unless it is one to pass over.
+  [[nodiscard]] std::optional<Extent> wanted(const Command& command) const;
   void prefetch(const Command& command, const Extent& extent);
 
   /// How long so many bytes take to pass through the window, if each is under way for so long.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "vdc/isa/pairs.hpp"
 #include "vdc/isa/random.hpp"
 
 namespace vdc::sim {
@@ -93,8 +94,11 @@ Picoseconds MemorySystem::behind_loads(Picoseconds now, const Sm& sm) const {
 Picoseconds MemorySystem::load(const Access& access, CachePolicy policy) {
   const Picoseconds now = access.now;
   Sm& sm = sms_[access.sm];
-  const Picoseconds passed =
-      std::max(sm.link.in.serve(now, access.extent.bytes()), behind_loads(now, sm));
+  const auto over_link = [&](Sm& to) {
+    return std::max(to.link.in.serve(now, access.extent.bytes()), behind_loads(now, to));
+  };
+  Sm& partner = access.for_pair ? sms_[partner_of(access.sm)] : sm;
+  const Picoseconds passed = std::max(over_link(sm), access.for_pair ? over_link(partner) : 0);
   const auto from_chiplet = [&](const Chiplet::Piece& piece, int home) {
     const Picoseconds crossed = cross_fabric(now, home, sm.chiplet, piece.bytes);
     return chiplets_[home].load(now, piece, policy, std::max(passed, crossed)) +
@@ -103,7 +107,7 @@ Picoseconds MemorySystem::load(const Access& access, CachePolicy policy) {
   const Picoseconds served = in_host(access) ? std::max(passed, cross_host_link(access, host_.in))
                                              : serve_pieces(access, from_chiplet);
   const Picoseconds landing = served + picoseconds(machine_->l2.latency);
-  sm.loads_landed = std::max(sm.loads_landed, landing);
+  for (Sm* to : {&sm, &partner}) to->loads_landed = std::max(to->loads_landed, landing);
   return landing;
 }
 

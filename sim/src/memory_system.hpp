@@ -21,6 +21,7 @@ class MemorySystem {
     int sm = 0;
     int tensor = 0;
     Extent extent;
+    bool for_pair = false;  ///< A load that is read once, and delivered to the SM's partner too.
   };
   struct Stored {
     Picoseconds sent = 0;  ///< The last byte has left the SM.

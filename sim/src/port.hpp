@@ -1,6 +1,9 @@
 // What load ports and store ports have in common: a queue of commands, and page tables.
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include "unit_module.hpp"
 
 namespace vdc::sim {
@@ -14,18 +17,25 @@ class Port : public UnitModule {
   Task serve(Fifo<Command>& commands, Routine routine, double command_seconds);
   virtual Task carry_out(const Command& command) = 0;
 
-  [[nodiscard]] TileRun tiles_of(const Command& command) const {
-    return {command, shared().tables.tensors[command.tensor]};
+  [[nodiscard]] const TensorShape& shape_of(const Command& command) const {
+    return shared().tables.tensors[command.tensor];
+  }
+  /// Whether the kernel copies this tile by a tensor map.
+  [[nodiscard]] bool is_mapped(const StoredTile& tile) const {
+    return has_tensor_map(group().memory.instructions[tile.command.pc], tile,
+                          shape_of(tile.command));
   }
 
-  /// A port fetches page-table entries in bulk. Whether those at hand stop short of this tile.
-  [[nodiscard]] bool lacks_page(const Command& command, const TileRun& tile) const {
-    return command.pages != kNone && tile.panel() >= pages_end_;
+  /// Looks up the pages of a run's current tile, for a command that has a page table.
+  Task find_pages(const Command& command, const TileRun& run);
+  /// With the pages that were last found for this command.
+  [[nodiscard]] StoredTile stored(const Command& command, const TileRun& run) const {
+    return {command, run, pages_};
   }
-  Task fetch_pages(const Command& command, const TileRun& tile);
 
  private:
-  int pages_end_ = 0;
+  int fetched_end_ = 0;  ///< A port fetches a table's entries in bulk, and has those before this.
+  std::vector<std::int32_t> pages_;
 };
 
 }  // namespace vdc::sim

@@ -11,6 +11,7 @@
 #include "doorbells.hpp"
 #include "events.hpp"
 #include "interconnect.hpp"
+#include "meeting.hpp"
 #include "perturbation.hpp"
 #include "pool.hpp"
 #include "vdc/isa/tensor_store.hpp"
@@ -26,13 +27,6 @@ struct SharedState {
     return FillSource(declared.fill, declared.shape, {}, 0).integer(plane, row, column);
   }
 
-  /// The tile's bytes; none if its page-table entry is out of bounds.
-  [[nodiscard]] std::optional<Extent> locate(const Command& command, const TileRun& tile) const {
-    if (command.pages == kNone) return tile.extent(tile.panel());
-    const std::int32_t page = integer(command.pages, 0, command.pages_row, tile.panel());
-    return tile.valid_page(page) ? std::optional(tile.extent(page)) : std::nullopt;
-  }
-
   const Program& program;
   const Machine& machine;
   Events events;
@@ -44,6 +38,7 @@ struct SharedState {
   Agenda agenda{"agenda"};
   Porter porter{"porter"};
   Counters counters{};
+  Meetings meetings{program.sms};
   FragmentationTally fragmentation{};
   std::exception_ptr failure{};  ///< SystemC would lose the type of one that left a process.
 };

@@ -14,6 +14,10 @@ Task StorePort::run_step() {
 
 Task StorePort::carry_out(const Command& command) {
   if (command.opcode != Opcode::signal) co_await write_result(command);
+  // A fence does not cover bulk copies, and another port may be the next to signal.
+  if (command.counter != kNone || channels().store_ports.size() > 1) {
+    wait_until(bulk_complete_at_, Wait::in_flight);
+  }
 
   StoreOrder& order = channels().store_order;
   while (order.ports.front() != site().unit) co_await change(Wait::order, order.ports.front());
@@ -32,41 +36,53 @@ Task StorePort::carry_out(const Command& command) {
 
 Task StorePort::write_result(const Command& command) {
   Ring& ring = channels().store_ports[port_].ring;
-  TileRun tile = tiles_of(command);
+  TileRun tile = whole_region(command, shape_of(command));
   const std::int64_t ticket = next_ticket_++;
   while (!ring.committed(ticket)) co_await change(Wait::operand, Unit::compute);
   const Ring::Times times = ring.times(ticket);
   // The place is found while the result is still being computed, unless that takes a page table.
   wait_until(command.pages == kNone ? times.announced : times.full, Wait::operand);
   const Buffer result = ring[ticket];
-  const BufferShape expected{tile.shape().type, command.region.rows, command.region.columns};
-  if (result.shape != expected) fail(Fault::shape);
+  if (result.shape != tile.shape()) fail(Fault::shape);
 
+  if (command.pages != kNone || !is_mapped(stored(command, tile))) tile = tile.parts();
   for (int row = 0; !tile.done(); row += tile.shape().rows, tile.advance()) {
-    if (lacks_page(command, tile)) co_await fetch_pages(command, tile);
-    const std::optional<Extent> extent = shared().locate(command, tile);
-    if (!extent) fail(Fault::page);
+    if (command.pages != kNone) co_await find_pages(command, tile);
     run(Routine::store_panel, machine().store.panel);
     wait_until(times.full, Wait::operand);
-    co_await write_panel(command, *extent, result, row);
+    co_await write_tile(stored(command, tile), result, row);
   }
   ring.release(ticket, clock());
 }
 
-/// The port waits for a bulk store to complete. Its lanes' own stores need only leave the SM.
-Task StorePort::write_panel(const Command& command, Extent extent, Buffer result, int row) {
+// The port goes on once the tile's bytes have left the SM.
+Task StorePort::write_tile(StoredTile tile, Buffer result, int row) {
   constexpr std::int64_t kSmallestBulkStore = 4096;
-  const bool bulk = command.opcode == Opcode::store && extent.contiguous() &&
-                    extent.bytes() >= kSmallestBulkStore && extent.bytes() == result.shape.bytes();
+  const Command& command = tile.command;
+  const bool adds = command.opcode == Opcode::accumulate;
+  const std::int64_t bytes = tile.run.shape().bytes();
+  const bool whole = bytes == result.shape.bytes();
+  const bool mapped = whole && is_mapped(tile);
+  const bool bulk = mapped || (whole && !adds && is_dense(tile) && bytes >= kSmallestBulkStore);
   run(Routine::store_write, machine().store.write);
-  if (!bulk) work(static_cast<double>(extent.bytes()) / machine().store.lane_bandwidth);
+  if (!bulk) work(static_cast<double>(bytes) / machine().store.lane_bandwidth);
   co_await present();
-  if (shared().values != nullptr) shared().values->store(command, extent, result, row);
-  const MemorySystem::Stored stored = shared().memory.store(
-      {clock(), site().sm, command.tensor, extent}, command.opcode == Opcode::accumulate);
-  shared().events.emit(Copy{site(), Copy::Kind::store, clock(), stored.complete, extent.bytes()});
-  complete_at_ = std::max(complete_at_, stored.complete);
-  wait_until(bulk ? stored.complete : stored.sent, Wait::in_flight);
+  if (shared().values != nullptr) shared().values->store(tile, result, row);
+  MemorySystem::Stored all;
+  if (mapped) {
+    all.sent =
+        sm().store_engine.serve(clock(), runs_of(tile, shape_of(command)) * machine().store.run);
+    all.complete = all.sent + picoseconds(machine().l2.write_latency);
+  }
+  for_each_extent(tile, shape_of(command), [&](const Extent& extent) {
+    const MemorySystem::Stored one =
+        shared().memory.store({clock(), site().sm, command.tensor, extent}, adds);
+    all = {std::max(all.sent, one.sent), std::max(all.complete, one.complete)};
+  });
+  shared().events.emit(Copy{site(), Copy::Kind::store, clock(), all.complete, bytes});
+  complete_at_ = std::max(complete_at_, all.complete);
+  if (bulk) bulk_complete_at_ = std::max(bulk_complete_at_, all.complete);
+  wait_until(all.sent, Wait::in_flight);
 }
 
 Task StorePort::signal(const Command& command) {

@@ -16,12 +16,14 @@ class StorePort : public Port {
   Task run_step() override;
   Task carry_out(const Command& command) override;
   Task write_result(const Command& command);
-  Task write_panel(const Command& command, Extent extent, Buffer result, int row);
+  /// The tile is those rows of `result` that start at `row`.
+  Task write_tile(StoredTile tile, Buffer result, int row);
   Task signal(const Command& command);
 
   int port_;
   std::int64_t next_ticket_ = 0;
-  Picoseconds complete_at_ = 0;  ///< When all of this port's stores are in L2.
+  Picoseconds complete_at_ = 0;       ///< When all of this port's stores are in L2, ...
+  Picoseconds bulk_complete_at_ = 0;  ///< ... and those that are bulk copies.
 };
 
 }  // namespace vdc::sim

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "channels.hpp"
+#include "copies.hpp"
 #include "instruction_cache.hpp"
 #include "shared_state.hpp"
 #include "systemc.hpp"
@@ -27,6 +28,8 @@ struct SmState {
   Picoseconds busy = 0;          ///< Of all its units together, so far.
   int latest_load_port = kNone;  ///< To have started a tile.
   double reading_seconds = 0;    ///< Of shared memory, for each tile of a product under way.
+  CopyEngine load_engine{};
+  CopyEngine store_engine{};
   Doorbells doorbells{shared.porter};
   std::optional<Channels> channels{};  ///< Made anew for each step.
 };

@@ -188,9 +188,10 @@ class Writer {
 
   void capacities(const Capacities& all) {
     for (int index = 0; const LoadPortCapacity& port : all.load_ports) {
-      line(".port p{}, {}, in_flight={}, lookahead={}, policy={}", index++, port_text(port),
+      line(".port p{}, {}, in_flight={}, lookahead={}, policy={}{}", index++, port_text(port),
            size_text(port.in_flight_bytes), size_text(port.lookahead_bytes),
-           assembly::kPolicyNames.at(static_cast<std::size_t>(port.policy)));
+           assembly::kPolicyNames.at(static_cast<std::size_t>(port.policy)),
+           port.paired ? ", paired=true" : "");
     }
     for (int index = 0; const PortCapacity& port : all.store_ports) {
       line(".port s{}, {}", index++, port_text(port));

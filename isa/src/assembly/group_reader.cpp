@@ -90,6 +90,8 @@ void GroupReader::port() {
     arguments.push_back({"in_flight", [&] { load->in_flight_bytes = size(); }});
     arguments.push_back({"lookahead", [&] { load->lookahead_bytes = size(); }});
     arguments.push_back({"policy", [&] { load->policy = policy(); }});
+    arguments.push_back(
+        {"paired", [&] { load->paired = scanner_->choice("value", kTruthNames) != 0; }});
   }
   scanner_->arguments(".port", arguments);
 }

@@ -15,6 +15,7 @@ constexpr int kFormatVersion = 2;
 
 /// In the order of the enum.
 constexpr std::array<std::string_view, 2> kPolicyNames{"normal", "evict_first"};
+constexpr std::array<std::string_view, 2> kTruthNames{"false", "true"};
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool starts_word(char c) {

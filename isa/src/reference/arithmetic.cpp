@@ -13,8 +13,6 @@ namespace {
 
 constexpr float kMinusInfinity = -std::numeric_limits<float>::infinity();
 
-using Lanes = std::array<float, kGroupColumns>;
-
 /// One row of one group of a BF16 buffer.
 Lanes lanes(const Buffer& buffer, int row, int group) {
   std::array<std::uint16_t, kGroupColumns> bits{};
@@ -26,14 +24,15 @@ Lanes lanes(const Buffer& buffer, int row, int group) {
   return values;
 }
 
-/// Row after row, for a tile that every query reads.
-std::vector<float> unpacked(const Matrix& tile) {
-  std::vector<float> numbers;
-  numbers.reserve(std::size_t{1} * tile.rows() * tile.columns());
-  for (int row = 0; row < tile.rows(); ++row) {
-    for (int column = 0; column < tile.columns(); ++column) numbers.push_back(tile(row, column));
+/// Some groups of a BF16 buffer, row after row.
+std::vector<Lanes> unpacked(const Buffer& buffer, int first_group, int groups) {
+  std::vector<Lanes> all(std::size_t{1} * buffer.shape.rows * groups);
+  for (int group = 0; group < groups; ++group) {
+    for (int row = 0; row < buffer.shape.rows; ++row) {
+      all[row * groups + group] = lanes(buffer, row, first_group + group);
+    }
   }
-  return numbers;
+  return all;
 }
 
 }  // namespace
@@ -75,24 +74,28 @@ void Product::start(int tokens, int rows) { sums_.assign(std::size_t{1} * tokens
 
 void Product::add(const Buffer& x, int first_column, const Buffer& weights) {
   const int rows = weights.shape.rows;
+  const int groups = group_count(weights.shape.columns);
+  const std::vector<Lanes> all_x = unpacked(x, first_column / kGroupColumns, groups);
+  const std::vector<Lanes> all_weights = unpacked(weights, 0, groups);
   for (int token = 0; token < x.shape.rows; ++token) {
-    for (int group = 0; group < group_count(weights.shape.columns); ++group) {
-      const Lanes activations = lanes(x, token, first_column / kGroupColumns + group);
-      for (int row = 0; row < rows; ++row) {
-        const Lanes weight = lanes(weights, row, group);
-        Lanes& sum = sums_[token * rows + row];
+    for (int row = 0; row < rows; ++row) {
+      Lanes sum = sums_[token * rows + row];
+      for (int group = 0; group < groups; ++group) {
+        const Lanes& activations = all_x[token * groups + group];
+        const Lanes& weight = all_weights[row * groups + group];
         for (int lane = 0; lane < kGroupColumns; ++lane)
           sum[lane] += activations[lane] * weight[lane];
       }
+      sums_[token * rows + row] = sum;
     }
   }
 }
 
-void Product::finish(const Held& held) const {
+void Product::finish(const Held& held, int first_token) const {
   const Matrix& out = held.out;
   for (int token = 0; token < out.rows(); ++token) {
     for (int row = 0; row < out.columns(); ++row) {
-      const Lanes& sum = sums_[token * out.columns() + row];
+      const Lanes& sum = sums_[(first_token + token) * out.columns() + row];
       const float a = std::accumulate(sum.begin(), sum.end(), 0.0F);
       const auto in = [&](int index) { return held.in[index].broadcast(token, row); };
       out.set(token, row, held.expression ? (*held.expression)({a, in(0), in(1), in(2)}) : a);
@@ -110,7 +113,7 @@ void Attention::start(const Matrix& q, int head_dim, int position, int window) {
     for (int head = 0; head < q.columns() / head_dim; ++head) {
       Query query{.row = row, .head = head, .largest = kMinusInfinity};
       for (int i = 0; i < head_dim; ++i) query.q.push_back(q(row, head * head_dim + i));
-      query.weighted_values.resize(head_dim);
+      query.weighted_values.resize(group_count(head_dim));
       queries_.push_back(std::move(query));
     }
   }
@@ -121,25 +124,31 @@ bool Attention::sees(const Query& query, std::int64_t key) const {
   return distance >= 0 && (window_ <= 0 || distance < window_);
 }
 
-void Attention::add_keys(const Matrix& keys) {
+void Attention::add_keys(const Buffer& keys) {
   const float scale = std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(head_dim_));
-  const std::vector<float> tile = unpacked(keys);
+  const Matrix tile(keys);
+  std::vector<Scores> columns(head_dim_);
+  for (int key = 0; key < tile.rows(); ++key) {
+    for (int i = 0; i < head_dim_; ++i) columns[i][key] = tile(key, i);
+  }
   for (Query& query : queries_) {
-    query.scores.assign(keys.rows(), kMinusInfinity);
-    for (int key = 0; key < keys.rows(); ++key) {
-      if (!sees(query, keys_seen_ + key)) continue;
-      float dot = 0;
-      for (int i = 0; i < head_dim_; ++i) dot += query.q[i] * tile[key * head_dim_ + i];
-      query.scores[key] = dot * scale;
+    Scores dots{};
+    for (int i = 0; i < head_dim_; ++i) {
+      const float factor = query.q[i];
+      for (int key = 0; key < kMaxAttendKeys; ++key) dots[key] += factor * columns[i][key];
+    }
+    for (int key = 0; key < tile.rows(); ++key) {
+      query.scores[key] = sees(query, keys_seen_ + key) ? dots[key] * scale : kMinusInfinity;
     }
   }
-  keys_seen_ += keys.rows();
+  keys_seen_ += tile.rows();
 }
 
-void Attention::add_values(const Matrix& values) {
-  const std::vector<float> tile = unpacked(values);
+void Attention::add_values(const Buffer& values) {
+  const int groups = group_count(head_dim_);
+  const std::vector<Lanes> tile = unpacked(values, 0, groups);
   for (Query& query : queries_) {
-    for (int key = 0; key < values.rows(); ++key) {
+    for (int key = 0; key < values.shape.rows; ++key) {
       const float score = query.scores[key];
       if (score == kMinusInfinity) continue;
       const float largest = std::max(query.largest, score);
@@ -147,9 +156,11 @@ void Attention::add_values(const Matrix& values) {
       const float weight = std::exp2(score - largest);
       query.largest = largest;
       query.denominator = query.denominator * decay + weight;
-      for (int i = 0; i < head_dim_; ++i) {
-        query.weighted_values[i] =
-            query.weighted_values[i] * decay + weight * tile[key * head_dim_ + i];
+      for (int group = 0; group < groups; ++group) {
+        const Lanes value = tile[key * groups + group];
+        Lanes& sum = query.weighted_values[group];
+        for (int lane = 0; lane < kGroupColumns; ++lane)
+          sum[lane] = sum[lane] * decay + weight * value[lane];
       }
     }
   }
@@ -163,7 +174,8 @@ void Attention::finish(const Matrix& out) const {
       out.set(query.row, first + head_dim_, query.largest + std::log2(query.denominator));
     if (query.denominator == 0) continue;
     for (int i = 0; i < head_dim_; ++i) {
-      out.set(query.row, first + i, query.weighted_values[i] / query.denominator);
+      const float sum = query.weighted_values[i / kGroupColumns][i % kGroupColumns];
+      out.set(query.row, first + i, sum / query.denominator);
     }
   }
 }

@@ -53,36 +53,41 @@ void evaluate(const op::Mark& op, const Held& held);
 void evaluate(const op::Sort& op, const Held& held);
 void evaluate(const op::Combine& op, const Held& held);
 
+/// One row of one group. Loops over these vectorise.
+using Lanes = std::array<float, kGroupColumns>;
+
 /// The accumulators of `matmul`.
 class Product {
  public:
   void start(int tokens, int rows);
   /// Adds a tile of weights times the columns of `x` from `first_column` on.
   void add(const Buffer& x, int first_column, const Buffer& weights);
-  /// Writes the sums, or what the epilogue makes of them.
-  void finish(const Held& held) const;
+  /// Writes the sums from a token on, or what the epilogue makes of them.
+  void finish(const Held& held, int first_token = 0) const;
 
  private:
-  /// A sum for each column of a group. That vectorises, and no bit depends on the tiling.
-  std::vector<std::array<float, kGroupColumns>> sums_;
+  /// A sum for each column of a group, so that no bit depends on the tiling.
+  std::vector<Lanes> sums_;
 };
 
 /// The running softmax of `attend`. Scores are base-2 logarithms.
 class Attention {
  public:
   void start(const Matrix& q, int head_dim, int position, int window);
-  void add_keys(const Matrix& keys);
-  void add_values(const Matrix& values);
+  void add_keys(const Buffer& keys);
+  void add_values(const Buffer& values);
   void finish(const Matrix& out) const;
 
  private:
+  using Scores = std::array<float, kMaxAttendKeys>;
+
   /// One head of one row of `q`.
   struct Query {
     int row = 0;
     int head = 0;
     std::vector<float> q{};
-    std::vector<float> scores{};  ///< Of the last tile of keys.
-    std::vector<float> weighted_values{};
+    Scores scores{};  ///< Of the last tile of keys.
+    std::vector<Lanes> weighted_values{};
     float largest = 0;
     float denominator = 0;
   };

@@ -113,16 +113,21 @@ struct ComputeProcess::State : RoutineOwner {
       co_await release(x);
       done += x.shape.columns;
     }
-    Operands held;
-    for (std::size_t index = 0; const std::size_t slot : held_slots(Opcode::matmul)) {
-      const Held buffer = co_await take(instruction->operands[slot]);
-      held.at(index++) = buffer;
+    for (int first = 0; first < shape.rows;) {
+      const BufferShape band = rules::matmul_band(shape, number(op.band), first);
+      require(rules::valid(band));
+      Operands held;
+      for (std::size_t index = 0; const std::size_t slot : held_slots(Opcode::matmul)) {
+        const Held buffer = co_await take(instruction->operands[slot]);
+        held.at(index++) = buffer;
+      }
+      const Held out = co_await reserve(rules::epilogue(band, shapes_of(held)));
+      if (carry_values) product.finish(matrices(out, held), first);
+      co_await work(Phase::finish, first_operand, band);
+      co_await publish();
+      for (const Held& buffer : held) co_await release(buffer);
+      first += band.rows;
     }
-    const Held out = co_await reserve(rules::epilogue(shape, shapes_of(held)));
-    if (carry_values) product.finish(matrices(out, held));
-    co_await work(Phase::finish, first_operand, shape);
-    co_await publish();
-    for (const Held& buffer : held) co_await release(buffer);
   }
 
   Routine attend() {
@@ -142,12 +147,12 @@ struct ComputeProcess::State : RoutineOwner {
         const Held keys = co_await take(slice.keys);
         require(rules::attend_keys(keys.shape, head_dim, left));
         require((streams(slice.keys) && streams(slice.values)) || keys.shape.rows == left);
-        if (carry_values) attention.add_keys(Matrix(keys));
+        if (carry_values) attention.add_keys(keys);
         co_await work(Phase::chunk, keys.shape, shape);
         co_await release(keys);
         const Held values = co_await take(slice.values);
         require(values.shape == keys.shape);
-        if (carry_values) attention.add_values(Matrix(values));
+        if (carry_values) attention.add_values(values);
         co_await work(Phase::chunk, values.shape, shape);
         co_await release(values);
         left -= keys.shape.rows;

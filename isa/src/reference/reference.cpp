@@ -10,7 +10,6 @@ namespace vdc {
 namespace {
 
 using untimed::Element;
-using untimed::Tile;
 
 class ReferenceExecutor final : public Executor, private untimed::Observer {
  public:
@@ -49,12 +48,17 @@ class ReferenceExecutor final : public Executor, private untimed::Observer {
   std::int32_t read(int /*sm*/, const Command& /*command*/, const Element& at) override {
     return memory_.integer(at.tensor, at.plane, at.row, at.column);
   }
-  void load(int /*sm*/, const Command& command, const Tile& tile, const Buffer& buffer) override {
-    memory_.load(command.tensor, tile.extent(), buffer);
+  void read_pages(int /*sm*/, const Command& command, int first,
+                  std::span<std::int32_t> entries) override {
+    for (std::int32_t& entry : entries) {
+      entry = memory_.integer(command.pages, 0, command.pages_row, first++);
+    }
   }
-  void store(int /*sm*/, const Command& command, const Tile& tile, const Buffer& result,
-             int first_row) override {
-    memory_.store(command, tile.extent(), result, first_row);
+  void load(int /*sm*/, const StoredTile& tile, const Buffer& buffer) override {
+    memory_.load(tile, buffer);
+  }
+  void store(int /*sm*/, const StoredTile& tile, const Buffer& result) override {
+    memory_.store(tile, result);
   }
 
   Program program_;

@@ -1,6 +1,7 @@
 // The units of an SM as resumable loops, and the step that runs them until none can move.
 #include "reference/untimed_machine.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -9,6 +10,7 @@
 
 #include "vdc/isa/buffer_queue.hpp"
 #include "vdc/isa/diagnosis.hpp"
+#include "vdc/isa/pairs.hpp"
 #include "vdc/isa/stepper.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/support/interruption.hpp"
@@ -39,11 +41,17 @@ struct Port {
 };
 
 struct LoadPort : Port {
+  /// How far the next tile has come.
+  enum class Stage : std::uint8_t { waiting, located, placed };
+
   using Port::Port;
+  [[nodiscard]] StoredTile tile() const { return {commands.front(), run, pages}; }
+
   TileRun run;
-  int slot = kNone;          ///< That the next tile has yet to wait for.
-  int stored_panel = kNone;  ///< Of the next tile, once it is known.
-  std::int64_t loaded = 0;   ///< Tiles so far. In a pool, more may have their place.
+  Stage stage = Stage::waiting;
+  int slot = kNone;                 ///< That the next tile has yet to wait for.
+  std::vector<std::int32_t> pages;  ///< Of the next tile, once it is located.
+  std::int64_t loaded = 0;          ///< Tiles so far. In a pool, more may have their place.
 };
 
 struct StorePort : Port {
@@ -68,25 +76,29 @@ class Sm {
     for (const auto& port : group_.capacities.store_ports) stores_.emplace_back(port, carry_values);
   }
 
-  /// Runs until no unit can move, and adds those that have not ended to `blocked`.
+  [[nodiscard]] bool is_paired() const {
+    return std::ranges::any_of(group_.capacities.load_ports, &LoadPortCapacity::paired);
+  }
+  void pair_with(Sm& partner) {
+    partner_ = &partner;
+    partner.partner_ = this;
+  }
+
+  /// Runs this SM and its partner until no unit can move, and adds those that have not ended to
+  /// `blocked`.
   void run(std::vector<Blocked>& blocked) {
     const std::size_t others = blocked.size();
-    const auto note = [&](const Stop& stop) {
-      if (stop) blocked.push_back(*stop);
-    };
     for (std::int64_t before = -1; before != shared_.moves;) {
       before = shared_.moves;
       blocked.resize(others);
-      note(run_control());
-      for (int port = 0; port < std::ssize(loads_); ++port) note(run_load_port(port));
-      note(run_compute());
-      for (int port = 0; port < std::ssize(stores_); ++port) note(run_store_port(port));
+      run_each_unit(blocked);
+      if (partner_ != nullptr) partner_->run_each_unit(blocked);
     }
   }
 
   void check_drained() const {
     const auto check = [&](Unit unit, std::int64_t left) {
-      if (left > 0) throw BarrierError(describe_leftover(sm_, unit, left));
+      if (left > 0) throw SilentError(describe_leftover(sm_, unit, left));
     };
     check(Unit::control, std::ssize(scalars_));
     for (int p = 0; p < std::ssize(loads_); ++p) check(load_unit(p), loads_[p].buffers.size());
@@ -96,6 +108,16 @@ class Sm {
   [[nodiscard]] std::int64_t instructions() const { return number_.executed() + computed_; }
 
  private:
+  void run_each_unit(std::vector<Blocked>& blocked) {
+    const auto note = [&](const Stop& stop) {
+      if (stop) blocked.push_back(*stop);
+    };
+    note(run_control());
+    for (int port = 0; port < std::ssize(loads_); ++port) note(run_load_port(port));
+    note(run_compute());
+    for (int port = 0; port < std::ssize(stores_); ++port) note(run_store_port(port));
+  }
+
   Stop run_control() {
     for (;; instruction_ = nullptr, ++shared_.moves) {
       if (instruction_ == nullptr) fetch();
@@ -173,6 +195,7 @@ class Sm {
       if (!std::exchange(port.started, true)) {
         observer_.started(sm_, command);
         port.run = TileRun(command, shared_.tables.tensors[command.tensor]);
+        port.pages.clear();
         port.slot = port.run.done() && command.counter_step > 0 ? kNone : command.counter;
       }
       if (const Stop stop = load_tiles(port, command)) return stop;
@@ -181,25 +204,46 @@ class Sm {
   }
 
   Stop load_tiles(LoadPort& port, const Command& command) {
+    using Stage = LoadPort::Stage;
+    const Unit unit = unit_of(command);
     do {
-      if (port.stored_panel == kNone) {
+      if (port.stage == Stage::waiting) {
         if (const Stop stop = await(command, port.slot)) return stop;
         if (port.run.done()) break;
-        port.stored_panel = stored_panel(command, port.run);
+        if (!command.gathers || port.pages.empty()) read_pages(command, port.run, port.pages);
+        port.stage = Stage::located;
       }
-      if (!pool_) {
-        if (const Stop stop = place(unit_of(command), command, port.run.shape())) return stop;
-      } else if (port.loaded == port.buffers.pushed()) {
-        return Blocked{sm_, unit_of(command), Wait::ring_full, Unit::control, command.pc};
+      if (port.stage == Stage::located) {
+        if (!pool_) {
+          if (const Stop stop = place(unit, command, port.run.shape())) return stop;
+        } else if (port.loaded == port.buffers.pushed()) {
+          return Blocked{sm_, unit, Wait::ring_full, Unit::control, command.pc};
+        }
+        port.stage = Stage::placed;
       }
-      const Buffer& buffer = port.buffers[port.loaded++];
-      observer_.load(sm_, command, {port.run, std::exchange(port.stored_panel, kNone)}, buffer);
-      ++shared_.moves;
-      port.run.advance();
-      const bool steps = port.slot != kNone && command.counter_step > 0 && !port.run.done();
-      port.slot = steps ? port.slot + command.counter_step : kNone;
+      if (group_.capacities.load_ports[command.port].paired) {
+        LoadPort& other = partner_->loads_[command.port];
+        if (other.stage != Stage::placed) {
+          return Blocked{sm_, unit, kAwaitsPartner, unit, command.pc};
+        }
+        if (!port.tile().same_as(other.tile())) {
+          throw SilentError(
+              describe_unpaired(shared_.program, sm_, unit, command.pc, other.commands.front().pc));
+        }
+        partner_->deliver(other);
+      }
+      deliver(port);
     } while (!port.run.done());
     return std::nullopt;
+  }
+
+  void deliver(LoadPort& port) {
+    observer_.load(sm_, port.tile(), port.buffers[port.loaded++]);
+    ++shared_.moves;
+    port.stage = LoadPort::Stage::waiting;
+    port.run.advance();
+    const int step = port.commands.front().counter_step;
+    port.slot = port.slot != kNone && step > 0 && !port.run.done() ? port.slot + step : kNone;
   }
 
   Stop run_compute() {
@@ -270,10 +314,10 @@ class Sm {
     if (result.shape != BufferShape{shape.type, command.region.rows, command.region.columns}) {
       fail(unit_of(command), command.pc, Fault::shape);
     }
-    int first_row = 0;
-    for (TileRun run(command, shape); !run.done(); first_row += run.shape().rows, run.advance()) {
-      observer_.store(sm_, command, {run, stored_panel(command, run)}, result, first_row);
-    }
+    const TileRun region = whole_region(command, shape);
+    std::vector<std::int32_t> pages;
+    read_pages(command, region, pages);
+    observer_.store(sm_, {command, region, pages}, result);
     results.release(results.returned());
     ++shared_.moves;
   }
@@ -289,12 +333,14 @@ class Sm {
     return std::nullopt;
   }
 
-  int stored_panel(const Command& command, const TileRun& run) {
-    if (command.pages == kNone) return run.panel();
-    const int page =
-        observer_.read(sm_, command, {command.pages, 0, command.pages_row, run.panel()});
-    if (!run.valid_page(page)) fail(unit_of(command), command.pc, Fault::page);
-    return page;
+  /// Those of the run's current tile, if the command has a page table.
+  void read_pages(const Command& command, const TileRun& run, std::vector<std::int32_t>& pages) {
+    if (command.pages == kNone) return;
+    pages.resize(panels_of(run, shared_.tables.tensors[command.tensor]));
+    observer_.read_pages(sm_, command, run.panel(), pages);
+    for (const std::int32_t page : pages) {
+      if (!run.valid_page(page)) fail(unit_of(command), command.pc, Fault::page);
+    }
   }
 
   void finish_command(Port& port) {
@@ -316,6 +362,7 @@ class Sm {
   Observer& observer_;
   int sm_;
   const Group& group_;
+  Sm* partner_ = nullptr;  ///< If it has a paired port.
   Stepper<> number_;
   const Instruction* instruction_ = nullptr;  ///< That the control unit is at, ...
   Command command_;                           ///< ... and its decoding.
@@ -334,7 +381,7 @@ void check_signal_counts(const Shared& shared) {
   for (const CounterShape& array : shared.tables.counters) {
     for (int slot = array.first_slot; slot < array.first_slot + array.count; ++slot) {
       if (shared.arrived[slot] == array.signals) continue;
-      throw BarrierError(describe_signal_count(shared.program, slot, shared.arrived[slot]));
+      throw SilentError(describe_signal_count(shared.program, slot, shared.arrived[slot]));
     }
   }
 }
@@ -345,16 +392,23 @@ std::int64_t run_step(const Program& program, int step, bool carry_values, Obser
   Shared shared{program, ProgramTables(program), observer, {}};
   shared.arrived.resize(shared.tables.counter_slots);
   std::deque<Sm> sms;
+  std::vector<Sm*> leaders;  // each pair's first, and all others
   for (int sm = 0; sm < program.sms; ++sm) {
-    if (program.group_of(sm) != nullptr) sms.emplace_back(shared, sm, step, carry_values);
+    if (program.group_of(sm) == nullptr) continue;
+    Sm& added = sms.emplace_back(shared, sm, step, carry_values);
+    if (added.is_paired() && partner_of(sm) < sm) {
+      leaders.back()->pair_with(added);
+    } else {
+      leaders.push_back(&added);
+    }
   }
   std::vector<Blocked> blocked;
   for (std::int64_t before = -1; before != shared.moves;) {
     before = shared.moves;
     blocked.clear();
-    for (Sm& sm : sms) {
+    for (Sm* sm : leaders) {
       allow_interruption();
-      sm.run(blocked);
+      sm->run(blocked);
     }
   }
   if (!blocked.empty()) throw ProgramError(describe_deadlock(program, blocked));

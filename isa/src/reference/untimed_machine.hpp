@@ -3,10 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "vdc/isa/compute_process.hpp"
 #include "vdc/isa/program.hpp"
-#include "vdc/isa/tile_run.hpp"
+#include "vdc/isa/stored_tile.hpp"
 #include "vdc/isa/unit.hpp"
 #include "vdc/support/error.hpp"
 
@@ -18,14 +19,6 @@ struct Element {
   int plane = 0;
   int row = 0;
   int column = 0;
-};
-
-/// The current tile of a run, and the panel in which it is stored.
-struct Tile {
-  const TileRun& run;
-  int stored_panel;
-
-  [[nodiscard]] Extent extent() const { return run.extent(stored_panel); }
 };
 
 /// The unit that carries out a command.
@@ -44,12 +37,14 @@ class Observer {
   Observer& operator=(Observer&&) = delete;
   virtual ~Observer() = default;
 
-  /// What a `read` reads, or a page table's entry for the command's next tile.
   virtual std::int32_t read(int sm, const Command& command, const Element& element) = 0;
-  virtual void load(int sm, const Command& command, const Tile& tile, const Buffer& buffer) = 0;
-  /// The tile is those rows of `result` that start at `first_row`.
-  virtual void store(int sm, const Command& command, const Tile& tile, const Buffer& result,
-                     int first_row) = 0;
+  /// The command's page table from column `first` on: for a load's next tile, or once for all of
+  /// a gather or a store.
+  virtual void read_pages(int sm, const Command& command, int first,
+                          std::span<std::int32_t> entries) = 0;
+  virtual void load(int sm, const StoredTile& tile, const Buffer& buffer) = 0;
+  /// The tile is the store's whole region.
+  virtual void store(int sm, const StoredTile& tile, const Buffer& result) = 0;
 
   /// The control unit hands a command to its port, ...
   virtual void issued(int /*sm*/, const Command& /*command*/) {}
@@ -63,8 +58,9 @@ class Observer {
   virtual void served(int /*sm*/, const ComputeRequest& /*request*/) {}
 };
 
-/// A wrong count of signals, or a queue that is not left empty. The kernel notices neither.
-class BarrierError : public ProgramError {
+/// What the kernel does not notice: a wrong count of signals, a queue that is not left empty, or
+/// a pair that loads different tiles.
+class SilentError : public ProgramError {
  public:
   using ProgramError::ProgramError;
 };

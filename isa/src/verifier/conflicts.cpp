@@ -79,7 +79,7 @@ void replay(const History& history, const Accesses& accesses, Conflicts& found) 
   }
 }
 
-/// Cuts the tensors into parts that no access crosses: panels, unless widened accesses span them.
+/// Cuts the tensors into parts that no access crosses: panels, unless an access spans them.
 class Partition {
  public:
   using Part = std::array<int, 3>;
@@ -87,7 +87,6 @@ class Partition {
   Partition(const Program& program, const History& history) {
     for (const Tensor& tensor : program.tensors) sizes_.push_back({1, tensor.shape.panel_rows});
     for (const Access& access : history.accesses) {
-      if (!access.widened) continue;
       const TensorShape& shape = program.tensors[access.tensor].shape;
       const auto crosses = [](const Span& span, int size) {
         return span.begin / size != (span.end - 1) / size;

@@ -45,7 +45,7 @@ void LaunchVerifier::verify_step(int step, const Contents& contents, Launch& lau
   Recording recording;
   try {
     recording = record(analysis_, value, step);
-  } catch (const untimed::BarrierError&) {
+  } catch (const untimed::SilentError&) {
     if (guessed) return;
     throw;
   } catch (const ProgramError&) {

@@ -19,8 +19,8 @@ Range spanning(std::initializer_list<std::int64_t> corners) {
 
 /// A run is cut where panels end, so its first row may decide the shapes of its tiles.
 bool row_shapes_tiles(const Command& command, const TensorShape& shape) {
-  return command.opcode == Opcode::load && command.region.rows > 1 && shape.panel_rows > 1 &&
-         shape.panel_rows < shape.rows;
+  return command.opcode == Opcode::load && !command.gathers && command.region.rows > 1 &&
+         shape.panel_rows > 1 && shape.panel_rows < shape.rows;
 }
 
 bool always_fits(const Command& command, const Reach& reach, const TensorShape& shape) {
@@ -44,6 +44,7 @@ Range range_of(const Tensor& tensor) {
 Ranges::Ranges(const Analysis& analysis, int sm, int step)
     : analysis_(analysis),
       stream_(analysis.program.group_of(sm)->memory),
+      ports_(analysis.program.group_of(sm)->capacities.load_ports),
       taint_(analysis.indices_of(sm)),
       number_(Fetch{this}, sm, step) {}
 
@@ -69,6 +70,11 @@ Reach Ranges::issued(const Command& command) {
   }
   if (command.opcode != Opcode::signal &&
       !always_fits(command, reach, analysis_.program.tensors[command.tensor].shape)) {
+    stand_for_all_ = false;
+  }
+  // A range does not tell whether the partner's index is the same.
+  if (command.opcode == Opcode::load && ports_[command.port].paired &&
+      (reach.plane || reach.row || reach.column)) {
     stand_for_all_ = false;
   }
   return reach;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "vdc/isa/stepper.hpp"
 #include "verifier/analysis.hpp"
@@ -64,6 +65,7 @@ class Ranges {
 
   const Analysis& analysis_;
   const Stream& stream_;
+  const std::vector<LoadPortCapacity>& ports_;
   const Taint& taint_;
   Stepper<ArrayRegisters, Fetch> number_;
   std::array<std::optional<Range>, kRegisters> registers_;  ///< None where the stepper's is exact.

@@ -14,8 +14,10 @@ namespace vdc::verifier {
 namespace {
 
 using untimed::Element;
-using untimed::Tile;
 using untimed::unit_of;
+
+/// A tile of more panels is one access, which `find_conflicts` compares with all of its plane.
+constexpr int kMostPanelsApart = 16;
 
 /// What is complete before some event.
 struct Knowledge {
@@ -103,41 +105,54 @@ class Recorder final : public untimed::Observer {
   }
 
   std::int32_t read(int sm, const Command& command, const Element& at) override {
-    const bool written = usage_.tensors[at.tensor].written;
-    const std::int32_t value = values_(at, written ? written_.version(at) : 0);
-    const bool scalar = command.opcode == Opcode::read;
-    Reach reach;
-    if (!scalar) {  // an entry of a page table
-      if (analysis_.sources[at.tensor]) recording_.stands_for_all_indices = false;
-      const Reach& region = reach_of(sm, command);
-      reach.row = region.pages_row;
-      if (region.row) reach.column = Range{};
-    } else if (sms_[sm].ranges) {
-      reach = sms_[sm].ranges->read(command, value);
-    }
-    if (written) {
+    const std::int32_t value = value_at(at);
+    const Reach reach = sms_[sm].ranges ? sms_[sm].ranges->read(command, value) : Reach{};
+    if (usage_.tensors[at.tensor].written) {
       log(sm, command, at.tensor, Access::Kind::read, box_of(at),
           widened(box_of(at), reach, {.rows = 1, .columns = 1}, program_.tensors[at.tensor].shape));
     }
-    if (scalar) {
-      UnitState& control = sms_[sm][Unit::control];
-      control.knowledge.own[static_cast<int>(Unit::control)] = ++control.serial;
-    }
+    UnitState& control = sms_[sm][Unit::control];
+    control.knowledge.own[static_cast<int>(Unit::control)] = ++control.serial;
     return value;
   }
 
-  void load(int sm, const Command& command, const Tile& tile, const Buffer& /*buffer*/) override {
-    log_tile(sm, command, tile, Access::Kind::read);
-    UnitState& port = sms_[sm][unit_of(command)];
-    port.buffers.emplace_back(port.knowledge).own[static_cast<int>(unit_of(command))] =
-        ++port.serial;
+  void read_pages(int sm, const Command& command, int first,
+                  std::span<std::int32_t> entries) override {
+    const int table = command.pages;
+    int end = first;
+    for (std::int32_t& entry : entries) entry = value_at({table, 0, command.pages_row, end++});
+    if (analysis_.sources[table]) recording_.stands_for_all_indices = false;
+    if (!usage_.tensors[table].written) return;
+    const Reach& region = reach_of(sm, command);
+    Reach reach;
+    reach.row = region.pages_row;
+    if (region.row) reach.column = Range{};
+    const Box box{{first, end}, {command.pages_row, command.pages_row + 1}, {0, 1}};
+    log(sm, command, table, Access::Kind::read, box,
+        widened(box, reach, {.rows = 1, .columns = 1}, program_.tensors[table].shape));
+    // A gather may read its table until its last tile is complete.
+    if (command.gathers) {
+      history_.accesses.back().serial += (command.region.columns - 1) / command.tile_columns;
+    }
   }
 
-  void store(int sm, const Command& command, const Tile& tile, const Buffer& /*result*/,
-             int first_row) override {
-    const bool adds = command.opcode == Opcode::accumulate;
-    log_tile(sm, command, tile, adds ? Access::Kind::add : Access::Kind::write);
-    written_.stored(sm, command, tile_box(command, tile), first_row == 0);
+  void load(int sm, const StoredTile& tile, const Buffer& /*buffer*/) override {
+    ++recording_.tiles;
+    log_tile(sm, tile, Access::Kind::read);
+    const Unit unit = unit_of(tile.command);
+    UnitState& port = sms_[sm][unit];
+    port.buffers.emplace_back(port.knowledge).own[static_cast<int>(unit)] = ++port.serial;
+  }
+
+  void store(int sm, const StoredTile& tile, const Buffer& /*result*/) override {
+    const Command& command = tile.command;
+    recording_.tiles += panels_of(tile.run, shape_of(tile));
+    log_tile(sm, tile,
+             command.opcode == Opcode::accumulate ? Access::Kind::add : Access::Kind::write);
+    if (shape_of(tile).type != DType::i32) return;
+    tile.for_each_part([&](const StoredTile& part, int first_row) {
+      written_.stored(sm, command, tile_box(part), first_row == 0);
+    });
   }
 
   void issued(int sm, const Command& command) override {
@@ -209,6 +224,10 @@ class Recorder final : public untimed::Observer {
   }
 
  private:
+  std::int32_t value_at(const Element& at) {
+    return values_(at, usage_.tensors[at.tensor].written ? written_.version(at) : 0);
+  }
+
   /// Of the command that a port is working on.
   const Reach& reach_of(int sm, const Command& command) {
     static const Reach exact;
@@ -236,31 +255,44 @@ class Recorder final : public untimed::Observer {
     }
   }
 
-  [[nodiscard]] Box tile_box(const Command& command, const Tile& tile) const {
-    const BufferShape shape = tile.run.shape();
-    const int row = tile.stored_panel * program_.tensors[command.tensor].shape.panel_rows +
-                    tile.run.row_in_panel();
-    return {{tile.run.column(), tile.run.column() + shape.columns},
-            {row, row + shape.rows},
-            {command.region.plane, command.region.plane + 1}};
+  [[nodiscard]] const TensorShape& shape_of(const StoredTile& tile) const {
+    return program_.tensors[tile.command.tensor].shape;
   }
 
-  void log_tile(int sm, const Command& command, const Tile& tile, Access::Kind kind) {
-    ++recording_.tiles;
+  /// Of a tile whose rows are stored one after another.
+  [[nodiscard]] Box tile_box(const StoredTile& tile) const {
+    const BufferShape shape = tile.run.shape();
+    const int row = tile.panel(0) * shape_of(tile).panel_rows + tile.run.row_in_panel();
+    return {{tile.run.column(), tile.run.column() + shape.columns},
+            {row, row + shape.rows},
+            {tile.command.region.plane, tile.command.region.plane + 1}};
+  }
+
+  void log_tile(int sm, const StoredTile& tile, Access::Kind kind) {
+    const Command& command = tile.command;
     if (!usage_.tensors[command.tensor].written) return;
-    const TensorShape& shape = program_.tensors[command.tensor].shape;
-    const Box box = tile_box(command, tile);
+    const TensorShape& shape = shape_of(tile);
     const Reach& reach = reach_of(sm, command);
-    Box all = widened(box, reach, command.region, shape);
-    if (command.pages != kNone) {
-      const bool any_entry =
-          analysis_.sources[command.pages] && usage_.tensors[command.pages].written;
-      const Range pages = range_of(program_.tensors[command.pages]);
-      if (any_entry || reach.row || reach.pages_row) {
+    const bool paged = command.pages != kNone;
+    const bool any_page =
+        paged && (reach.row || reach.pages_row ||
+                  (analysis_.sources[command.pages] && usage_.tensors[command.pages].written));
+    const auto log_rows = [&](const StoredTile& rows, int /*first_row*/) {
+      const Box box = tile_box(rows);
+      Box all = widened(box, reach, command.region, shape);
+      if (any_page) {
+        const Range pages = range_of(program_.tensors[command.pages]);
         all.rows = covered({0, pages.high * shape.panel_rows}, shape.panel_rows, shape.rows);
       }
+      log(sm, command, command.tensor, kind, box, all);
+    };
+    if (any_page) {  // the first page reaches as far as all the others
+      log_rows({command, tile.run.parts(), tile.pages}, 0);
+    } else if (!paged && (reach.row || panels_of(tile.run, shape) > kMostPanelsApart)) {
+      log_rows(tile, 0);
+    } else {
+      tile.for_each_part(log_rows);
     }
-    log(sm, command, command.tensor, kind, box, all);
   }
 
   void log(int sm, const Command& command, int tensor, Access::Kind kind, const Box& box,

@@ -48,12 +48,16 @@ Usage::Usage(const Program& program) : tensors(program.tensors.size()) {
     for (const Stream* stream : {&group.memory, &group.compute}) {
       for (const Instruction& instruction : stream->instructions) {
         note(program, instruction, *this, routes);
+        if (!is_load(instruction.opcode)) continue;
+        const auto& load = instruction.as<op::Load>();
+        tensors[load.tensor.id].paired |= group.capacities.load_ports[load.port.id].paired;
       }
     }
   }
   for (TensorUsage& table : tensors) table.pages_interchangeable = !table.read;
   for (std::size_t tensor = 0; tensor < tensors.size(); ++tensor) {
-    if (!tensors[tensor].written || routes[tensor].size() == 1) continue;
+    const bool place_matters = tensors[tensor].written || tensors[tensor].paired;
+    if (!place_matters || routes[tensor].size() == 1) continue;
     for (const int table : routes[tensor]) {
       if (table != kNone) tensors[table].pages_interchangeable = false;
     }

@@ -9,6 +9,7 @@ namespace vdc::verifier {
 
 struct TensorUsage {
   bool written = false;
+  bool paired = false;  ///< Loaded through a paired port.
   /// For a page table, the least of each among the tensors that it maps; otherwise 0.
   int page_rows = 0;
   int pages = 0;

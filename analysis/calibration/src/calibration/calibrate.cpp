@@ -253,6 +253,7 @@ Calibration calibrate(const Readings& readings, const Notify& notify) {
   }
   if (has_host_link) result.parts.push_back(outcome(plan.host_link, readings, draft));
   result.machine.host_calibrated = has_host_link;
+  result.machine.limits = sim::limits_of(result.machine);
   return result;
 }
 

@@ -17,7 +17,7 @@ std::int64_t loaded_bytes(const Stream& memory, const ProgramTables& tables, int
   for (const Instruction* instruction = stepper.next();
        instruction != nullptr && instruction->opcode != Opcode::end; instruction = stepper.next()) {
     if (instruction->opcode == Opcode::read) stepper.write(instruction->as<op::Read>().to, 0);
-    if (instruction->opcode != Opcode::load) continue;
+    if (!is_load(instruction->opcode)) continue;
     Command load;
     if (decode(*instruction, stepper, tables.view(), load) != Fault::none) continue;
     if (load.pages != kNone) continue;

@@ -9,7 +9,7 @@
 
 #include "vdc/isa/compute_process.hpp"
 #include "vdc/isa/program.hpp"
-#include "vdc/isa/tile_run.hpp"
+#include "vdc/isa/stored_tile.hpp"
 
 namespace vdc {
 
@@ -26,11 +26,11 @@ class TensorStore {
   [[nodiscard]] std::int32_t integer(int tensor, int plane, int row, int column) const;
 
   /// Copies a tile into a buffer of its shape.
-  void load(int tensor, const Extent& extent, const Buffer& tile) const;
+  void load(const StoredTile& tile, const Buffer& buffer) const;
 
   /// Writes one tile of a `store`, or adds one of an `accumulate`. The tile is those rows of
   /// `result` that start at `first_row`.
-  void store(const Command& command, const Extent& extent, const Buffer& result, int first_row);
+  void store(const StoredTile& tile, const Buffer& result, int first_row = 0);
 
   /// As in Executor. Both throw InputError for bytes outside the tensor.
   void read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const;

@@ -79,7 +79,9 @@ struct Machine {
     double company = 0;
     double hindrance = 0;
     double piece = 0;
+    double run = 0;
     double lane_bandwidth = 0;
+    double gather_bandwidth = 0;
     double lookahead_wait = 0;
     double lookahead_turn = 0;
   };
@@ -87,6 +89,7 @@ struct Machine {
     double command = 0;
     double panel = 0;
     double write = 0;
+    double run = 0;
     double lane_bandwidth = 0;
     double fence = 0;
   };
@@ -112,6 +115,7 @@ struct Machine {
     double element = 0;
     double wide_tile = 0;
     double wide_flops = 0;
+    double wide_bandwidth = 0;
     double wide_fill = 0;
     double wide_fixed = 0;
     double wide_round = 0;
@@ -126,6 +130,7 @@ struct Machine {
     double attend_first = 0;
     double attend_widening = 0;
     double attend_join = 0;
+    double attend_wide_tile = 0;
     double norm_span = 0;
     double norm_joint = 0;
     double norm_conflict = 0;
@@ -139,7 +144,7 @@ struct Machine {
   std::string device;
   std::string driver;
   std::string date;
-  MachineLimits limits;
+  MachineLimits limits;  ///< Its `rates` follow from the members below: see `limits_of`.
   double launch = 0;
   double barrier = 0;
   double sm_link_bandwidth = 0;
@@ -172,6 +177,10 @@ struct Machine {
 /// applies the `machine.*` settings. Throws InputError.
 [[nodiscard]] Machine load_machine(const std::string& path_or_name = kDefaultMachine,
                                    const std::vector<Setting>& settings = {});
+
+/// What the compiler sees: `limits`, with the rates that the machine's parameters now give.
+/// `load_machine` leaves this in `limits`, so only a machine that has changed since needs it.
+[[nodiscard]] MachineLimits limits_of(const Machine& machine);
 
 /// Whether a calibration produced the figures of all the memories that the program uses.
 [[nodiscard]] bool is_calibrated_for(const Machine& machine, const Program& program);

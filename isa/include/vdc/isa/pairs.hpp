@@ -1,0 +1,20 @@
+// The two SMs that load through a paired port together. All executors report in these terms.
+#pragma once
+
+#include <string>
+
+#include "vdc/isa/program.hpp"
+#include "vdc/isa/unit.hpp"
+
+namespace vdc {
+
+constexpr int partner_of(int sm) { return sm ^ 1; }
+
+/// A paired port that is ready for its next tile, and waits until its partner is. Its `peer` is
+/// its own unit, which stands for that unit of the other SM.
+constexpr Wait kAwaitsPartner = Wait::ring_full;
+
+/// `Fault::pairing`, with the instructions of both SMs.
+std::string describe_unpaired(const Program& program, int sm, Unit port, int pc, int partner_pc);
+
+}  // namespace vdc
