@@ -192,8 +192,34 @@ void check_each(const std::vector<Entry>& entries, void (*check)(const Entry&)) 
 
 TEST_CASE("each program gives its expected values, and the same bits under random delays" *
           doctest::test_suite("values")) {
-  static const Cases cases = all_cases();
+  static const Cases cases = basic_cases();
   check_each(cases, check_case);
+}
+
+TEST_CASE("wide products give their expected values" * doctest::test_suite("values")) {
+  check_each(wide_product_cases(), check_case);
+}
+
+TEST_CASE("wide attention gives its expected values" * doctest::test_suite("values")) {
+  check_each(wide_attention_cases(), check_case);
+}
+
+TEST_CASE("gathers and strided copies move the bytes that they name" *
+          doctest::test_suite("values")) {
+  check_each(gather_cases(), check_case);
+}
+
+TEST_CASE("paired ports give both SMs their tiles" * doctest::test_suite("values")) {
+  check_each(paired_cases(), check_case);
+}
+
+TEST_CASE("a paired port that waits in vain names its partner" * doctest::test_suite("failures")) {
+  check_each(stuck_pairs(), check_failure);
+}
+
+TEST_CASE("paired ports must load the same tiles" * doctest::test_suite("step-end") *
+          doctest::skip(!kTraits.checks_step_end)) {
+  check_each(unlike_pairs(), check_failure);
 }
 
 TEST_CASE("a fault or a deadlock has one message on all executors, and the next run succeeds" *

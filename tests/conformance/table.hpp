@@ -38,12 +38,24 @@ Cases register_cases();
 Cases pool_cases();
 
 /// All of the above.
+Cases basic_cases();
+
+// Each of these is a test of its own. Their programs are few and long, since each is a kernel.
+Cases wide_product_cases();
+Cases wide_attention_cases();
+Cases gather_cases();
+Cases paired_cases();
+
+/// Those, and the basic ones.
 Cases all_cases();
+
+/// One program that does what the parts do, in turn. Part n's tensors and labels end in `_n`.
+Case joined(const std::string& name, const Cases& parts);
 
 /// A hand calculation: the first elements of the tensor `y`.
 Change y_holds(const std::vector<double>& values);
 
-/// The sizes of rings, in KiB: powers of two from 8 to 128.
+/// The sizes of rings, in KiB: multiples of 8, up to 128.
 struct Rings {
   int load = 64;
   int store = 32;
@@ -66,5 +78,7 @@ using Failures = std::vector<Failure>;
 Failures faults_and_deadlocks();  ///< Each fault, and each kind of wait.
 Failures misuses();               ///< Further ways to each fault.
 Failures unfinished_steps();      ///< Wrong signal counts, and queues that are not empty.
+Failures stuck_pairs();           ///< A paired port waits in vain.
+Failures unlike_pairs();          ///< The SMs of a pair load different tiles.
 
 }  // namespace vdc::conformance

@@ -56,16 +56,16 @@ Case attend(const Slice& slice, bool partial) {
       fmt::format("attend to a {} result: {} x {} heads of {} at {} over {} + {} by {}; window {}",
                   partial ? "partial" : "final", slice.tokens, slice.heads, head_dim,
                   slice.position, slice.cached, slice.fresh, slice.page, slice.window);
-  return on_dirty_sm({name, text, [=](Tensors& t) {
-                        const Matrix& cache = t.at("cache");
-                        const Matrix cached(slice.cached, 2 * head_dim, [&](int row, int column) {
-                          const int page = 7 - row / slice.page;
-                          return cache.at(page * slice.page + row % slice.page, column);
-                        });
-                        t.at("y") = direct::attend(
-                            t.at("q"), cached.above(t.at("new").row_range(0, slice.fresh)),
-                            {head_dim, slice.position, slice.window, partial});
-                      }});
+  return {name, text, [=](Tensors& t) {
+            const Matrix& cache = t.at("cache");
+            const Matrix cached(slice.cached, 2 * head_dim, [&](int row, int column) {
+              const int page = 7 - row / slice.page;
+              return cache.at(page * slice.page + row % slice.page, column);
+            });
+            t.at("y") =
+                direct::attend(t.at("q"), cached.above(t.at("new").row_range(0, slice.fresh)),
+                               {head_dim, slice.position, slice.window, partial});
+          }};
 }
 
 std::vector<Slice> slices() {
@@ -208,13 +208,76 @@ Cases other_forms() {
   };
 }
 
+constexpr Rings kWideRings{.load = 32, .store = 72};
+
+/// Sends this value twice round the rings of p0 and p1.
+Case soil(double value) {
+  return {"",
+          R"(
+    .tensor bad, bf16[1, 4096]
+    .memory
+             set r0, 0
+      again: load p0, bad, 0, 1, 0, 4096
+             load p1, bad, 0, 1, 0, 4096
+             loop r0, 8, again
+    .compute
+             set r0, 0
+      again: add l0.bf16, p0, p1
+             loop r0, 8, again)",
+          {},
+          [=](Tensors& t) { t.at("bad").assign(std::vector<double>(4096, value)); }};
+}
+
+/// Each slice to a final and to a partial result, with NaN or infinities beyond its tiles.
+Case wide(const std::string& name, const std::vector<Slice>& slices) {
+  const std::array<double, 3> bad{NAN, HUGE_VAL, -HUGE_VAL};
+  Cases parts;
+  for (std::size_t turn = 0; const Slice& slice : slices) {
+    for (const bool partial : {false, true}) {
+      parts.push_back(soil(bad.at(turn++ % bad.size())));
+      parts.push_back(attend(slice, partial));
+    }
+  }
+  return on_dirty_sm(joined(name, parts), kWideRings);
+}
+
 }  // namespace
+
+Cases wide_attention_cases() {
+  return {
+      wide("attend of 17 to 128 queries of 128",
+           {{.tokens = 17, .heads = 1, .head_dim = 128, .cached = 64},
+            {.tokens = 16, .heads = 4, .head_dim = 128, .cached = 131},
+            {.tokens = 10, .heads = 7, .head_dim = 128, .cached = 7},
+            {.tokens = 32, .heads = 4, .head_dim = 128, .cached = 256},
+            {.tokens = 128, .heads = 1, .head_dim = 128},
+            {.tokens = 1, .heads = 32, .head_dim = 128, .cached = 200}}),
+      wide("attend of 17 to 128 queries of other sizes",
+           {{.tokens = 5, .heads = 4, .cached = 65},
+            {.tokens = 65, .heads = 1, .cached = 1},
+            {.tokens = 18, .heads = 7, .cached = 100, .page = 16},
+            {.tokens = 3, .heads = 7, .head_dim = 72, .cached = 77},
+            {.tokens = 31, .heads = 4, .head_dim = 72, .cached = 45, .page = 7},
+            {.tokens = 100, .heads = 1, .head_dim = 8, .cached = 3}}),
+      wide("attend of many queries that see few keys or none",
+           {{.tokens = 20, .cached = 0, .fresh = 0},
+            {.tokens = 20, .cached = 100, .fresh = 0, .position = -30},
+            {.tokens = 20, .cached = 101, .fresh = 0, .position = -7},
+            {.tokens = 20, .cached = 200, .fresh = 0, .position = 50},
+            {.tokens = 20, .cached = 100, .fresh = 0, .position = 1 << 30},
+            {.tokens = 20, .cached = 71, .window = 1},
+            {.tokens = 20, .cached = 200, .window = 10},
+            {.tokens = 20, .cached = 40, .fresh = 0, .position = 41, .window = 10},
+            {.tokens = 128, .heads = 1, .cached = 150, .window = 64},
+            {.tokens = 128, .heads = 1, .cached = 129, .window = 200}}),
+  };
+}
 
 Cases attention_cases() {
   Cases cases = other_forms();
   for (const Slice& slice : slices()) {
-    cases.push_back(attend(slice, false));
-    cases.push_back(attend(slice, true));
+    cases.push_back(on_dirty_sm(attend(slice, false)));
+    cases.push_back(on_dirty_sm(attend(slice, true)));
   }
   for (const char* type : {"bf16", "f32"}) {
     cases.push_back(merge(1, 1, 8, 1, type));

@@ -68,6 +68,44 @@ Failure bad_shape(const std::string& name, const std::string& p0, const std::str
                  {"wrong shape", "SM 0, compute core"});
 }
 
+/// Each SM of a pair has its own wrong code, and they share that of the compute stream.
+Failure of_pair(const std::string& name, const std::string& first, const std::string& second,
+                const std::string& compute, const std::vector<std::string>& says) {
+  const std::string text = fmt::format(R"(
+    .tensor armed, i32[1, 1], fill=[1]
+    .tensor x, bf16[8, 16], fill=random
+    .tensor y, bf16[8, 16]
+    .tensor rows, bf16[2, 4, 16], panel_rows=1
+    .tensor table, i32[2, 3], fill=[0, 1, 2, 0, 1, 3]
+    .sm 0-1
+    .port p0, ring=512B, paired=true
+    .memory
+              read r0, armed, 0, 0
+              send r0
+              branch 0, r0, wrong
+              imul r1, sm, 8
+              load p0, x, 0, 8, 0, 16, tile=8
+              store s0, y, 0, 8, r1, 8
+              end
+      wrong:  branch 0, sm, second
+              {}
+              end
+      second: {}
+    .compute
+              receive r0
+              branch 0, r0, wrong
+              branch 0, sm, right
+              add s0.bf16, p0
+              add l0.bf16, p0
+              end
+      right:  add l0.bf16, p0
+              add s0.bf16, p0
+              end
+      wrong:  {})",
+                                       first, second, compute);
+  return {name, text, says};
+}
+
 const std::string kX = "x, 0, 8, 0, 16";
 const std::string kLoadX = "load p0, x, 0, 8, 0, 16 \n";
 const std::string kSignal = "signal s0, ready[0] \n";
@@ -178,10 +216,21 @@ Failures misuses() {
       bad_shape("a rope with bf16 angles", kX, kX, "rope l0.bf16, p0, p1"),
       bad_shape("a matmul of no depth", kX, kX, "matmul l0.f32, p0, p1, 0"),
       bad_shape("a matmul of f32", kX, real, "matmul l0.f32, p0, p1, 16"),
-      bad_shape("a matmul of 129 tokens", "big, 0, 129, 0, 16", row, "matmul l0.f32, p0, p1, 16"),
+      bad_shape("a matmul of 257 tokens", "big, 0, 257, 0, 8", "x, 0, 1, 0, 8",
+                "matmul l0.f32, p0, p1, 8"),
+      bad_shape("a matmul of 129 tokens by 129 rows", "big, 0, 129, 0, 8", "big, 0, 129, 0, 8",
+                "matmul l0.f32, p0, p1, 8"),
+      bad_shape("a band of 16 rows", kX, kX, "matmul l0.f32, p0, p1, 16, band=16"),
+      bad_shape("a negative band", kX, kX, "matmul l0.f32, p0, p1, 16, band=-32"),
+      failure("a gather of a negative page", "gather p0, x, 0, 16, 0, 8, pages=table[0]", "",
+              {"bad page", "SM 0, load port 0"}),
+      failure("a gather larger than its ring", "gather p0, big, 100, 160, 0, 32", "",
+              {"over capacity", "SM 0, load port 0"}),
       bad_shape("a matmul of 257 rows", row, "big, 0, 257, 0, 16", "matmul l0.f32, p0, p1, 16"),
       bad_shape("a kept x short of the depth", kX, kX, "matmul l0.f32, p0.keep, p1, 32"),
-      bad_shape("an attend of 17 queries", "big, 0, 17, 0, 16", kX, attend + "p1, 8"),
+      bad_shape("an attend of 129 queries", "big, 0, 129, 0, 16", kX, attend + "p1, 8"),
+      bad_shape("an attend of 17 queries of 136", "big, 0, 17, 0, 136", kX,
+                "attend l0.bf16, p0, 136, 0"),
       bad_shape("an attend of 65 keys in a tile", row, "big, 0, 65, 0, 16", attend + "p1, 65"),
       bad_shape("an attend of a head of 264", "big, 0, 1, 0, 264", kX,
                 "attend l0.bf16, p0, 264, 0"),
@@ -189,6 +238,36 @@ Failures misuses() {
       bad_shape("an attend of a count without its operands", row, kX, attend + "fresh=8"),
       bad_shape("a merge of unequal slices", real, kX, "merge l0.bf16, p0, 8, 3"),
       bad_shape("an argmax of bf16 rivals", kX, kX, "argmax l0.i32, p0, 0, p1"),
+  };
+}
+
+Failures stuck_pairs() {
+  const std::string thrice = kLoadX + kLoadX + kLoadX;
+  return {
+      of_pair("one SM of a pair loads a tile more", kLoadX, kLoadX + kLoadX, "add l0.bf16, p0",
+              {"unpaired load", "SM 0, load port 0, which has ended", "SM 1, load port 0, `load"}),
+      of_pair("one SM of a pair never makes room", thrice, thrice,
+              "branch sm, 1, all \n receive r1 \n all: add l0.bf16, p0 \n loop r2, 3, all",
+              {"deadlock", "its partner, SM 1", "a scalar from the control unit"}),
+  };
+}
+
+Failures unlike_pairs() {
+  const auto unlike = [](const std::string& what, const std::string& first,
+                         const std::string& second) {
+    return of_pair("a pair loads " + what, first, second, "add l0.bf16, p0",
+                   {"unpaired load", "at SM 0, load port 0, `", "and SM 1, load port 0, `"});
+  };
+  return {
+      unlike("two tensors", kLoadX, "load p0, y, 0, 8, 0, 16"),
+      unlike("two shapes", kLoadX, "load p0, x, 0, 7, 0, 16"),
+      unlike("other columns", "load p0, x, 0, 8, 0, 8", "load p0, x, 0, 8, 8, 8"),
+      unlike("other rows", "load p0, x, 0, 4, 0, 8", "load p0, x, 4, 4, 0, 8"),
+      unlike("two planes", "gather p0, rows[0], 0, 4, 0, 8", "gather p0, rows[1], 0, 4, 0, 8"),
+      unlike("another last page", "gather p0, rows, 0, 3, 0, 8, pages=table[0]",
+             "gather p0, rows, 0, 3, 0, 8, pages=table[1]"),
+      unlike("pages that are not the other's panels", "gather p0, rows, 0, 3, 0, 8",
+             "gather p0, rows, 0, 3, 0, 8, pages=table[1]"),
   };
 }
 

@@ -1,6 +1,7 @@
 // `matmul`: every size of accumulator, every way to cut the depth, and every kind of operand.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "direct.hpp"
@@ -156,7 +157,102 @@ Cases operand_kinds() {
   };
 }
 
+/// An operand of the epilogue.
+struct Beside {
+  const char* type = "bf16";
+  bool one_row = false;
+  bool one_column = false;
+};
+
+struct Wide {
+  int tokens = 0;
+  int rows = 0;
+  Cut cut;
+  const char* type = "bf16";
+  int band = 0;
+  std::vector<Beside> beside{};
+
+  /// The operands of the epilogue come through p2, p0 and p1, band by band.
+  [[nodiscard]] Case part(int declared) const {
+    constexpr std::array kPorts{2, 0, 1};
+    constexpr std::array kExpressions{"", "a * b", "a * b + c", "a * b + c - d"};
+    const int step = band > 0 ? band : tokens;
+    std::string text = fmt::format(R"(
+      .tensor x, bf16[{0}, {2}], fill=random
+      .tensor w, bf16[{1}, {2}], fill=random
+      .tensor y, {5}[{0}, {1}], fill=random
+      .memory
+        load p0, x, 0, {0}, 0, {2}, tile={3}
+        load p1, w, 0, {1}, 0, {2}, tile={4}
+    )",
+                                   tokens, rows, cut.depth, cut.x_tile, cut.weight_tile, type);
+    std::string rest =
+        beside.empty() ? "" : fmt::format(", \"{}\"", kExpressions.at(beside.size()));
+    for (std::size_t n = 0; const Beside& in : beside) {
+      const int columns = in.one_column ? 1 : rows;
+      text += fmt::format(".tensor in{}, {}[{}, {}], fill=random\n", n, in.type,
+                          in.one_row ? 1 : tokens, columns);
+      rest += fmt::format(", p{}", kPorts.at(n++));
+      if (declared > 0) rest += fmt::format(".{}[{}, {}]", in.type, in.one_row ? 1 : step, columns);
+    }
+    for (int first = 0; first < tokens; first += step) {
+      const int height = std::min(step, tokens - first);
+      for (std::size_t n = 0; n < beside.size(); ++n) {
+        const Beside& in = beside[n];
+        text +=
+            fmt::format("load p{}, in{}, {}, {}, 0, {}\n", kPorts.at(n), n, in.one_row ? 0 : first,
+                        in.one_row ? 1 : height, in.one_column ? 1 : rows);
+      }
+      text += fmt::format("store s0, y, {}, {}, 0, {}\n", first, height, rows);
+    }
+    if (band > 0) rest += fmt::format(", band={}", band);
+    text += fmt::format(".compute\nmatmul s0.{}, {}, {}{}", type, operands(tokens, rows, declared),
+                        cut.depth, rest);
+    return {"", text, [count = beside.size()](Tensors& t) {
+              multiply(t);
+              if (count == 0) return;
+              std::vector<Matrix> all{t.at("y")};
+              for (std::size_t n = 0; n < count; ++n) all.push_back(t.at(fmt::format("in{}", n)));
+              t.at("y") = direct::map([](const auto& v) { return v[0] * v[1] + v[2] - v[3]; }, all);
+            }};
+  }
+};
+
+Case wide(const std::string& name, const std::vector<Wide>& products, int declared) {
+  Cases parts;
+  for (const Wide& one : products) parts.push_back(one.part(declared));
+  return on_dirty_sm(joined(name, parts), {.load = 32, .store = 64});
+}
+
 }  // namespace
+
+Cases wide_product_cases() {
+  // One to four blocks of 64 rows. A depth may end in half a step, or inside a group.
+  const std::vector<Wide> whole{{33, 8, {75, 48, 24}},          {40, 64, {128, 64, 64}, "f32"},
+                                {256, 64, {72, 32, 32}},        {203, 50, {97, 64, 16}, "f32"},
+                                {48, 128, {200, 128, 64}},      {129, 65, {13, 16, 16}, "f32"},
+                                {256, 128, {136, 64, 64}},      {248, 120, {40, 40, 8}},
+                                {56, 192, {96, 32, 32}, "f32"}, {127, 129, {75, 24, 24}},
+                                {128, 256, {264, 64, 64}},      {35, 250, {1, 8, 8}, "f32"}};
+  const Beside row{.one_row = true};
+  const Beside column{.one_column = true};
+  const std::vector<Wide> banded{
+      {256, 128, {72, 32, 32}, "f32", 32},
+      {256, 128, {64, 64, 64}, "bf16", 64, {{}}},
+      {200, 64, {40, 40, 8}, "bf16", 96, {row, {"f32"}}},
+      {131, 50, {75, 48, 24}, "f32", 32, {column, {}, row}},
+      {128, 256, {48, 16, 16}, "bf16", 32, {{"f32", false, true}, {"f32", true}, {"f32"}}},
+      {105, 190, {24, 24, 24}, "bf16", 64, {{}, {"bf16", true, true}}},
+      {33, 128, {16, 16, 16}, "f32", 32, {{}}},
+      {72, 100, {32, 32, 32}, "bf16", 128, {column}},
+      {100, 72, {32, 32, 32}, "f32", 0, {{"f32"}, row}},
+      {20, 40, {32, 32, 32}, "bf16", 32, {{}}}};
+  return {wide("matmul of many tokens, declared", whole, 100),
+          wide("matmul of many tokens, declared larger", whole, 130),
+          wide("matmul of many tokens, undeclared", whole, 0),
+          wide("matmul in bands, declared", banded, 100),
+          wide("matmul in bands, undeclared", banded, 0)};
+}
 
 Cases matmul_cases() {
   Cases cases = sizes();

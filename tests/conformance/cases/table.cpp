@@ -3,11 +3,46 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cmath>
+#include <set>
 
 namespace vdc::conformance {
+namespace {
 
-Cases all_cases() {
+/// The text with a suffix on each of its tensors and labels, which are declared before their use.
+std::string with_suffix(const std::string& text, const std::string& suffix) {
+  std::string result;
+  std::set<std::string> own;
+  std::string word;
+  std::string previous;
+  for (const char c : text + '\n') {
+    if (std::isalnum(c) != 0 || c == '_' || c == '.') {
+      word += c;
+      continue;
+    }
+    if (previous == ".tensor" || c == ':') own.insert(word);
+    result += word + (own.contains(word) && c != '=' ? suffix : "") + c;
+    if (!word.empty()) previous = word;
+    word.clear();
+  }
+  return result;
+}
+
+/// Shows a part's change the tensors of that part, under its own names.
+void change_part(const Change& change, const std::string& suffix, Tensors& all) {
+  if (!change) return;
+  Tensors own;
+  for (const auto& [name, matrix] : all) {
+    if (name.ends_with(suffix)) own[name.substr(0, name.size() - suffix.size())] = matrix;
+  }
+  change(own);
+  for (const auto& [name, matrix] : own) all.at(name + suffix) = matrix;
+}
+
+}  // namespace
+
+Cases basic_cases() {
   Cases all;
   for (const auto part : {matmul_cases, attention_cases, elementwise_cases, expression_cases,
                           argmax_cases, sample_cases, routing_cases, sorting_cases, transfer_cases,
@@ -16,6 +51,28 @@ Cases all_cases() {
     all.insert(all.end(), cases.begin(), cases.end());
   }
   return all;
+}
+
+Cases all_cases() {
+  Cases all;
+  for (const auto part :
+       {basic_cases, wide_product_cases, wide_attention_cases, gather_cases, paired_cases}) {
+    const Cases cases = part();
+    all.insert(all.end(), cases.begin(), cases.end());
+  }
+  return all;
+}
+
+Case joined(const std::string& name, const Cases& parts) {
+  const auto suffix = [](std::size_t part) { return fmt::format("_{}", part); };
+  const auto each = [=](Change Case::*change) {
+    return [=](Tensors& all) {
+      for (std::size_t n = 0; n < parts.size(); ++n) change_part(parts[n].*change, suffix(n), all);
+    };
+  };
+  std::string text;
+  for (std::size_t n = 0; n < parts.size(); ++n) text += with_suffix(parts[n].text, suffix(n));
+  return {name, text, each(&Case::effect), each(&Case::prepare)};
 }
 
 Change y_holds(const std::vector<double>& values) {
