@@ -62,10 +62,6 @@ std::vector<Executed> unroll(const Program& program, const ProgramTables& tables
   return trace;
 }
 
-bool awaits_partner(const Blocked& unit) {
-  return unit.cause == kAwaitsPartner && unit.peer == unit.unit;
-}
-
 /// Who is to signal one counter.
 struct Signals {
   std::int64_t total = 0;            ///< That the program sends in a whole step.

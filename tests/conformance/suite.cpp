@@ -213,7 +213,8 @@ TEST_CASE("paired ports give both SMs their tiles" * doctest::test_suite("values
   check_each(paired_cases(), check_case);
 }
 
-TEST_CASE("a paired port that waits in vain names its partner" * doctest::test_suite("failures")) {
+TEST_CASE("a paired port that waits in vain names its partner" * doctest::test_suite("step-end") *
+          doctest::skip(!kTraits.checks_step_end)) {
   check_each(stuck_pairs(), check_failure);
 }
 

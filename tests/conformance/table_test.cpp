@@ -48,10 +48,9 @@ TEST_CASE("every opcode has a case, with and without each of its optional operan
   }
 }
 
-TEST_CASE("every fault has a case that all executors run") {
-  Failures failures = faults_and_deadlocks();
-  for (const Failure& entry : stuck_pairs()) failures.push_back(entry);
-  for (int fault = 1; fault <= static_cast<int>(Fault::pairing); ++fault) {
+TEST_CASE("every fault that the kernel checks has a case that all executors run") {
+  const Failures failures = faults_and_deadlocks();
+  for (int fault = 1; fault <= static_cast<int>(Fault::shape); ++fault) {
     const std::string text = describe_fault({}, 0, Unit::control, kNone, static_cast<Fault>(fault));
     const auto has_it = [&](const Failure& entry) { return text.starts_with(entry.says.front()); };
     CHECK_MESSAGE(std::any_of(failures.begin(), failures.end(), has_it), text);

@@ -411,6 +411,9 @@ std::int64_t run_step(const Program& program, int step, bool carry_values, Obser
       sm->run(blocked);
     }
   }
+  if (std::ranges::any_of(blocked, awaits_partner)) {
+    throw SilentError(describe_deadlock(program, blocked));
+  }
   if (!blocked.empty()) throw ProgramError(describe_deadlock(program, blocked));
   check_signal_counts(shared);
   constexpr std::int64_t kWorkToSetUpAnSm = 256;

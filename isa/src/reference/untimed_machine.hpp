@@ -59,7 +59,7 @@ class Observer {
 };
 
 /// What the kernel does not notice: a wrong count of signals, a queue that is not left empty, or
-/// a pair that loads different tiles.
+/// a pair whose ports do not meet at the same tile.
 class SilentError : public ProgramError {
  public:
   using ProgramError::ProgramError;

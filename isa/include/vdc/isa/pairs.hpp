@@ -1,4 +1,4 @@
-// The two SMs that load through a paired port together. All executors report in these terms.
+// The two SMs that load through a paired port together.
 #pragma once
 
 #include <string>
@@ -14,7 +14,11 @@ constexpr int partner_of(int sm) { return sm ^ 1; }
 /// its own unit, which stands for that unit of the other SM.
 constexpr Wait kAwaitsPartner = Wait::ring_full;
 
-/// `Fault::pairing`, with the instructions of both SMs.
+constexpr bool awaits_partner(const Blocked& unit) {
+  return unit.cause == kAwaitsPartner && unit.peer == unit.unit;
+}
+
+/// `Fault::pairing`, with the instructions of both SMs. A port that has ended is at `kNone`.
 std::string describe_unpaired(const Program& program, int sm, Unit port, int pc, int partner_pc);
 
 }  // namespace vdc
