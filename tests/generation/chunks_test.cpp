@@ -2,6 +2,7 @@
 #include <set>
 
 #include "chunk_sizes.hpp"
+#include "forwarding_executor.hpp"
 #include "generator_cases.hpp"
 #include "vdc/isa/reference.hpp"
 #include "vdc/support/error.hpp"
@@ -55,10 +56,10 @@ struct Holdings {
   int made = 0;
 };
 
-class CountedExecutor final : public Executor {
+class CountedExecutor final : public Forwarding<Executor> {
  public:
   CountedExecutor(std::unique_ptr<Executor> inner, Holdings& holdings, std::int64_t bytes = 0)
-      : inner_(std::move(inner)), holdings_(&holdings), bytes_(bytes) {
+      : Forwarding(std::move(inner)), holdings_(&holdings), bytes_(bytes) {
     holdings.most = std::max(holdings.most, holdings.now += bytes);
     ++holdings.made;
   }
@@ -68,14 +69,6 @@ class CountedExecutor final : public Executor {
   CountedExecutor& operator=(CountedExecutor&&) = delete;
   ~CountedExecutor() override { holdings_->now -= bytes_; }
 
-  [[nodiscard]] const Program& program() const override { return inner_->program(); }
-  void run(int first_step, int steps) override { inner_->run(first_step, steps); }
-  void read_bytes(int tensor, std::int64_t offset, std::span<std::byte> out) const override {
-    inner_->read_bytes(tensor, offset, out);
-  }
-  void write_bytes(int tensor, std::int64_t offset, std::span<const std::byte> in) override {
-    inner_->write_bytes(tensor, offset, in);
-  }
   std::unique_ptr<Executor> share(const Program& other,
                                   std::span<const std::string> tensors) override {
     std::int64_t bytes = 0;
@@ -87,11 +80,10 @@ class CountedExecutor final : public Executor {
       CHECK(tensor.shape == program().tensors[find_tensor(program(), tensor.name)].shape);
     }
     if (holdings_->now + bytes > holdings_->limit) throw DeviceError("too little GPU memory");
-    return std::make_unique<CountedExecutor>(inner_->share(other, tensors), *holdings_, bytes);
+    return std::make_unique<CountedExecutor>(inner().share(other, tensors), *holdings_, bytes);
   }
 
  private:
-  std::unique_ptr<Executor> inner_;
   Holdings* holdings_;
   std::int64_t bytes_;
 };
