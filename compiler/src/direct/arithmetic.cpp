@@ -6,18 +6,65 @@
 #include <cstring>
 #include <limits>
 
+#include "vdc/compiler/direct/matrix_product.hpp"
 #include "vdc/compiler/direct/parallel.hpp"
 #include "vdc/compiler/direct/softmax_weight.hpp"
 
 namespace vdc::direct {
 namespace {
 
-/// Weight rows that meet each row of x while they are in the processor's cache.
-constexpr int kBlockRows = 16;
+/// Fewer rows do not repay transposing the weights.
+constexpr int kManyRows = 16;
 
 /// Two normalised rows differ by no more in the mean square. Past it the estimate would feed on its
 /// own terms of higher order, and overflow within a few layers.
 constexpr float kMostNormalisedVariance = 4;
+
+/// Each row of x times each of some rows of weights.
+struct Sums {
+  int columns = 0;
+  std::vector<float> means;
+  std::vector<float> variances;
+
+  Sums(int rows, int own_columns)
+      : columns(own_columns), means(std::size_t{1} * rows * columns), variances(means.size()) {}
+};
+
+using WeightRows = std::vector<std::vector<float>>;
+
+Sums multiply_few_rows(const Estimate& x, const WeightRows& weights) {
+  Sums sums(x.rows(), static_cast<int>(weights.size()));
+  for (int row = 0, at = 0; row < x.rows(); ++row) {
+    for (const std::vector<float>& factors : weights) {
+      const Element sum = dot(x.run(row), factors.data(), x.columns());
+      sums.means[at] = sum.mean;
+      sums.variances[at++] = sum.variance;
+    }
+  }
+  return sums;
+}
+
+Sums multiply_many_rows(const Estimate& x, const WeightRows& weights) {
+  constexpr int kDepth = 256;
+  Sums sums(x.rows(), round_up(static_cast<int>(weights.size()), kProductColumns));
+  std::vector<float> factors(std::size_t{1} * kDepth * sums.columns);
+  std::vector<float> squares(factors.size());
+  for (int first = 0; first < x.columns(); first += kDepth) {
+    const int depth = std::min(kDepth, x.columns() - first);
+    for (int at = 0; at < depth; ++at) {
+      for (int place = at * sums.columns; const std::vector<float>& row : weights) {
+        factors[place] = row[first + at];
+        squares[place++] = square(row[first + at]);
+      }
+    }
+    const Run run = x.run(0, first);
+    add_product({run.mean, x.rows(), depth, x.columns()}, factors.data(), sums.columns,
+                sums.means.data());
+    add_product({run.variance, x.rows(), depth, x.columns()}, squares.data(), sums.columns,
+                sums.variances.data());
+  }
+  return sums;
+}
 
 }  // namespace
 
@@ -78,19 +125,22 @@ dot(Run x, const float* weights, int length) {
 Estimate linear(const Estimate& x, const InputRows& weight, const std::optional<InputRows>& bias) {
   Estimate out(x.rows(), weight.rows());
   const std::vector<float> offsets = bias ? bias->row(0) : std::vector<float>{};
-  const int depth = x.columns();
-  const int blocks = (weight.rows() + kBlockRows - 1) / kBlockRows;
-  parallel_for(blocks, std::int64_t{kBlockRows} * depth * x.rows(), [&](int block) {
-    const int first = block * kBlockRows;
-    std::vector<std::vector<float>> weights(std::min(kBlockRows, weight.rows() - first));
+  const bool many = x.rows() >= kManyRows;
+  const int block_rows = many ? 128 : 16;  // of weights, which stay in the processor's cache
+  const std::int64_t cost = std::int64_t{block_rows} * x.columns() * x.rows();
+  parallel_for(ceil_div(weight.rows(), block_rows), cost, [&](int block) {
+    const int first = block * block_rows;
+    WeightRows weights(std::min(block_rows, weight.rows() - first));
     for (int column = first; std::vector<float> & row : weights) row = weight.row(column++);
+    const Sums sums = many ? multiply_many_rows(x, weights) : multiply_few_rows(x, weights);
     for (int row = 0; row < x.rows(); ++row) {
-      for (int column = first; const std::vector<float>& factors : weights) {
-        Element sum = dot(x.run(row), factors.data(), depth);
+      for (int column = first; column < first + std::ssize(weights); ++column) {
+        const std::size_t at = std::size_t{1} * row * sums.columns + column - first;
+        Element sum{sums.means[at], sums.variances[at]};
         if (bias) {  // the product may be rounded before it
           sum = {sum.mean + offsets[column], sum.variance + kRoundingVariance * square(sum.mean)};
         }
-        out.set_rounded(row, column++, sum);
+        out.set_rounded(row, column, sum);
       }
     }
   });
@@ -101,7 +151,7 @@ Estimate rms_norm(const Estimate& x, const InputRows& weight, float eps) {
   Estimate out(x.rows(), x.columns());
   const std::vector<float> weights = weight.row(0);
   const int width = weight.columns();
-  for (int row = 0; row < x.rows(); ++row) {
+  each_row(x.rows(), x.columns(), [&](int row) {
     for (int first = 0; first < x.columns(); first += width) {
       const Run span = x.run(row, first);
       const Element squares = dot(span, span.mean, width);
@@ -115,7 +165,7 @@ Estimate rms_norm(const Estimate& x, const InputRows& weight, float eps) {
                         {span.mean[i] * scale * weights[i], normalised * square(weights[i])});
       }
     }
-  }
+  });
   return out;
 }
 
