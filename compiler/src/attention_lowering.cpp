@@ -2,9 +2,10 @@
 //
 // Here the number of slices is fixed, and the control unit finds a slice's positions from the
 // sequence's length at run time. This step's keys and values join the last slice. For sequences of
-// different lengths, see attention_by_length.cpp.
+// different lengths, see attention_by_length.cpp, and for long prompts, prompt_attention.cpp.
 #include <algorithm>
 
+#include "attention_plan.hpp"
 #include "attention_task.hpp"
 
 namespace vdc::compiler {
@@ -25,25 +26,9 @@ constexpr int kMostSequencesByLength = 40;
 /// A page for each half of the datapath takes hardly longer than one alone.
 constexpr int kShortestSlice = 2 * kPageRows;
 
-/// The fewest slices that keep most SMs busy, and whose partial results fit a block.
-int choose_slices(const Inputs& inputs, QueryList all, const Node& node) {
-  constexpr double kBusyEnough = 0.8;
-  constexpr int kTries = 5;
-  const auto blocks = static_cast<std::int64_t>(all.size());
-  const std::int64_t sms = inputs.choices.sm_count(node);
-  const BufferShape partial{DType::f32, all.front().block.rows,
-                            node.head_dim + kPartialExtraColumns};
-  const std::int64_t most = std::max<std::int64_t>(1, inputs.budget.block_bytes / partial.bytes());
-  const std::int64_t first = std::clamp<std::int64_t>(sms / blocks, 1, most);
-  const auto busy = [&](std::int64_t slices) {
-    return static_cast<double>(blocks * slices) /
-           static_cast<double>(round_up(blocks * slices, sms));
-  };
-  std::int64_t best = first;
-  for (std::int64_t slices = first; slices <= std::min(most, first + kTries); ++slices) {
-    if (busy(best) < kBusyEnough && busy(slices) > busy(best)) best = slices;
-  }
-  return static_cast<int>(best);
+int choose_slices(const BlockLowering& lowering, QueryList all, const Node& node) {
+  return choose_slices(lowering.inputs(), node, static_cast<int>(all.size()),
+                       all.front().block.rows, !lowering.fusion().fused(node.in[0]));
 }
 
 /// Those of the rows before `row`.
@@ -52,22 +37,25 @@ QueryList before(QueryList all, int row) {
                            all, [&](const Queries& queries) { return queries.block.row >= row; })};
 }
 
+[[noreturn]] void refuse_split_by_length(const Inputs& inputs, const Node& node) {
+  inputs.choices.refuse(node, "split",
+                        "a split by length is for sequences that each bring one token to a step");
+}
+
 /// Whether the split is by length. Unless the schedule says, it is for a ragged batch in which a
 /// long sequence alone would get several slices, and whose lengths take little time to go through.
-bool settle_by_length(const Inputs& inputs, QueryList all, const Node& node) {
+bool settle_by_length(const BlockLowering& lowering, QueryList all, const Node& node) {
+  const Inputs& inputs = lowering.inputs();
   OperatorSchedule& choices = inputs.choices.of(node);
   const Sequences& sequences = *inputs.graph.sequences;
   const int for_all = inputs.schedule.attention_slices;
-  const int alone = for_all > 0 ? for_all : choose_slices(inputs, before(all, 1), node);
+  const int alone = for_all > 0 ? for_all : choose_slices(lowering, before(all, 1), node);
   const bool pays = alone > 1 && sequences.sequences <= kMostSequencesByLength;
   if (sequences.ragged && sequences.tokens == 1 && for_all == 0 && pays) {
     settle(choices.split, Split::length);
   }
   if (choices.split != Split::length) return false;
-  if (sequences.tokens > 1 || sequences.has_chunk(0)) {
-    inputs.choices.refuse(node, "split",
-                          "a split by length is for sequences that each bring one token to a step");
-  }
+  if (sequences.tokens > 1 || sequences.has_chunk(0)) refuse_split_by_length(inputs, node);
   settle(choices.parts, std::max(alone, 2));
   return true;
 }
@@ -75,10 +63,11 @@ bool settle_by_length(const Inputs& inputs, QueryList all, const Node& node) {
 /// Few key heads get many slices, and those cost time even when they are empty. So this leaves out
 /// those that no length can fill, but keeps an SM for each head's merge. That changes no bits: the
 /// others hold what they would have held, and `merge` ignores empty slices before the last.
-int useful_slices(const Inputs& inputs, QueryList all, const Node& node) {
+int useful_slices(const BlockLowering& lowering, QueryList all, const Node& node) {
+  const Inputs& inputs = lowering.inputs();
   // So many cost about 1%, and leave a program the same for every context.
   constexpr int kAlwaysKept = 16;
-  const int slices = choose_slices(inputs, all, node);
+  const int slices = choose_slices(lowering, all, node);
   if (slices <= kAlwaysKept) return slices;
   const int capacity = inputs.graph.values[inputs.graph.sequences->pages].columns * kPageRows;
   const int longest = node.window > 0 ? std::min(node.window, capacity) : capacity;
@@ -86,11 +75,12 @@ int useful_slices(const Inputs& inputs, QueryList all, const Node& node) {
   return std::min(slices, 1 + std::max(ceil_div(longest, kShortestSlice), heads));
 }
 
-int settle_slices(const Inputs& inputs, QueryList all, const Node& node) {
+int settle_slices(const BlockLowering& lowering, QueryList all, const Node& node) {
+  const Inputs& inputs = lowering.inputs();
   OperatorSchedule& choices = inputs.choices.of(node);
   const int for_all = inputs.schedule.attention_slices;
   if (!choices.split && for_all > 0) return for_all;
-  const int slices = for_all > 0 ? for_all : useful_slices(inputs, all, node);
+  const int slices = for_all > 0 ? for_all : useful_slices(lowering, all, node);
   if (settle(choices.split, slices > 1 ? Split::slice : Split::head) == Split::head) return 1;
   return settle(choices.parts, std::max(slices, 2));
 }
@@ -136,11 +126,69 @@ void write_slice(BlockLowering& lowering, const Node& node, const Queries& queri
   if (last && queries.appends) task.append();
 }
 
+/// Heads of one sequence that decodes, whose queries, keys and values are stored. They share their
+/// numbers, and their queries and their keys are each one run of tiles.
+void write_heads(BlockLowering& lowering, const Node& node, QueryList heads) {
+  TaskWriter& writer = lowering.writer();
+  lowering.begin_task(node);
+  AttentionWriter first(lowering, node, heads.front());
+  find_slice(writer, first, node.window, 0, 1);
+  op::Attend attend{.head_dim = number(node.head_dim), .fresh = number(1)};
+  if (node.window > 0) attend.window = number(node.window);
+  attend.position = attend.cached = writer.send(number(kCount), kCount);
+  const Block& queries = heads.front().block;
+  const auto run = [&](int input, int column, int columns, Traffic traffic) {
+    const Block all{queries.row, 1, column, static_cast<int>(heads.size()) * columns};
+    return writer.load({lowering.tensor(node.in[input]), all, traffic, columns});
+  };
+  const int key_column = heads.front().key_head * node.head_dim;
+  attend.q = run(0, queries.column, queries.columns, Traffic::first);
+  const Operand keys = run(1, key_column, node.head_dim, Traffic::constant);
+  for (const Queries& head : heads) {
+    AttentionWriter(lowering, node, head).attend_and_append(attend, keys);
+  }
+}
+
+/// Whether `write_heads` can serve: the queries, the keys and the cache then need a port each.
+bool may_join_heads(const BlockLowering& lowering, const Node& node, QueryList all) {
+  const Inputs& inputs = lowering.inputs();
+  const auto whole = [](const Queries& queries) {
+    return queries.appends && queries.block.rows == 1;
+  };
+  const Sequences& sequences = *lowering.graph().sequences;
+  return !lowering.fusion().fused(node.in[0]) && !lowering.fusion().fused(node.in[1]) &&
+         sequences.tokens == 1 &&
+         sequences.sequence_of(all.back().block.row) == all.back().block.row &&
+         !sequences.has_chunk(all.back().block.row) && std::ranges::all_of(all, whole) &&
+         inputs.schedule.allocation == Allocation::rings &&
+         inputs.schedule.load_ports == kMaxLoadPorts && inputs.choices.of(node).port == 0;
+}
+
+/// Each SM gets an equal run of the heads. Where lengths differ, it gets heads of many sequences.
+void lower_heads(BlockLowering& lowering, const Node& node, QueryList all) {
+  const auto count = static_cast<int>(all.size());
+  const int sms = lowering.inputs().choices.sm_count(node);
+  const int runs = lowering.graph().sequences->ragged ? count : std::min(count, sms);
+  const int first_task = lowering.writer().dealt();
+  for (int run = 0, first = 0; run < runs; ++run) {
+    for (const int end = ceil_div((run + 1) * count, runs); first < end;) {
+      const QueryList heads = before(all.subspan(first, end - first), all[first].block.row + 1);
+      lowering.writer().deal_from(first_task + run);
+      write_heads(lowering, node, heads);
+      first += static_cast<int>(heads.size());
+    }
+  }
+}
+
 int count_rows(QueryList all) {
   return all.back().block.row + all.back().block.rows - all.front().block.row;
 }
 
 Operand lower_slices(BlockLowering& lowering, const Node& node, QueryList all, int slices) {
+  if (slices == 1 && may_join_heads(lowering, node, all)) {
+    lower_heads(lowering, node, all);
+    return {};
+  }
   // A block's slices lie one below the other, in one panel.
   Operand partials;
   if (slices > 1) {
@@ -188,7 +236,7 @@ void merge_slices(BlockLowering& lowering, const Node& node, QueryList all,
       const Block merged{block.row, block.rows, (first_head + head) * node.head_dim,
                          count * node.head_dim};
       lowering.writer().compute(
-          op::Merge{.partials = lowering.writer().load({partials.tensor, parts}),
+          op::Merge{.partials = lowering.writer().take(Transfer{partials.tensor, parts}),
                     .head_dim = number(node.head_dim),
                     .slices = number(slices)},
           lowering.stored(node.out, merged));
@@ -206,10 +254,16 @@ QueryList decoding(const Sequences& sequences, QueryList all) {
 
 // Beside a split by length, a prompt's chunk has fixed slices, and the next tensor of partials.
 Operand lower_attention(BlockLowering& lowering, const Node& node) {
-  const Inputs& inputs = lowering.inputs();
+  if (attends_as_prompt(lowering.inputs(), node)) lower_prompts(lowering, node);
   const std::vector<Queries> all = cut_queries(lowering, node);
-  if (!settle_by_length(inputs, all, node)) {
-    return lower_slices(lowering, node, all, settle_slices(inputs, all, node));
+  if (all.empty()) {
+    std::optional<Split>& split = lowering.inputs().choices.of(node).split;
+    if (split == Split::length) refuse_split_by_length(lowering.inputs(), node);
+    settle(split, Split::head);
+    return {};
+  }
+  if (!settle_by_length(lowering, all, node)) {
+    return lower_slices(lowering, node, all, settle_slices(lowering, all, node));
   }
   const QueryList single = decoding(*lowering.graph().sequences, all);
   const QueryList chunk = QueryList(all).subspan(single.size());
@@ -217,7 +271,7 @@ Operand lower_attention(BlockLowering& lowering, const Node& node) {
   const Operand partials = lower_by_length(lowering, node, single);
   if (!chunk.empty()) {
     lowering.writer().deal_from(first_task);
-    lower_slices(lowering, node, chunk, std::max(choose_slices(inputs, chunk, node), 2));
+    lower_slices(lowering, node, chunk, std::max(choose_slices(lowering, chunk, node), 2));
   }
   return partials;
 }

@@ -5,6 +5,9 @@
 #include "attention_task.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "attention_plan.hpp"
 
 namespace vdc::compiler {
 
@@ -19,6 +22,7 @@ std::vector<Block> token_blocks(const BlockLowering& lowering, const Node& node)
   const Sequences& sequences = *graph.sequences;
   std::vector<Block> blocks;
   for (int sequence = 0; sequence < sequences.sequences; ++sequence) {
+    if (sequences.rows_of(sequence) > 1 && attends_as_prompt(lowering.inputs(), node)) continue;
     const std::vector<Block> more = cut_rows(
         sequence * sequences.tokens, sequences.rows_of(sequence),
         std::max(1, kMostNarrowQueries / group), lowering.storage().shape(node.out).panel_rows);
@@ -62,25 +66,50 @@ void AttentionWriter::attend(op::Attend attend, bool fresh, const Target& target
   lowering_->serve(*node_);
   attend.head_dim = number(node_->head_dim);
   attend.q = writer.take(q);
-  Transfer cached = cache(number(kBegin), kPageRows, 0, 2 * node_->head_dim);
-  cached.rows = number(kCount);
-  attend.cache = writer.load(cached);
+  attend.cache = writer.load(slice());
+  // Tiles of any size must come through the same port.
+  const auto take = [&](const Source& source) {
+    const auto* transfer = std::get_if<Transfer>(&source);
+    return transfer != nullptr ? writer.load(*transfer) : writer.take(source);
+  };
   for (std::size_t pair = 0; pair < sources.size(); pair += 2) {
-    attend.k = both(attend.k, writer.take(sources[pair]));
-    attend.v = both(attend.v, writer.take(sources[pair + 1]));
+    attend.k = both(attend.k, take(sources[pair]));
+    attend.v = both(attend.v, take(sources[pair + 1]));
     attend.fresh = number(token_ + queries_.block.rows);
   }
   writer.compute(attend, target);
 }
 
+void AttentionWriter::attend_and_append(op::Attend attend, Operand keys) {
+  TaskWriter& writer = lowering_->writer();
+  attend.cache = writer.load(slice());
+  const std::array fresh{keys, writer.load({lowering_->tensor(node_->in[2]),
+                                            key_block(queries_.block), Traffic::bulky})};
+  attend.k = operand::bounded(operand::kept(fresh[0].id), fresh[0].bound());
+  attend.v = operand::bounded(operand::kept(fresh[1].id), fresh[1].bound());
+  writer.compute(attend, lowering_->stored(node_->out, queries_.block));
+  for (const int half : {0, 1}) writer.compute(op::Add{.a = fresh.at(half)}, new_rows(half));
+}
+
+Transfer AttentionWriter::slice() const {
+  Transfer cached = cache(number(kBegin), kPageRows, 0, 2 * node_->head_dim);
+  cached.rows = number(kCount);
+  return cached;
+}
+
+Target AttentionWriter::new_rows(int half) {
+  const int rows = queries_.block.rows;
+  const int head_dim = node_->head_dim;
+  return {{DType::bf16, rows, head_dim},
+          cache(number(past(), token_), rows, half * head_dim, head_dim)};
+}
+
 void AttentionWriter::append() {
   const Block block = key_block(queries_.block);
-  const Operand row = number(past(), token_);
   for (const int half : {0, 1}) {
-    lowering_->writer().copy(lowering_->shared_source(node_->in[1 + half], block,
-                                                      half == 0 ? Traffic::second : Traffic::third),
-                             {{DType::bf16, block.rows, block.columns},
-                              cache(row, block.rows, half * block.columns, block.columns)});
+    const Target target = new_rows(half);
+    const Traffic traffic = half == 0 ? Traffic::second : Traffic::third;
+    lowering_->writer().copy(lowering_->shared_source(node_->in[1 + half], block, traffic), target);
   }
 }
 

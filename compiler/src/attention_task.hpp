@@ -15,7 +15,8 @@ struct Queries {
   bool appends = false;  ///< Whether this task writes its tokens' keys and values to the cache.
 };
 
-/// Sequence by sequence, and in each by tokens and then by heads.
+/// Sequence by sequence, and in each by tokens and then by heads. It leaves out those of
+/// `lower_prompts`.
 std::vector<Queries> cut_queries(const BlockLowering& lowering, const Node& node);
 
 /// The columns that the partial results of so many columns of queries take.
@@ -45,6 +46,14 @@ class AttentionWriter {
   /// No task of this step reads these positions from the cache, so nothing waits for the stores.
   void append();
 
+  /// Both, for one token whose key is already loaded, on a port of its own.
+  void attend_and_append(op::Attend attend, Operand keys);
+
+  /// The keys and values of the slice.
+  [[nodiscard]] Transfer slice() const;
+  /// Where the keys of the queries' tokens go, or with `half` 1 their values.
+  Target new_rows(int half);
+
  private:
   /// Some of this key head's columns of the cache, counted from its key's first.
   [[nodiscard]] Transfer cache(Operand row, int rows, int column, int columns) const;
@@ -59,6 +68,10 @@ class AttentionWriter {
   int sequence_;
   int token_;
 };
+
+/// The sequences that bring many tokens, if the node `attends_as_prompt`. This takes two phases,
+/// and leaves the second open.
+void lower_prompts(BlockLowering& lowering, const Node& node);
 
 /// The queries of sequences that each bring one token, under `Split::length`. Returns the tensor of
 /// partial results.

@@ -2,18 +2,28 @@
 #include "block_lowering.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace vdc::compiler {
 
 using operand::number;
 
 BlockLowering::BlockLowering(const Inputs& inputs, const Fusion& fusion, Storage& storage)
-    : inputs_(&inputs), fusion_(&fusion), storage_(&storage), writer_(inputs, storage.tensors) {}
+    : inputs_(&inputs),
+      fusion_(&fusion),
+      storage_(&storage),
+      writer_(inputs, storage.tensors),
+      past_of_(inputs.machine.sms) {}
 
 void BlockLowering::begin_task(const Node& node) {
   writer_.begin_task();
   serve(node);
-  past_of_ = kNone;
+  // A prompt's tasks use no other register for it, and no branch may pass over what sets it.
+  KnownPast& known = past_of_[writer_.task().sm];
+  const bool lasts = known.root == &node && known.phase == writer_.phase() &&
+                     known.sequence != kNone && graph().sequences->rows_of(known.sequence) > 1;
+  known = {&node, writer_.phase(), lasts ? known.sequence : kNone};
+  block_rows_ = inputs_->choices.of(node).block.value_or(0);
   choose_sequence_by(Register::zero, 0);
 }
 
@@ -72,12 +82,21 @@ Source BlockLowering::shared_source(ValueId value, const Block& block, Traffic t
   return local != nullptr ? writer_.remember(value, block, *local) : result;
 }
 
+void BlockLowering::write(ValueId value, const Block& block, const Target& target) {
+  if (fusion_->fused(value)) {
+    compute(graph().nodes[fusion_->producer(value)], {block, target});
+  } else {
+    writer_.copy(source(value, block), target);
+  }
+}
+
 Target BlockLowering::stored(ValueId value, const Block& block) const {
   return {{graph().values[value].type, block.rows, block.columns}, Transfer{tensor(value), block}};
 }
 
 void BlockLowering::store(const Node& node, const Block& block) {
   const Rank& rank = inputs_->rank;
+  if (leaves_in_bands(*inputs_, *fusion_, node)) return store_bands(node, block);
   const Target target = stored(node.out, block);
   if (rank.exchange(node) != Exchange::gather) {
     compute(node, {block, target});
@@ -90,10 +109,15 @@ void BlockLowering::store(const Node& node, const Block& block) {
   }
 }
 
+void BlockLowering::send_to(int rank) {
+  for (Step& step : writer_.task().memory) {
+    if (step.instruction.opcode == Opcode::store && step.peer == kNone) step.peer = rank;
+  }
+}
+
 Register BlockLowering::past(int sequence) {
   constexpr Register kPast = general_register(1);
-  if (past_of_ == sequence) return kPast;
-  past_of_ = sequence;
+  if (std::exchange(past_of_[writer_.task().sm].sequence, sequence) == sequence) return kPast;
   const Sequences& sequences = *graph().sequences;
   writer_.read(number(kPast), tensor(sequences.lengths), sequence, chosen_sequence_);
   Operand since = number(Register::step);
@@ -117,47 +141,6 @@ std::vector<Operand> BlockLowering::hold(const Node& node, std::vector<Source> s
   return writer_.hold(std::move(sources));
 }
 
-Local BlockLowering::product(const Node& node, const Block& block, const Target& target) {
-  if (slots(node) > 1)
-    return with_bias(Instruction::from(sum_parts(node, block)), node, block, target);
-  const int depth = graph().values[node.in[1]].columns;
-  return with_bias(Instruction::from(multiply(node, block, 0, depth)), node, block, target);
-}
-
-bool BlockLowering::joins_products(const Node& node) const {
-  if (!fusion_->adds_products(node)) return false;
-  const Node& first = graph().nodes[fusion_->producer(node.in[0])];
-  const Node& second = graph().nodes[fusion_->producer(node.in[1])];
-  const std::optional<int> port = inputs_->choices.of(first).port;
-  const bool own_ring = inputs_->schedule.allocation == Allocation::rings &&
-                        port != port_for(Traffic::first, inputs_->schedule);
-  return own_ring && slots(first) == 1 && slots(second) == 1 &&
-         port == inputs_->choices.of(second).port && second.in.size() == 2 &&
-         graph().values[first.in[1]].columns % kGroupColumns == 0;
-}
-
-Local BlockLowering::joined_products(const Node& node, const Block& block, const Target& target) {
-  const Node& first = graph().nodes[fusion_->producer(node.in[0])];
-  const Node& second = graph().nodes[fusion_->producer(node.in[1])];
-  const op::Matmul one = multiply(first, block, 0, graph().values[first.in[1]].columns);
-  const op::Matmul other = multiply(second, block, 0, graph().values[second.in[1]].columns);
-  const op::Matmul joined{.x = both(one.x, other.x),
-                          .weights = both(one.weights, other.weights),
-                          .depth = number(one.depth.value + other.depth.value)};
-  serve(first);
-  return with_bias(Instruction::from(joined), first, block, target);
-}
-
-op::Matmul BlockLowering::multiply(const Node& node, const Block& block, int begin, int end) {
-  const int depth = end - begin;
-  const Source x = shared_source(node.in[0], {block.row, block.rows, begin, depth});
-  serve(node);
-  const int row = block.column - inputs_->rank.first_column(node);
-  const auto [x_operand, weights] = writer_.stream_product(
-      x, {tensor(node.in[1]), {row, block.columns, begin, depth}, Traffic::stream});
-  return {.x = x_operand, .weights = weights, .depth = number(depth)};
-}
-
 Local BlockLowering::with_bias(const Instruction& instruction, const Node& node, const Block& block,
                                const Target& target) {
   const ValueId offsets = input_with(node, &InputDefinition::is_bias);
@@ -166,6 +149,13 @@ Local BlockLowering::with_bias(const Instruction& instruction, const Node& node,
   const Transfer bias{tensor(offsets), {0, 1, block.column, block.columns}, Traffic::constant};
   const std::vector<Operand> in = writer_.hold({sum, bias});
   return writer_.compute(op::Add{.a = in[0], .b = in[1]}, target);
+}
+
+Block part_for(const Value& input, const Block& block) {
+  Block part = block;
+  if (input.rows == 1) part = {0, 1, part.column, part.columns};
+  if (input.columns == 1) part = {part.row, part.rows, 0, 1};
+  return part;
 }
 
 std::vector<Block> cut_rows(int first, int rows, int most, int panel_rows) {

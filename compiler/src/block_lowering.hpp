@@ -45,12 +45,17 @@ class BlockLowering {
   Source source(ValueId value, const Block& block, Traffic traffic = Traffic::first);
   /// The same, for a block that this SM will need again.
   Source shared_source(ValueId value, const Block& block, Traffic traffic = Traffic::first);
+  /// Computes a block of any value that works block by block, or copies a stored one, to a target.
+  void write(ValueId value, const Block& block, const Target& target);
   /// Computes a block of a stored value whose operator works block by block, and stores it.
   void store(const Node& node, const Block& block);
   [[nodiscard]] Target stored(ValueId value, const Block& block) const;
 
-  /// The last store writes this rank's copy of its tensor.
-  void send_to(int rank) { writer_.task().memory.back().peer = rank; }
+  /// The task's stores since the last call write this rank's copy of their tensor.
+  void send_to(int rank);
+
+  /// Whether tasks 2n and 2n + 1 of a root must have the same tokens, which they load together.
+  [[nodiscard]] bool runs_in_pairs(const Node& root) const;
 
   /// The parts of the depth that this rank multiplies: 1 for all but a product that is split by k.
   [[nodiscard]] int parts(const Node& node) const;
@@ -85,8 +90,12 @@ class BlockLowering {
   op::Matmul multiply(const Node& node, const Block& block, int begin, int end);
   /// Where one part of a block of a product lies.
   Transfer partial(const Node& node, const Block& block, int slot);
-  /// Writes all that adds a block's parts but for the last addition, which it returns.
-  op::Add sum_parts(const Node& node, const Block& block);
+  /// Writes all that adds a block's parts but for the last instruction, which it returns.
+  Instruction sum_parts(const Node& node, const Block& block);
+  /// Computes and stores a block of a root that `leaves_in_bands`.
+  void store_bands(const Node& root, const Block& block);
+  /// Whether the node is a wide product that streams its tokens.
+  [[nodiscard]] bool streams_tokens(const Node& node) const;
 
   const Inputs* inputs_;
   const Fusion* fusion_;
@@ -94,10 +103,21 @@ class BlockLowering {
   TaskWriter writer_;
   ExpertsLowering experts_{*this};
   std::map<ValueId, Operand> partial_products_;
-  int past_of_ = kNone;  ///< The sequence for which this task has computed `past`.
+  int block_rows_ = 0;  ///< Of the weights in a whole block of this task's root.
+  /// What an SM's register of `past` holds: since which task's root and phase, and of which
+  /// sequence.
+  struct KnownPast {
+    const Node* root = nullptr;
+    int phase = kNone;
+    int sequence = kNone;
+  };
+  std::vector<KnownPast> past_of_;  ///< For each SM.
   Register chosen_sequence_ = Register::zero;
   int choice_of_sequences_ = 0;
 };
+
+/// What a block of a result takes of an input of which one row or one column may serve all.
+Block part_for(const Value& input, const Block& block);
 
 /// The elements of a block of `value`, such that each of the root's SMs gets one if it fits.
 std::int64_t block_elements(const Inputs& inputs, const Node& root, const Value& value,

@@ -36,6 +36,11 @@ Capacities least_capacities(const Schedule& schedule, const Needs& needs) {
     if (!schedule.prefetch || lookaheads-- <= 0) break;
     capacities.load_ports[streaming].lookahead_bytes = narrow(schedule.l2_lookahead.value_or(0));
   }
+  if (schedule.multicast == 2) {
+    LoadPortCapacity& shared = capacities.load_ports[port_for(Traffic::shared, schedule)];
+    shared.paired = true;
+    shared.in_flight_bytes = narrow(2 * schedule.in_flight);  // each SM asks for half
+  }
   // The other ports also carry activations, which many SMs read.
   capacities.load_ports[port_for(Traffic::stream, schedule)].policy =
       needs.weights_reused ? CachePolicy::normal : CachePolicy::evict_first;
@@ -65,9 +70,13 @@ Capacities divide_shared_memory(const Schedule& schedule, const MachineLimits& m
 
   // A control unit that goes through data in loops cannot wait for its instructions too.
   grow(capacities.code_bytes, code_bytes, needs.conditional ? 3 : 6);
-  grow(ring(Traffic::first), needs.chunk_ring_bytes, 2);
-  for (PortCapacity& port : capacities.store_ports)
-    grow(port.ring_bytes, 2 * needs.result_bytes, 32);
+  const bool wide = needs.wide_chunk_bytes > 0;
+  grow(ring(Traffic::first), needs.chunk_ring_bytes, wide ? 32 : 2);
+  for (PortCapacity& port : capacities.store_ports) {
+    // A product's second band is written while its first leaves.
+    if (wide) grow(port.ring_bytes, 2 * needs.band_bytes, 6);
+    grow(port.ring_bytes, 2 * needs.result_bytes, wide ? 256 : 32);
+  }
   const auto need = [&](Traffic traffic) {
     return needs.load_ring_bytes[port_for(traffic, schedule)];
   };
@@ -75,6 +84,13 @@ Capacities divide_shared_memory(const Schedule& schedule, const MachineLimits& m
   constexpr int kSmallConstantsBytes = 1536;
   grow(ring(Traffic::constant), need(Traffic::constant) + kSmallConstantsBytes, 8);
   grow(ring(Traffic::second), 2 * need(Traffic::second), 256);
+  if (wide) {  // both operands get equally many steps of the depth
+    constexpr std::int64_t kMostChunks = 4;
+    const std::int64_t room = spare() + ring(Traffic::shared) + ring(Traffic::stream);
+    const std::int64_t chunks = room / (needs.wide_chunk_bytes + needs.wide_tile_bytes);
+    grow(ring(Traffic::shared),
+         std::clamp<std::int64_t>(chunks, 2, kMostChunks) * needs.wide_chunk_bytes, 1);
+  }
   const std::vector<int> streaming = streaming_ports(schedule, needs);
   for (auto left = static_cast<int>(streaming.size()); const int port : streaming) {
     grow(capacities.load_ports[port].ring_bytes, kMaxBufferBytes, left--);

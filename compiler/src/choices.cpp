@@ -25,6 +25,7 @@ template <class Visitor>
 void for_each_shared_key(const Visitor& visit) {
   visit("sms", &OperatorSchedule::sms);
   visit("block", &OperatorSchedule::block);
+  visit("tokens", &OperatorSchedule::tokens);
   visit("order", &OperatorSchedule::order);
 }
 
@@ -36,6 +37,9 @@ void for_each_shared_key(const Visitor& visit) {
 /// Whether an operator takes this key of a rule.
 bool takes(const OperatorDefinition& op, std::string_view key, const OperatorSchedule& choices) {
   if (key == "tile_bytes") return op.fusion == FusionClass::product;
+  if (key == "tokens") {
+    return op.fusion == FusionClass::product || op.fusion == FusionClass::elementwise;
+  }
   if (key == "block") return op.has_block;
   if (key == "fuse") return choices.fuse != true || op.fusion != FusionClass::stored;
   if (key == "parts" && !op.split_of_parts) return false;
@@ -70,7 +74,6 @@ bool pays_to_split(const Graph& graph, const Node& node, int sms) {
   const Value& weights = graph.values[node.in[1]];
   return weights.columns >= kLeastDepth &&
          ceil_div(weights.rows, kGroupColumns) * kUsualDepthParts <= sms &&
-         graph.values[node.out].rows <= kManyTokens &&
          std::ranges::any_of(graph.nodes, scales_it) &&
          std::ranges::none_of(graph.nodes, norms_its_input);
 }
@@ -174,7 +177,8 @@ void Choices::settle_sms(const Node& node) {
   ranges = joined == SmRanges{{0, machine_sms_ - 1}} ? SmRanges{} : joined;
 }
 
-// Attention's slices depend on its blocks, so its lowering chooses those.
+// Attention's slices depend on its blocks, so its lowering chooses those. A wide product's parts
+// are chosen with its block.
 void Choices::settle_split(const Node& node) {
   OperatorSchedule& choices = of(node);
   if (choices.parts) {
@@ -185,7 +189,7 @@ void Choices::settle_split(const Node& node) {
                          spell(*choices.split), spell(implied)));
     }
   }
-  if (!is_dense_product(node)) return;
+  if (!is_dense_product(node) || (!choices.split && is_wide(*graph_, node))) return;
   const Split usual = pays_to_split(*graph_, node, sm_count(node)) ? Split::k : Split::rows;
   if (settle(choices.split, usual) != Split::k) return;
   const int depth = graph_->values[node.in[1]].columns;

@@ -8,15 +8,13 @@
 #include <utility>
 
 #include "placement.hpp"
-#include "task.hpp"
+#include "settings.hpp"
 #include "vdc/support/error.hpp"
 
 namespace vdc {
 namespace {
 
 using namespace compiler;
-
-constexpr std::int64_t kLeastInFlight = 28 << 10;
 
 /// Deriving dependencies takes memory for every pair of SMs.
 constexpr int kMostSmsInAll = 8192;
@@ -44,30 +42,26 @@ Plan make_plan(const Inputs& first, const Graph& whole, const std::vector<Rank>&
   return join_plans(whole, ranks, std::move(plans), first.machine.sms);
 }
 
-/// The shared memory that would hold all that an SM fetches.
-std::int64_t code_bytes(const Program& program) {
-  std::int64_t most = 0;
-  for (const Group& group : program.groups) {
-    most = std::max(most, whole_code_bytes(program, group));
+/// A loop's transfers take the control unit longer, so only long streams get them.
+void shorten_code(Program& program, const MachineLimits& machine) {
+  const auto most = static_cast<std::size_t>(machine.shared_memory) / 32 / sizeof(Instruction);
+  for (Group& group : program.groups) {
+    if (group.compute.instructions.size() > most / 2) roll_loops(group.compute, 3);
+    if (group.memory.instructions.size() > 2 * most) roll_loops(group.memory, 6);
   }
-  return most;
 }
 
-/// The less an SM loads in a phase, the more the hops set the time, and they are quicker behind
-/// less traffic. The ends of the range, and the slope between them, are what suits an H100.
-std::int64_t choose_in_flight(const Inputs& inputs, const Lowered& lowered) {
-  constexpr std::int64_t kMost = 40 << 10;
-  if (lowered.needs.weights_reused) return kMost;  // the SMs then load far more than HBM gives
-  const Graph& graph = inputs.graph;
-  std::int64_t phases = 0;
-  for (int last = kNone; const Task& task : lowered.tasks) {
-    if (std::exchange(last, task.phase) == task.phase) continue;
-    phases += graph.passes(task.part);
+/// The shared memory that would hold all that an SM fetches. Where weights are reused, the rings
+/// need it more than the memory stream does, whose commands then last long.
+std::int64_t code_bytes(const Program& program, const Graph& graph) {
+  const bool long_commands = most_tokens(graph) > kMaxMatmulShorterSide;
+  std::int64_t most = 0;
+  for (const Group& group : program.groups) {
+    const std::size_t left_out =
+        long_commands ? group.memory.instructions.size() * sizeof(Instruction) : 0;
+    most = std::max(most, whole_code_bytes(program, group) - static_cast<std::int64_t>(left_out));
   }
-  const std::int64_t share = graph.demand.read_bytes / (inputs.all_sms() * phases);
-  const auto wanted = round_up<std::int64_t>((23 << 10) + share / 24, 2 << 10);
-  // Most tiles are a little smaller than they aim to be, and then a second may start beside each.
-  return std::clamp(std::max(wanted, inputs.budget.tile_bytes), kLeastInFlight, kMost);
+  return most;
 }
 
 /// `graph` is the whole of which `inputs` has the first rank's share.
@@ -88,8 +82,9 @@ Compiled complete(const Graph& graph, const Inputs& inputs, Storage& storage, Lo
         fmt::format("'{}' needs more than {} tensors or counters", graph.name, kMaxDeclarations));
   }
   if (chosen.in_flight == 0) chosen.in_flight = choose_in_flight(inputs, lowered);
-  const Capacities capacities =
-      divide_shared_memory(chosen, inputs.machine, lowered.needs, code_bytes(program));
+  shorten_code(program, inputs.machine);
+  const Capacities capacities = divide_shared_memory(chosen, inputs.machine, lowered.needs,
+                                                     code_bytes(program, inputs.graph));
   for (Group& group : program.groups) group.capacities = capacities;
   stop_lookahead_to_host(program);
 
@@ -99,41 +94,6 @@ Compiled complete(const Graph& graph, const Inputs& inputs, Storage& storage, Lo
   chosen.block_bytes = inputs.budget.block_bytes;
   chosen.ops = inputs.choices.rules();
   return {std::move(program), std::move(storage.homes), std::move(chosen)};
-}
-
-/// The schedule with the choices that it leaves open made, and those that cannot be met refused.
-Schedule settled(Schedule schedule, const Graph& graph, const MachineLimits& machine) {
-  // A tile costs a port the same whatever its size, and the ring must hold several.
-  // Experts are chosen too late to gather there, so their tiles' costs count for more.
-  const bool routed = std::ranges::any_of(graph.nodes, is_routed);
-  if (schedule.tile_bytes == 0) {
-    schedule.tile_bytes = routed ? std::min<std::int64_t>(32 << 10, machine.shared_memory / 7)
-                                 : std::min<std::int64_t>(24 << 10, machine.shared_memory / 9);
-  }
-  settle<std::int64_t>(schedule.l2_lookahead, 256 << 10);
-  const int others =
-      schedule.store_ports + (schedule.prefetch && schedule.l2_lookahead > 0 ? 1 : 0);
-  if (schedule.load_ports == 0) schedule.load_ports = std::min(kMaxLoadPorts, kMaxPorts - others);
-  if (schedule.load_ports + others > kMaxPorts) {
-    throw InputError(fmt::format(
-        "an SM has at most {} ports, where L2 lookahead counts as one: lower schedule.load_ports "
-        "({}) or schedule.store_ports ({}), or set schedule.l2_lookahead to 0",
-        kMaxPorts, schedule.load_ports, schedule.store_ports));
-  }
-  return schedule;
-}
-
-/// Its time is that of the arithmetic, which gains more from large blocks than from a large ring.
-bool is_long_prompt(const Graph& graph) {
-  return graph.sequences && graph.sequences->tokens > kManyTokens;
-}
-
-/// Each further block of tokens reads the weights again, which no larger ring makes up for.
-bool cuts_tokens(const Graph& graph, const Budget& budget) {
-  return budget.token_block() < kMaxMatmulShorterSide &&
-         std::ranges::any_of(graph.nodes, [&](const Node& node) {
-           return multiplies(node) && graph.values[node.out].rows > budget.token_block();
-         });
 }
 
 bool fixes_sizes(const Schedule& schedule) {
@@ -154,6 +114,44 @@ std::string describe(const Capacities& capacities) {
       total, loads, stores, locals, total - loads - stores - locals);
 }
 
+/// Smaller blocks leave more for the weights' ring, and cost more instructions and hops. So once
+/// the ring is large enough, no smaller ones are tried.
+Compiled compile_settled(const Graph& graph, const std::vector<Rank>& ranks,
+                         const Schedule& schedule, const MachineLimits& machine) {
+  const Rank& first = ranks.front();
+  const Choices given(first.graph, schedule, machine);
+  std::optional<Compiled> best;
+  double least_seconds = 0;
+  std::optional<Capacities> smallest;
+  for (const Budget& budget : budgets(schedule, machine)) {
+    Choices choices = given;
+    const Inputs inputs{first.graph, schedule, machine, budget, choices, first};
+    auto [storage, lowered] = make_plan(inputs, graph, ranks);
+    const Capacities without_code = divide_shared_memory(schedule, machine, lowered.needs, 0);
+    const std::int64_t bytes = shared_memory_bytes(without_code);
+    if (bytes > machine.shared_memory) {
+      // Not always the last: smaller blocks leave more partial results to join.
+      if (!smallest || bytes < shared_memory_bytes(*smallest)) smallest = without_code;
+      continue;
+    }
+    Compiled compiled = complete(graph, inputs, storage, lowered);
+    const std::int64_t ring =
+        streaming_bytes(schedule, lowered.needs, compiled.program.groups.front().capacities);
+    const double seconds = estimate_seconds(inputs, lowered, ring);
+    if (best && seconds >= least_seconds) break;
+    best = std::move(compiled);
+    least_seconds = seconds;
+    if (ring >= std::min(least_in_flight(machine), machine.shared_memory / 3)) break;
+  }
+  if (best) return std::move(*best);
+  throw InputError(fmt::format(
+      "'{}' does not fit in shared memory: it needs {}, and machine.shared_memory is {} bytes{}",
+      graph.name, describe(smallest.value()), machine.shared_memory,
+      fixes_sizes(schedule) ? ". Lower the schedule's block_bytes, or its operators' block, "
+                              "tile_bytes or parts, or fuse less"
+                            : ""));
+}
+
 }  // namespace
 
 Compiled compile(const Graph& graph, const Schedule& requested, const MachineLimits& machine) {
@@ -163,49 +161,19 @@ Compiled compile(const Graph& graph, const Schedule& requested, const MachineLim
         "machine.gpus ({}) times machine.sms ({}) is {}; the compiler's limit is {} SMs in all",
         machine.gpus, machine.sms, machine.gpus * machine.sms, kMostSmsInAll));
   }
-  const Schedule schedule = settled(requested, graph, machine);
+  Schedule schedule = settled(requested, graph, machine);
   const std::vector<Rank> ranks = split_among_ranks(graph, machine.gpus);
-  const Rank& first = ranks.front();
-  const Choices given(first.graph, schedule, machine);
-
-  // Smaller blocks leave more for the weights' ring, and cost more instructions and hops.
-  const int most_halvings = schedule.block_bytes > 0 ? 0 : 5;
-  const std::int64_t good_ring = machine.shared_memory / 3;
-  Budget budget{.tile_bytes = std::min(schedule.tile_bytes, good_ring)};
-  if (schedule.block_bytes > 0) budget.block_bytes = schedule.block_bytes;
-  std::optional<Compiled> first_fitting;
-  Capacities smallest;
-  for (int halvings = 0; halvings <= most_halvings; ++halvings, budget.block_bytes /= 2) {
-    Choices choices = given;
-    const Inputs inputs{first.graph, schedule, machine, budget, choices, first};
-    auto [storage, lowered] = make_plan(inputs, graph, ranks);
-    const Capacities without_code = divide_shared_memory(schedule, machine, lowered.needs, 0);
-    const std::int64_t bytes = shared_memory_bytes(without_code);
-    if (bytes > machine.shared_memory) {
-      // Not always the last: smaller blocks leave more partial results to join.
-      if (halvings == 0 || bytes < shared_memory_bytes(smallest)) smallest = without_code;
-      if (halvings > 1) budget.tile_bytes /= 2;
-      continue;
+  try {
+    return compile_settled(graph, ranks, schedule, machine);
+  } catch (const Unpairable& error) {
+    if (requested.multicast == 2) {
+      throw InputError(fmt::format(
+          "schedule.multicast cannot be 2, since '{}' cannot be cut into pairs of tasks",
+          error.name));
     }
-    if (is_long_prompt(graph)) return complete(graph, inputs, storage, lowered);
-    if (first_fitting && cuts_tokens(graph, budget)) break;
-    // Whole blocks are worth more than any ring beyond the bytes that must be in flight.
-    const std::int64_t enough = halvings == 0 ? std::min(good_ring, kLeastInFlight) : good_ring;
-    const auto ring_is_good = [&, &needs = lowered.needs](const Capacities& capacities) {
-      return streaming_bytes(schedule, needs, capacities) >= enough;
-    };
-    if (first_fitting && !ring_is_good(without_code)) continue;
-    Compiled compiled = complete(graph, inputs, storage, lowered);
-    if (ring_is_good(compiled.program.groups.front().capacities)) return compiled;
-    if (!first_fitting) first_fitting = std::move(compiled);
+    schedule.multicast = 1;
+    return compile_settled(graph, ranks, schedule, machine);
   }
-  if (first_fitting) return std::move(*first_fitting);
-  throw InputError(fmt::format(
-      "'{}' does not fit in shared memory: it needs {}, and machine.shared_memory is {} bytes{}",
-      graph.name, describe(smallest), machine.shared_memory,
-      fixes_sizes(schedule) ? ". Lower the schedule's block_bytes, or its operators' block, "
-                              "tile_bytes or parts, or fuse less"
-                            : ""));
 }
 
 }  // namespace vdc

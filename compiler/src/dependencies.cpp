@@ -21,7 +21,6 @@ struct Store {
   Step* step = nullptr;
   /// What else is complete once this store is. Its SM's next stores often share that.
   std::shared_ptr<const Frontier> implies{};
-  const StoreSet* set = nullptr;  ///< One of the sets that it is wanted in.
 };
 
 /// What some loads of one task, all through one port, need of the stores of one phase. One wait
@@ -35,13 +34,14 @@ struct Want {
 };
 
 /// A second signal from a store takes longer than waiting for a few more stores does. So tasks wait
-/// for just the stores that they read only where those sets are equal or disjoint. Each rank has
+/// for just the stores that they read only where no SM is in two such sets. Each rank has
 /// its own view of a phase: the stores that it makes, and those that it receives.
 struct Phase {
   Part part{};
   StoreSet all{};
   StoreSet wanted{};
   bool sets_overlap = false;
+  std::map<int, const StoreSet*> set_of_sm{};  ///< One of the sets that each SM is wanted in.
 };
 
 /// A counter, and all that is complete once it has its signals.
@@ -54,11 +54,11 @@ struct Dependency {
 constexpr int kReaders = kMaxLoadPorts + 1;
 
 bool reads(const Step& step) {
-  return step.instruction.opcode == Opcode::load || step.instruction.opcode == Opcode::read;
+  return is_load(step.instruction.opcode) || step.instruction.opcode == Opcode::read;
 }
 
 int reader(const Step& step) {
-  const bool loads = step.instruction.opcode == Opcode::load;
+  const bool loads = is_load(step.instruction.opcode);
   return loads ? step.instruction.as<op::Load>().port.id : kMaxLoadPorts;
 }
 
@@ -67,7 +67,7 @@ std::vector<Block> tiles_of(const Step& step, int panel_rows) {
   const Block& all = step.touched;
   if (step.instruction.opcode != Opcode::load) return {all};
   const auto load = step.instruction.as<op::Load>();
-  if (load.columns.value != all.columns) return {all};
+  if (load.columns.value != all.columns || load.pages.given()) return {all};
   const int width = load.tile.given() ? load.tile.value : all.columns;
   const int end = all.column + all.columns;
   std::vector<Block> tiles;
@@ -209,9 +209,10 @@ class Deriver {
     if (want.kind != WaitFor::merged) return;
     Phase& phase = phase_of(rank_of(task), want.phase);
     phase.wanted.add(want.stores);
-    for (const int number : want.stores.stores()) {
-      const StoreSet*& set = store(number).set;
-      phase.sets_overlap = phase.sets_overlap || (set != nullptr && *set != want.stores);
+    for (const StoreSet::Last& last : want.stores.lasts()) {
+      if (phase.sets_overlap) return;
+      const StoreSet*& set = phase.set_of_sm[last.sm];
+      phase.sets_overlap = set != nullptr && *set != want.stores;
       set = &want.stores;
     }
   }
@@ -220,7 +221,7 @@ class Deriver {
   void add_waits(Task& task, const std::vector<Want>& wants) {
     for (Step& step : task.memory) {
       if (!reads(step)) continue;
-      const bool loads = step.instruction.opcode == Opcode::load;
+      const bool loads = is_load(step.instruction.opcode);
       if (!inputs_->schedule.prefetch && loads && task.phase > 0) {
         const Phase& previous = phase_of(rank_of(task), task.phase - 1);
         if (previous.part == task.part) {
@@ -333,10 +334,9 @@ class Deriver {
     }
   }
 
-  /// Every SM holds every declaration in its shared memory, and an exchange has a counter for each
-  /// block. So with several ranks, one array serves all of a tensor's that get as many signals.
+  /// Every SM holds every declaration in its shared memory, and each block of a tensor may have a
+  /// counter. So one array serves all of a tensor's that get as many signals.
   int extend_or_declare(int tensor, int rank, int count, std::size_t signals) {
-    if (ranks_ == 1) return declare(tensor, rank, count, signals);
     const auto [array, is_new] = arrays_.try_emplace({tensor, rank, signals});
     if (is_new) array->second = declare(tensor, rank, 0, signals);
     counters_[array->second].count += count;

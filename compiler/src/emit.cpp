@@ -89,6 +89,7 @@ class StreamWriter {
         load.wait_step = {};
       }
       push(Instruction::from(load));
+      stream_.instructions.back().opcode = instruction.opcode;
     }
   }
 

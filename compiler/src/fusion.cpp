@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "attention_plan.hpp"
 #include "plan.hpp"
 #include "vdc/support/names.hpp"
 
@@ -50,6 +51,9 @@ Obstacle prologue_obstacle(const Inputs& inputs, const Node& node,
   }
   if (definition_of(node).by_head && users.size() == 1 &&
       takes_whole_heads(inputs.graph, *users.front(), node)) {
+    if (streams(*users.front()) && needs_stored(inputs, *users.front(), node.out)) {
+      return "several blocks of a prompt's queries need each of these keys";
+    }
     return std::nullopt;
   }
   return "it fuses only into one rope or attention that takes whole heads of it once, or, if it is "
@@ -78,7 +82,8 @@ Fusion::Fusion(const Inputs& inputs)
     }
     const Obstacle reason = obstacle(inputs, node);
     if (reason && choices.of(node).fuse == true) choices.refuse(node, "fuse", *reason);
-    fused_[node.out] = settle(choices.of(node).fuse, !reason && worth_fusing(inputs, given, node));
+    fused_[node.out] = settle(choices.of(node).fuse, !reason && worth_fusing(inputs, given, node) &&
+                                                         !spoils_epilogue(node));
     if (fused_[node.out]) choices.hand_over(node, users_[node.out]);
   }
 }
@@ -147,10 +152,50 @@ bool Fusion::worth_fusing(const Inputs& inputs, const Choices& given, const Node
     return placed || !user_placed(users.front()) || std::ranges::none_of(tree(node), is_product);
   }
   if (placed && !std::ranges::all_of(users, user_placed)) return false;
+  if (has_role(definition_of(*users.front()), Role::cache)) {
+    return !prefers_stored(inputs, *users.front(), node.out);
+  }
   // Each SM normalises its own copy of a small input, instead of waiting for one SM to.
   const Value& value = graph_->values[node.out];
   return !is_product(users.front()) ||
          BufferShape{value.type, value.rows, value.columns}.bytes() <= inputs.budget.block_bytes;
+}
+
+// The block of a wide product is too large for a local buffer, so its tree should be its epilogue.
+bool Fusion::spoils_epilogue(const Node& node) {
+  if (!is_wide(*graph_, node) || is_prologue(node)) return false;
+  fused_[node.out] = true;
+  const Node& user = *users_[node.out].front();
+  const auto is_dense = [](const Node* member) { return is_dense_product(*member); };
+  const bool spoils = std::ranges::any_of(tree(user), is_dense) && !epilogue(user);
+  fused_[node.out] = false;
+  return spoils;
+}
+
+std::optional<Epilogue> Fusion::epilogue(const Node& root) const {
+  static const std::array kNames{Expression::parse("b"), Expression::parse("c"),
+                                 Expression::parse("d")};
+  if (is_dense_product(root)) {
+    const ValueId bias = input_with(root, &InputDefinition::is_bias);
+    if (bias == kNone) return Epilogue{&root, {}, {}};
+    return Epilogue{&root, Expression::parse("a + b"), {bias}};
+  }
+  const auto is_fused = [&](ValueId value) { return fused_[value]; };
+  if (expression_of(root) == nullptr || std::ranges::count_if(root.in, is_fused) != 1) {
+    return std::nullopt;
+  }
+  std::optional<Epilogue> inner =
+      epilogue(graph_->nodes[producer_[*std::ranges::find_if(root.in, is_fused)]]);
+  if (!inner || inner->operands.size() + root.in.size() - 1 > kNames.size()) return std::nullopt;
+  std::vector<Expression> arguments;
+  for (const ValueId value : root.in) {
+    arguments.push_back(fused_[value] ? inner->expression : kNames.at(inner->operands.size()));
+    if (!fused_[value]) inner->operands.push_back(value);
+  }
+  const std::optional<Expression> whole = expression_of(root)->of(arguments);
+  if (!whole) return std::nullopt;
+  inner->expression = *whole;
+  return inner;
 }
 
 bool Fusion::adds_products(const Node& node) const {

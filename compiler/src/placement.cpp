@@ -310,7 +310,7 @@ std::vector<PlacementRule> place_tensors(const Graph& graph, const Schedule& sch
 void stop_lookahead_to_host(Program& program) {
   for (Group& group : program.groups) {
     for (const Instruction& instruction : group.memory.instructions) {
-      if (instruction.opcode != Opcode::load) continue;
+      if (!is_load(instruction.opcode)) continue;
       const auto& load = instruction.as<op::Load>();
       if (program.tensors[load.tensor.id].space != MemorySpace::host) continue;
       group.capacities.load_ports[load.port.id].lookahead_bytes = 0;

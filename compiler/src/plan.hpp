@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,21 +15,25 @@
 
 namespace vdc::compiler {
 
-/// The sizes that buffers aim for. The compiler halves them until the program fits shared memory.
+/// With more than these, a product is wide: it is bound by arithmetic or by its tokens, rather than
+/// by its weights alone.
+constexpr int kManyTokens = 32;
+
+/// The sizes that buffers aim for.
 struct Budget {
-  static constexpr std::int64_t kGoodBlock = 16 << 10;
+  std::int64_t tile_bytes = 0;   ///< A tile of weights.
+  std::int64_t block_bytes = 0;  ///< An activation that is held whole, or a band of a product.
 
-  std::int64_t tile_bytes = 0;            ///< A tile of weights.
-  std::int64_t block_bytes = kGoodBlock;  ///< An activation that is held whole.
-
-  /// For a task's results of matrix products, fused ones together.
+  /// For a task's results of matrix products that are held whole, fused ones together.
   [[nodiscard]] std::int64_t product_bytes(int tokens) const {
-    return ((4 << 10) + std::int64_t{480} * tokens) * block_bytes / kGoodBlock;
+    return (128 + std::int64_t{15} * tokens) * block_bytes / 512;
   }
-  /// The rows of an activation's panel.
-  [[nodiscard]] int token_block() const {
-    const std::int64_t rows = 2 * block_bytes * kMaxMatmulShorterSide / kGoodBlock;
-    return static_cast<int>(std::clamp<std::int64_t>(rows, 1, kMaxMatmulShorterSide));
+  /// The rows of the panels of an activation that has so many. They are as equal as may be.
+  [[nodiscard]] int token_block(int rows) const {
+    const auto most =
+        static_cast<int>(std::clamp<std::int64_t>(block_bytes / 32, 1, kMaxMatmulTokens));
+    return std::min(
+        {rows, most, round_up(ceil_div(rows, ceil_div(rows, most)), 2 * kGroupColumns)});
   }
 };
 
@@ -42,7 +47,22 @@ struct Inputs {
   const Rank& rank;  ///< Whose share `graph` is. The passes after lowering get the first.
 
   [[nodiscard]] int all_sms() const { return machine.sms * rank.count; }
+  /// Whether SMs 2n and 2n + 1 load `Traffic::shared` together. Their tasks must then match.
+  [[nodiscard]] bool paired() const { return schedule.multicast == 2; }
 };
+
+/// Thrown by a lowering whose tasks cannot be matched in pairs.
+struct Unpairable : std::exception {
+  Unpairable(const Graph& graph, const Node& node) : name(graph.values[node.out].name) {}
+  std::string name;
+};
+
+inline bool is_wide(const Graph& graph, const Node& node) {
+  return graph.values[node.out].rows > kManyTokens;
+}
+
+/// The most tokens of any product.
+int most_tokens(const Graph& graph);
 
 inline Part part_of(const Graph& graph, const Node& node) {
   return graph.part_of(static_cast<int>(&node - graph.nodes.data()));
@@ -56,6 +76,13 @@ inline int most_experts(int experts, int count, int tokens) {
   return std::min(experts, count * tokens);
 }
 
+/// A tree of fused nodes as one product, and an expression of its sums and of stored values.
+struct Epilogue {
+  const Node* product = nullptr;
+  Expression expression;
+  std::vector<ValueId> operands;  ///< Its `b`, `c` and `d`.
+};
+
 /// A fused value is never stored. Each task that needs a block of it computes that block.
 class Fusion {
  public:
@@ -68,6 +95,8 @@ class Fusion {
   [[nodiscard]] bool adds_products(const Node& node) const;
   /// The node and all that are fused into it, directly or not.
   [[nodiscard]] std::vector<const Node*> tree(const Node& root) const;
+  /// Nothing, unless that tree is a dense product and a chain of expressions.
+  [[nodiscard]] std::optional<Epilogue> epilogue(const Node& root) const;
 
  private:
   [[nodiscard]] std::optional<std::string> obstacle(const Inputs& inputs, const Node& node) const;
@@ -75,6 +104,7 @@ class Fusion {
   [[nodiscard]] int fixed_panel_rows(const Node& root) const;
   [[nodiscard]] bool worth_fusing(const Inputs& inputs, const Choices& given,
                                   const Node& node) const;
+  [[nodiscard]] bool spoils_epilogue(const Node& node);
 
   const Graph* graph_;
   std::vector<int> producer_;
@@ -100,7 +130,15 @@ struct Storage {
   }
 };
 
-/// Gives each stored value a tensor. A weight's panel is the rows that one task multiplies.
+/// Chooses how each product is cut into tasks, and the panels of its weights: for each value, their
+/// rows, or 0 if it is no such weight.
+std::vector<int> cut_products(const Inputs& inputs, const Fusion& fusion,
+                              const std::vector<Stage>& stages);
+
+/// Whether each task of a root can write a wide product's sums straight to its result, in bands.
+bool leaves_in_bands(const Inputs& inputs, const Fusion& fusion, const Node& root);
+
+/// Gives each stored value a tensor.
 Storage assign_storage(const Inputs& inputs, const Fusion& fusion,
                        const std::vector<Stage>& stages);
 

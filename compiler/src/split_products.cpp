@@ -27,7 +27,7 @@ std::vector<const Node*> BlockLowering::split_products(const Node& root) const {
 // Each part of a block of tokens has a panel, and they lie one below the other.
 Transfer BlockLowering::partial(const Node& node, const Block& block, int slot) {
   const Value& value = graph().values[node.out];
-  const int panel_rows = std::min(value.rows, inputs_->budget.token_block());
+  const int panel_rows = inputs_->budget.token_block(value.rows);
   Operand& partials = partial_products_[node.out];
   if (!partials.given()) {
     const std::int64_t rows = std::int64_t{round_up(value.rows, panel_rows)} * slots(node);
@@ -36,7 +36,8 @@ Transfer BlockLowering::partial(const Node& node, const Block& block, int slot) 
         add_partials(node, {DType::f32, 1, static_cast<int>(rows), value.columns, panel_rows});
   }
   Transfer transfer{partials, block};
-  transfer.block.row = block.row * slots(node) + slot * panel_rows;
+  const int in_panel = block.row % panel_rows;
+  transfer.block.row = (block.row - in_panel) * slots(node) + slot * panel_rows + in_panel;
   return transfer;
 }
 
@@ -48,11 +49,28 @@ void BlockLowering::store_part(const Node& node, const Block& block, int part) {
   };
   const op::Matmul matmul = multiply(node, block, begin(part), begin(part + 1));
   const int slot = slots(node) > parts(node) ? inputs_->rank.index * parts(node) + part : part;
-  writer_.compute(matmul, {{DType::f32, block.rows, block.columns}, partial(node, block, slot)});
+  writer_.finish_product(matmul, {}, {},
+                         {{DType::f32, block.rows, block.columns}, partial(node, block, slot)});
 }
 
-op::Add BlockLowering::sum_parts(const Node& node, const Block& block) {
+Instruction BlockLowering::sum_parts(const Node& node, const Block& block) {
   serve(node);
+  const Target local{{DType::f32, block.rows, block.columns}};
+  if (is_wide(graph(), node)) {  // blocks are large then, so as few as may be pass through a local
+    static const std::array kSums{Expression::parse("a + b"), Expression::parse("a + b + c"),
+                                  Expression::parse("a + b + c + d")};
+    std::vector<Source> terms;
+    for (int part = 0;;) {
+      terms.emplace_back(partial(node, block, part++));
+      if (part < slots(node) && terms.size() < kMaxHeldOperands) continue;
+      std::vector<Operand> in = writer_.hold(terms);
+      in.resize(kMaxHeldOperands);
+      const op::Map sum{{},   writer_.declare(kSums.at(terms.size() - 2)), in[0], in[1], in[2],
+                        in[3]};
+      if (part == slots(node)) return Instruction::from(sum);
+      terms = {writer_.compute(sum, local)};
+    }
+  }
   // One load fetches all parts as a run of tiles, unless the block leaves gaps between them.
   Transfer run = partial(node, block, 0);
   const bool gapless = block.rows == storage_->tensors[run.tensor.id].shape.panel_rows;
@@ -62,13 +80,12 @@ op::Add BlockLowering::sum_parts(const Node& node, const Block& block) {
   }
   const bool in_pairs = inputs_->schedule.queue_depth > 1;
   const Operand port = writer_.load(run, in_pairs ? 2 : 1);
-  const Target local{{DType::f32, block.rows, block.columns}};
   op::Add sum{.a = port};
   for (int part = 1; part < slots(node); ++part) {
     if (part > 1 || !in_pairs) sum.a = writer_.take(writer_.compute(sum, local));
     sum.b = gapless ? port : writer_.load(partial(node, block, part));
   }
-  return sum;
+  return Instruction::from(sum);
 }
 
 }  // namespace vdc::compiler

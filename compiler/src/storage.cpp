@@ -2,8 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "plan.hpp"
 #include "vdc/support/error.hpp"
@@ -11,194 +9,11 @@
 namespace vdc::compiler {
 namespace {
 
-/// A stored value with the matrix products that are fused into it.
-struct Product {
-  const Node* root = nullptr;
-  std::vector<ValueId> weights;
-  std::int64_t depth = 0;  ///< Of all the products together.
-  int live_blocks = 1;     ///< Buffers as large as a block of the result that a task needs at once.
-  int parts = 1;           ///< Into which its depth is split.
-  int columns = 0;         ///< Of the result.
-  bool whole_panels = false;  ///< In a stack, no panel may span two experts.
-  /// How many such results there are, on average: a slot's activations are one for each expert.
-  double copies = 1;
-  bool copies_vary = false;
-};
-
-/// How many experts a block of tokens chooses, if all are equally likely.
-double usual_experts(const Inputs& inputs, const Node& node) {
-  const Value& weights = inputs.graph.values[node.in[1]];
-  const int tokens = std::min(weights.rows, inputs.budget.token_block());
-  double missed = 1;
-  for (int token = 0; token < tokens; ++token) missed *= 1 - 1.0 * node.active / weights.columns;
-  return tokens == 1 ? node.active : weights.columns * (1 - missed);
-}
-
-/// The first phase of an `experts`, which no schedule's `block` applies to.
-Product activations_of(const Inputs& inputs, const Node& root, const Node& node) {
-  const Value& gate = inputs.graph.values[node.in[2]];
-  const double experts = usual_experts(inputs, node);
-  return {.root = &root,
-          .weights = {node.in[2], node.in[3]},
-          .depth = std::int64_t{2} * gate.columns,
-          .live_blocks = 3,
-          .columns = gate.rows_of_each(),
-          .whole_panels = true,
-          .copies = experts,
-          .copies_vary = experts > node.active};
-}
-
-std::vector<Product> find_products(const Inputs& inputs, const Fusion& fusion, const Stage& stage) {
-  const Graph& graph = inputs.graph;
-  std::vector<Product> products;
-  for (const Node* root : stage.roots) {
-    Product product{.root = root, .weights = {}, .columns = inputs.rank.columns(*root)};
-    for (const Node* node : fusion.tree(*root)) {
-      const OperatorDefinition& definition = definition_of(*node);
-      if (definition.fusion == FusionClass::elementwise && !fusion.adds_products(*node)) {
-        for (std::size_t input = 0; input < node->in.size(); ++input) {
-          if (!definition.inputs[input].by_span) ++product.live_blocks;
-        }
-      }
-      if (is_routed(*node)) {
-        product.weights.push_back(last_weight(*node));
-        product.whole_panels = true;
-        product.depth +=
-            std::llround(usual_experts(inputs, *node)) * graph.values[last_weight(*node)].columns;
-      }
-      if (!is_dense_product(*node)) continue;
-      product.weights.push_back(node->in[1]);
-      product.depth += graph.values[node->in[1]].columns;
-      if (node->in.size() > 2) product.live_blocks += 2;  // the FP32 sum that takes the bias
-      const std::optional<int> parts = inputs.choices.of(*node).parts;
-      if (parts || inputs.rank.exchange(*node) == Exchange::reduce) {
-        product.parts = std::max(product.parts, parts.value_or(1));
-        product.live_blocks += 4;  // two FP32 sums
-      }
-    }
-    if (!product.weights.empty()) products.push_back(product);
-  }
-  return products;
-}
-
-/// The panel height with which the busiest SM finishes products soonest. They share their SMs.
-int choose_panel_rows(const Inputs& inputs, const std::vector<Product>& products) {
-  // What a task costs beside its weights, in rows of weights: its start and finish, and each
-  // token that it reads, which comes from L2 at about twice the rate.
-  constexpr double kTaskCost = 2;
-  constexpr double kTokenCost = 0.5;
-
-  const int sms = inputs.choices.sm_count(*products.front().root);
-  int best = kGroupColumns;
-  double best_cost = std::numeric_limits<double>::max();
-  for (int rows = kGroupColumns; rows <= kMaxMatmulRows; rows += kGroupColumns) {
-    const auto straddles = [&](const Product& product) {
-      return product.whole_panels && product.columns % rows != 0;
-    };
-    if (std::ranges::any_of(products, straddles)) continue;
-    double tasks = 0;
-    double longest = 0;
-    for (const Product& product : products) {
-      const Value& result = inputs.graph.values[product.root->out];
-      const int tokens = std::min(result.rows, inputs.budget.token_block());
-      const BufferShape block{result.type, tokens, rows};
-      if (block.bytes() * product.live_blocks > inputs.budget.product_bytes(tokens)) return best;
-      tasks += product.copies * ceil_div(result.rows, tokens) * ceil_div(product.columns, rows) *
-               product.parts;
-      longest = std::max(longest, static_cast<double>(product.depth) / product.parts *
-                                      (rows + kTaskCost + kTokenCost * tokens));
-    }
-    // Where the number of tasks varies, the last round is on average half empty.
-    const double rounds =
-        products.front().copies_vary ? std::max(tasks / sms + 0.5, 1.0) : std::ceil(tasks / sms);
-    const double cost = rounds * longest;
-    if (cost < best_cost) {
-      best = rows;
-      best_cost = cost;
-    }
-  }
-  return best;
-}
-
-/// Gives a product's weights the panels that its `block` asks for.
-void apply_block(const Inputs& inputs, const Product& product, int block,
-                 std::vector<int>& panels) {
-  const auto refuse = [&](const std::string& reason) {
-    inputs.choices.refuse(*product.root, "block", reason);
-  };
-  const int all = inputs.graph.values[product.root->out].columns;
-  const int rows = std::min(block, all);
-  if (rows > kMaxMatmulRows || (rows < all && rows % kGroupColumns != 0)) {
-    refuse(fmt::format("a task multiplies by a multiple of {} rows of weights, up to {}, not {}",
-                       kGroupColumns, kMaxMatmulRows, block));
-  }
-  if (product.whole_panels && all % rows != 0) {
-    refuse(fmt::format("a block of experts must divide their {} columns, and {} does not", all,
-                       block));
-  }
-  for (const ValueId weight : product.weights) {
-    if (panels[weight] != 0 && std::min(panels[weight], all) != rows) {
-      refuse(fmt::format("'{}' is shared, and already laid out for a block of {}",
-                         inputs.graph.values[weight].name, panels[weight]));
-    }
-    panels[weight] = rows;
-  }
-}
-
-/// Products of one stage that have the same SMs get the same panels.
-void choose_panels(const Inputs& inputs, std::vector<Product> products, std::vector<int>& panels) {
-  std::erase_if(products, [&](const Product& product) {
-    return inputs.choices.of(*product.root).block.has_value();
-  });
-  for (const Product& product : products) {
-    std::vector<Product> peers;
-    std::ranges::copy_if(products, std::back_inserter(peers), [&](const Product& other) {
-      return inputs.choices.of(*other.root).sms == inputs.choices.of(*product.root).sms;
-    });
-    if (peers.front().root != product.root) continue;
-    const int rows = choose_panel_rows(inputs, peers);
-    for (const Product& peer : peers) {
-      for (const ValueId weight : peer.weights) {
-        if (panels[weight] == 0) panels[weight] = rows;
-      }
-    }
-  }
-}
-
-void choose_activation_panels(const Inputs& inputs, const Fusion& fusion, const Stage& stage,
-                              std::vector<int>& panels) {
-  for (const Node* root : stage.roots) {
-    for (const Node* node : fusion.tree(*root)) {
-      if (!is_routed(*node)) continue;
-      const Product product = activations_of(inputs, *root, *node);
-      const int earlier = std::max(panels[node->in[2]], panels[node->in[3]]);
-      const int rows = earlier > 0 ? earlier : choose_panel_rows(inputs, {product});
-      for (const ValueId weight : product.weights) {
-        if (panels[weight] != 0 && panels[weight] != rows) {
-          throw InputError(fmt::format("'{}' serves experts in two ways; declare a tensor for each",
-                                       inputs.graph.values[weight].name));
-        }
-        panels[weight] = rows;
-      }
-    }
-  }
-}
-
 /// Panel heights of weights, tables and caches. Activations are left at 0.
 std::vector<int> parameter_panels(const Inputs& inputs, const Fusion& fusion,
                                   const std::vector<Stage>& stages) {
   const Graph& graph = inputs.graph;
-  std::vector<int> panels(graph.values.size());
-  std::ranges::transform(graph.values, panels.begin(), &Value::panel_rows);
-  for (const Stage& stage : stages) {
-    for (const Product& product : find_products(inputs, fusion, stage)) {
-      const std::optional<int> block = inputs.choices.of(*product.root).block;
-      if (block) apply_block(inputs, product, *block, panels);
-    }
-  }
-  for (const Stage& stage : stages)
-    choose_panels(inputs, find_products(inputs, fusion, stage), panels);
-  for (const Stage& stage : stages) choose_activation_panels(inputs, fusion, stage, panels);
+  std::vector<int> panels = cut_products(inputs, fusion, stages);
   for (const Node& node : graph.nodes) {
     if (const ValueId id = input_with(node, &InputDefinition::by_position); id != kNone) {
       const Value& table = graph.values[id];
@@ -286,7 +101,7 @@ Storage assign_storage(const Inputs& inputs, const Fusion& fusion,
     if (fusion.fused(id) || becomes[id] != kNone) continue;
     const Value& value = graph.values[id];
     const int planes = value.scope == Scope::step ? graph.steps + 1 : graph.passes(value);
-    const int panel_rows = panels[id] != 0 ? panels[id] : inputs.budget.token_block();
+    const int panel_rows = panels[id] != 0 ? panels[id] : inputs.budget.token_block(value.rows);
     storage.homes[id] = Home{static_cast<int>(storage.tensors.size()), 0};
     storage.tensors.push_back(
         {.name = value.name,

@@ -13,9 +13,6 @@ namespace vdc::compiler {
 /// Counts the passes through a repeat, in both streams.
 constexpr Register kLayerRegister = general_register(0);
 
-/// With more than these, a product is bound by arithmetic rather than by its weights.
-constexpr int kManyTokens = 32;
-
 /// A rectangle of a matrix.
 struct Block {
   int row = 0;
@@ -71,7 +68,11 @@ struct Needs {
   std::vector<int> streaming_ports;           ///< Those that carry weights or a cache, in order.
   std::int64_t result_bytes = 0;
   std::vector<std::int32_t> local_bytes;
-  std::int64_t chunk_ring_bytes = 0;  ///< With which a product's `x` streams without a pause.
+  std::int64_t chunk_ring_bytes =
+      0;  ///< With which a narrow product's `x` streams without a pause.
+  std::int64_t wide_chunk_bytes = 0;  ///< The largest of a wide product's `x`, ...
+  std::int64_t wide_tile_bytes = 0;   ///< ... and of the tiles of weights beside those.
+  std::int64_t band_bytes = 0;        ///< The largest band of a product that has several.
   bool weights_reused = false;        ///< Whether several tasks read the same weights.
   bool conditional = false;           ///< Whether any task is.
 };
@@ -84,18 +85,24 @@ enum class Traffic : std::uint8_t {
   first,     ///< An operator's first activation, ...
   second,    ///< ... its second, ...
   third,     ///< ... and its third, which follows all its constants.
+  shared,    ///< What many SMs stream alike: a wide product's `x`, and the cache for a prompt.
+  bulky,     ///< An input too large for a ring of its own. It goes between the weights.
 };
 
 inline int port_for(Traffic traffic, const Schedule& schedule) {
   const auto by_count = [&](std::array<int, kMaxLoadPorts> ports) {
     return ports[schedule.load_ports - 1];
   };
+  // A paired port carries nothing else.
+  const int other = schedule.multicast == 2 ? schedule.load_ports - 1 : 1;
   switch (traffic) {
-    case Traffic::stream: break;
+    case Traffic::stream:
+    case Traffic::bulky: break;
+    case Traffic::shared: return by_count({0, 1, 1, 1});
     case Traffic::constant: return by_count({0, 0, 2, 2});
-    case Traffic::first: return by_count({0, 1, 1, 1});
-    case Traffic::second: return by_count({0, 1, 1, 3});
-    case Traffic::third: return by_count({0, 1, 1, 2});
+    case Traffic::first: return by_count({0, 1, other, other});
+    case Traffic::second: return by_count({0, 1, other, 3});
+    case Traffic::third: return by_count({0, 1, other, 2});
   }
   return 0;
 }
@@ -126,6 +133,10 @@ std::vector<Counter> derive_dependencies(const Inputs& inputs, const Storage& st
 
 /// The two streams of each SM that has work, without capacities.
 std::vector<Group> emit_groups(const Inputs& inputs, const std::vector<Task>& tasks);
+
+/// Turns long runs of instructions that differ only by equal steps into loops. `patience` is the
+/// fewest passes that are worth one.
+void roll_loops(Stream& stream, int patience);
 
 /// Divides shared memory. If the needs exceed it, so does the result.
 Capacities divide_shared_memory(const Schedule& schedule, const MachineLimits& machine,

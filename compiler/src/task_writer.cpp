@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "vdc/isa/ring.hpp"
 #include "vdc/support/error.hpp"
@@ -17,7 +18,8 @@ namespace {
 /// Steps through a product's columns where both its operands share a ring.
 constexpr Register kColumnRegister = general_register(kGeneralRegisters - 1);
 
-/// Of all SMs together. Blocks are not looped over, so a huge activation would exhaust memory.
+/// Of all SMs together. Every task is written out before any become loops, so a huge activation
+/// would exhaust memory.
 constexpr std::size_t kMostInstructions = std::size_t{1} << 22;
 
 int sm_of_task(const SmRanges& ranges, int task) {
@@ -37,7 +39,7 @@ void refuse_if_too_large(const Graph& graph, const Node& node, std::size_t instr
 }
 
 TaskWriter::TaskWriter(const Inputs& inputs, const std::vector<Tensor>& tensors)
-    : inputs_(&inputs), tensors_(&tensors) {
+    : inputs_(&inputs), tensors_(&tensors), wide_(most_tokens(inputs.graph) > kManyTokens) {
   lowered_.needs.load_ring_bytes.resize(inputs.schedule.load_ports);
 }
 
@@ -52,6 +54,11 @@ void TaskWriter::deal_to(const Node& root) {
   const SmRanges sms = inputs_->choices.sms(root);
   deal_ = static_cast<int>(std::ranges::find(deals_, sms, &Deal::sms) - deals_.begin());
   if (deal_ == std::ssize(deals_)) deals_.push_back({sms});
+}
+
+void TaskWriter::deal_in_runs(int first, int index, int count) {
+  const std::int64_t sms = count_sms(deals_[deal_].sms);
+  deal_from(first + (count > 2 * sms ? static_cast<int>(index * sms / count) : index));
 }
 
 void TaskWriter::begin_task() {
@@ -129,6 +136,7 @@ Operand TaskWriter::load(const Transfer& transfer, int held) {
   const int tile_columns = tile_shape(transfer).columns;
   if (tile_columns < transfer.block.columns) load.tile = number(tile_columns);
   task().memory.push_back(region_step(load, transfer));
+  if (transfer.gathers) task().memory.back().instruction.opcode = Opcode::gather;
   need_ring(std::vector(held, &transfer));
   std::vector<int>& streaming = lowered_.needs.streaming_ports;
   if (transfer.traffic == Traffic::stream && std::ranges::count(streaming, load.port.id) == 0) {
@@ -157,8 +165,16 @@ void TaskWriter::need_ring(const std::vector<const Transfer*>& held) {
   }
 }
 
+Transfer TaskWriter::with_room(Transfer transfer) const {
+  const bool has_large_ring = port(transfer) == port_for(Traffic::shared, inputs_->schedule);
+  if (wide_ && !has_large_ring && tile_shape(transfer).bytes() > inputs_->budget.block_bytes / 8) {
+    transfer.traffic = Traffic::bulky;
+  }
+  return transfer;
+}
+
 Operand TaskWriter::take(const Source& source) {
-  if (const auto* transfer = std::get_if<Transfer>(&source)) return load(*transfer);
+  if (const auto* transfer = std::get_if<Transfer>(&source)) return load(with_room(*transfer));
   const auto& local = std::get<Local>(source);
   if (!local.shared) taken_locals_.push_back(local.index);
   return operand::bounded(operand::local(local.index), TileBound(local.shape));
@@ -172,8 +188,9 @@ std::vector<Operand> TaskWriter::hold(std::vector<Source> sources) {
   std::vector<int> tiles(inputs_->schedule.load_ports);
   std::vector<const Transfer*> held;
   for (Source& source : sources) {
-    const auto* transfer = std::get_if<Transfer>(&source);
+    auto* transfer = std::get_if<Transfer>(&source);
     if (transfer == nullptr) continue;
+    *transfer = with_room(*transfer);
     if (++tiles[port(*transfer)] > inputs_->schedule.queue_depth) {
       source = to_local(*transfer);
     } else {
@@ -187,35 +204,43 @@ std::vector<Operand> TaskWriter::hold(std::vector<Source> sources) {
   return operands;
 }
 
-int TaskWriter::tile_columns(const Transfer& weights, int tokens) const {
-  // A tile's part of x stays smaller than a tile, to leave shared memory to the weights.
-  const int rows = std::max((*tensors_)[weights.tensor.id].shape.panel_rows, tokens * 3 / 2);
+int TaskWriter::tile_columns(const Transfer& weights, int tokens, int block_rows) const {
+  const int own = block_rows > 0 ? block_rows : (*tensors_)[weights.tensor.id].shape.panel_rows;
+  // A narrow product's x stays smaller than its tile, to leave shared memory to the weights. A wide
+  // one's may be twice as large, and both together are two tiles.
+  const int rows =
+      tokens > kManyTokens ? std::max(own * 3 / 2, tokens * 3 / 4) : std::max(own, tokens * 3 / 2);
   const std::int64_t step_bytes = BufferShape{DType::bf16, rows, kDepthStep}.bytes();
-  // With many tokens, the tensor cores pause between tiles, so those are a third larger.
   const std::int64_t tile_bytes =
-      inputs_->choices.of(node()).tile_bytes.value_or(inputs_->budget.tile_bytes) *
-      (tokens > kManyTokens ? 4 : 3) / 3;
-  const auto steps = std::max<std::int64_t>(1, (tile_bytes + step_bytes / 2) / step_bytes);
-  return static_cast<int>(steps) * kDepthStep;
+      inputs_->choices.of(node()).tile_bytes.value_or(inputs_->budget.tile_bytes);
+  const std::int64_t rounding = tokens > kManyTokens ? 0 : step_bytes / 2;
+  return static_cast<int>(std::max<std::int64_t>(1, (tile_bytes + rounding) / step_bytes)) *
+         kDepthStep;
 }
 
 void TaskWriter::cut_into_chunks(Transfer& x, int tile_columns) {
+  Needs& needs = lowered_.needs;
+  if (x.block.row > 0) needs.weights_reused = true;
+  if (x.traffic == Traffic::shared) {
+    x.tile_columns = tile_columns;
+    needs.wide_chunk_bytes = std::max(needs.wide_chunk_bytes, aligned_bytes(tile_shape(x).bytes()));
+    return;
+  }
   const std::int64_t block_bytes = inputs_->budget.block_bytes;
   const std::int64_t per_tile = BufferShape{DType::bf16, x.block.rows, tile_columns}.bytes();
   const auto tiles = std::max<std::int64_t>(1, block_bytes / 4 / per_tile);
   x.tile_columns = static_cast<int>(tiles) * tile_columns;
-  Needs& needs = lowered_.needs;
   // Two chunks take turns, unless they are small, or each lasts for less than L2's latency.
   const std::int64_t chunk_bytes = aligned_bytes(tile_shape(x).bytes());
   const std::int64_t ring_chunks =
       tiles > 1 ? std::clamp<std::int64_t>(block_bytes * 3 / 4 / chunk_bytes, 2, 4) : 3;
   needs.chunk_ring_bytes = std::max(needs.chunk_ring_bytes, ring_chunks * chunk_bytes);
-  if (x.block.row > 0) needs.weights_reused = true;
 }
 
-std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weights) {
+std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weights, int block_rows) {
   const auto* streamed = std::get_if<Transfer>(&x);
-  weights.tile_columns = tile_columns(weights, streamed != nullptr ? streamed->block.rows : 1);
+  weights.tile_columns =
+      tile_columns(weights, streamed != nullptr ? streamed->block.rows : 1, block_rows);
   if (streamed != nullptr && share_a_ring(*streamed, weights)) {
     // A tile of x would pin the ring while the weights pass through it.
     if (tile_shape(*streamed).bytes() > 2 * inputs_->budget.block_bytes) {
@@ -224,9 +249,64 @@ std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weight
     }
     x = to_local(*streamed);
   }
-  if (auto* chunks = std::get_if<Transfer>(&x)) cut_into_chunks(*chunks, weights.tile_columns);
-  const Operand x_operand = take(x);
+  auto* chunks = std::get_if<Transfer>(&x);
+  if (chunks != nullptr) cut_into_chunks(*chunks, weights.tile_columns);
+  if (chunks != nullptr && chunks->traffic == Traffic::shared) {
+    std::int64_t& largest = lowered_.needs.wide_tile_bytes;
+    largest = std::max(largest, aligned_bytes(tile_shape(weights).bytes()));
+  }
+  const Operand x_operand = chunks != nullptr ? load(*chunks) : take(x);
   return {x_operand, load(weights)};
+}
+
+void TaskWriter::finish_product(op::Matmul matmul, const Expression& epilogue,
+                                const std::vector<Transfer>& operands, const Target& target) {
+  const BufferShape& whole = target.shape;
+  std::int64_t row_bytes = BufferShape{whole.type, 1, whole.columns}.bytes();
+  for (const Transfer& operand : operands) {
+    if (operand.block.rows > 1)
+      row_bytes = std::max(row_bytes, tile_shape(operand).bytes() / whole.rows);
+  }
+  const auto steps = static_cast<int>(inputs_->budget.block_bytes / (kBandStep * row_bytes));
+  const int band = std::min(std::max(steps, 1) * kBandStep, whole.rows);
+  const auto band_of = [&](Transfer transfer, int first, int rows) {
+    if (transfer.block.rows < whole.rows) return transfer;  // one row serves all
+    transfer.block.row += first;
+    transfer.block.rows = rows;
+    if (transfer.row.given()) transfer.row.value += first;
+    return transfer;
+  };
+  // The last band may be shorter, and must come through the same ports.
+  std::vector<Transfer> inputs;
+  for (Transfer operand : operands) {
+    operand.traffic = with_room(band_of(operand, 0, band)).traffic;
+    inputs.push_back(operand);
+  }
+
+  const Operand out = next_store_port();
+  std::array<Operand, kMaxHeldOperands - 1> in{};
+  for (int first = 0; first < whole.rows; first += band) {
+    const int rows = std::min(band, whole.rows - first);
+    std::vector<Transfer> parts;
+    std::vector<const Transfer*> held;
+    parts.reserve(inputs.size());
+    for (const Transfer& input : inputs) {
+      held.push_back(&parts.emplace_back(band_of(input, first, rows)));
+      Operand& operand = in.at(held.size() - 1);
+      operand = both(operand, load(*held.back()));
+    }
+    need_ring(held);
+    store(out, {{whole.type, rows, whole.columns}, band_of(target.store.value(), first, rows)});
+  }
+  matmul.out = operand::result(out, whole.type);
+  if (epilogue != Expression{} || !operands.empty()) matmul.expr = declare(epilogue);
+  std::tie(matmul.b, matmul.c, matmul.d) = std::tie(in[0], in[1], in[2]);
+  if (band < whole.rows) {
+    matmul.band = number(band);
+    std::int64_t& largest = lowered_.needs.band_bytes;
+    largest = std::max(largest, BufferShape{whole.type, band, whole.columns}.bytes());
+  }
+  write(Instruction::from(matmul));
 }
 
 // Loads a chunk of x and a tile of weights in turn: the first pair, a loop, and what is left over.
@@ -288,22 +368,28 @@ Local TaskWriter::allocate(const BufferShape& shape) {
   return {best, shape};
 }
 
-Local TaskWriter::compute(Instruction instruction, const Target& target) {
-  Local local;
-  Operand out;
-  if (target.store) {
-    out = operand::store_port((dealt() + phase_) % inputs_->schedule.store_ports);
-    task().memory.push_back(region_step(op::Store{.port = out}, *target.store));
-    Needs& needs = lowered_.needs;
-    needs.result_bytes = std::max(needs.result_bytes, aligned_bytes(target.shape.bytes()));
-  } else {
-    local = allocate(target.shape);
-    out = operand::local(local.index);
-  }
-  instruction.operands[0] = operand::result(out, target.shape.type);
+Operand TaskWriter::next_store_port() const {
+  return operand::store_port((dealt() + phase_) % inputs_->schedule.store_ports);
+}
+
+void TaskWriter::store(Operand port, const Target& target) {
+  task().memory.push_back(region_step(op::Store{.port = port}, target.store.value()));
+  Needs& needs = lowered_.needs;
+  needs.result_bytes = std::max(needs.result_bytes, aligned_bytes(target.shape.bytes()));
+}
+
+void TaskWriter::write(const Instruction& instruction) {
   task().compute.push_back({instruction, node_});
   for (const int index : taken_locals_) local_in_use_[index] = false;
   taken_locals_.clear();
+}
+
+Local TaskWriter::compute(Instruction instruction, const Target& target) {
+  const Local local = target.store ? Local{} : allocate(target.shape);
+  const Operand out = target.store ? next_store_port() : operand::local(local.index);
+  if (target.store) store(out, target);
+  instruction.operands[0] = operand::result(out, target.shape.type);
+  write(instruction);
   return local;
 }
 

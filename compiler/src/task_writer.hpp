@@ -29,6 +29,7 @@ struct Transfer {
   Block reach{};      ///< With `row`: all that it may touch, if other tasks depend on that.
   Operand column{};   ///< If given, these replace those of `block`, which then bounds them.
   Operand columns{};
+  bool gathers = false;  ///< Whether each tile has all the rows, of several panels.
 };
 
 struct Local {
@@ -65,8 +66,14 @@ class TaskWriter {
   [[nodiscard]] int dealt() const { return deals_[deal_].tasks; }
   /// The next task goes to the SM that would get this one of a phase.
   void deal_from(int task) { deals_[deal_].tasks = task; }
+  /// Makes the next task the `index`th of `count` that began at task `first`. If each SM gets
+  /// several, those follow one another, and so make a loop.
+  void deal_in_runs(int first, int index, int count);
+  /// Skips an SM if need be, so that the next two tasks go to a pair.
+  void deal_to_next_pair() { deal_from(round_up(dealt(), 2)); }
   /// Instructions from here on count towards this node.
   void serve(int node) { node_ = node; }
+  [[nodiscard]] int phase() const { return phase_; }
   [[nodiscard]] Part part() const { return part_; }
 
   template <class Op>
@@ -103,10 +110,16 @@ class TaskWriter {
   Operand take(const Source& source);
   /// The operands for sources that one instruction holds together, in operand order.
   std::vector<Operand> hold(std::vector<Source> sources);
-  /// Writes the loads of a product, and returns the operands for its `x` and its weights.
-  std::pair<Operand, Operand> stream_product(Source x, Transfer weights);
+  /// Writes the loads of a product, and returns the operands for its `x` and its weights. The
+  /// tiles are as wide as suits `block_rows`, or with 0 the weights' panels. Over kManyTokens, a
+  /// stored `x` should be `Traffic::shared`.
+  std::pair<Operand, Operand> stream_product(Source x, Transfer weights, int block_rows = 0);
+  /// Writes that product's instruction, whose result is stored: in bands, if it is larger than a
+  /// block. The operands are the `b`, `c` and `d` of its epilogue, for all of the result.
+  void finish_product(op::Matmul matmul, const Expression& epilogue,
+                      const std::vector<Transfer>& operands, const Target& target);
   /// What that decides: the width of the weights' tiles, and the chunks of an `x` beside them.
-  [[nodiscard]] int tile_columns(const Transfer& weights, int tokens) const;
+  [[nodiscard]] int tile_columns(const Transfer& weights, int tokens, int block_rows = 0) const;
   void cut_into_chunks(Transfer& x, int tile_columns);
   [[nodiscard]] bool share_a_ring(const Transfer& a, const Transfer& b) const {
     return ring(a) == ring(b);
@@ -149,6 +162,11 @@ class TaskWriter {
 
   Local allocate(const BufferShape& shape);
   [[nodiscard]] Operand operand_for(const Transfer& transfer) const;
+  /// Gives an input that is too large for a small ring its place between the weights.
+  [[nodiscard]] Transfer with_room(Transfer transfer) const;
+  void store(Operand port, const Target& target);
+  [[nodiscard]] Operand next_store_port() const;
+  void write(const Instruction& instruction);
   Local to_local(const Transfer& transfer);
   void interleave(const Transfer& x, const Transfer& weights);
   void need_ring(const std::vector<const Transfer*>& held);
@@ -162,6 +180,7 @@ class TaskWriter {
 
   const Inputs* inputs_;
   const std::vector<Tensor>* tensors_;
+  bool wide_;  ///< Whether any product is. Shared memory then goes to two large rings.
   Lowered lowered_;
   Part part_{};
   int phase_ = -1;

@@ -16,8 +16,10 @@ Operand lower_argmax(BlockLowering& lowering, const Node& node) {
   if (parts > 1) {
     rivals = lowering.add_partials(node, {DType::f32, 1, x.rows, parts * kGroupColumns, 1});
   }
+  const int first_task = lowering.writer().dealt();
   for (int part = 0; part < parts; ++part) {
     for (int row = 0; row < x.rows; ++row) {
+      lowering.writer().deal_in_runs(first_task, part * x.rows + row, parts * x.rows);
       lowering.begin_task(node);
       const Block block{row, 1, part * most, std::min(most, x.columns - part * most)};
       const Operand values = lowering.writer().take(lowering.source(node.in[0], block));

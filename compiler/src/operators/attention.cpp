@@ -53,11 +53,8 @@ double flops(const Graph& graph, const Node& node, const Batch& batch) {
   return 4 * keys * graph.values[node.in[0]].columns;
 }
 
-/// Every block of a prompt's queries needs the keys before it, so those are computed only once.
-bool takes_heads(const Graph& graph, const Node& node, ValueId input, int span) {
-  const bool decoding =
-      graph.sequences && graph.sequences->tokens == 1 && graph.sequences->chunk == 1;
-  return node.head_dim % span == 0 && (node.in[0] == input || (node.in[1] == input && decoding));
+bool takes_heads(const Graph& /*graph*/, const Node& node, ValueId input, int span) {
+  return node.head_dim % span == 0 && (node.in[0] == input || node.in[1] == input);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The bottom layer of `wgmma`: four warps multiply 64 rows by any number of octets, while they go
+// The bottom layer of `wgmma`: four warps multiply 64 rows by up to 24 octets, while they go
 // on.
 #pragma once
 
@@ -48,14 +48,6 @@ struct WideMultiply;
 #define VDC_SUMS_22(F) VDC_SUMS_21(F) F(21, 84, 85, 86, 87)
 #define VDC_SUMS_23(F) VDC_SUMS_22(F) F(22, 88, 89, 90, 91)
 #define VDC_SUMS_24(F) VDC_SUMS_23(F) F(23, 92, 93, 94, 95)
-#define VDC_SUMS_25(F) VDC_SUMS_24(F) F(24, 96, 97, 98, 99)
-#define VDC_SUMS_26(F) VDC_SUMS_25(F) F(25, 100, 101, 102, 103)
-#define VDC_SUMS_27(F) VDC_SUMS_26(F) F(26, 104, 105, 106, 107)
-#define VDC_SUMS_28(F) VDC_SUMS_27(F) F(27, 108, 109, 110, 111)
-#define VDC_SUMS_29(F) VDC_SUMS_28(F) F(28, 112, 113, 114, 115)
-#define VDC_SUMS_30(F) VDC_SUMS_29(F) F(29, 116, 117, 118, 119)
-#define VDC_SUMS_31(F) VDC_SUMS_30(F) F(30, 120, 121, 122, 123)
-#define VDC_SUMS_32(F) VDC_SUMS_31(F) F(31, 124, 125, 126, 127)
 
 #define VDC_TEXT(i, a, b, c, d) ", %" #a ", %" #b ", %" #c ", %" #d
 #define VDC_SUM(i) "+f"(sum[i].x), "+f"(sum[i].y), "+f"(sum[i].z), "+f"(sum[i].w)
@@ -102,14 +94,6 @@ VDC_WIDTH(21, 168, 84, 85, 86, 87, 88, 89, 90)
 VDC_WIDTH(22, 176, 88, 89, 90, 91, 92, 93, 94)
 VDC_WIDTH(23, 184, 92, 93, 94, 95, 96, 97, 98)
 VDC_WIDTH(24, 192, 96, 97, 98, 99, 100, 101, 102)
-VDC_WIDTH(25, 200, 100, 101, 102, 103, 104, 105, 106)
-VDC_WIDTH(26, 208, 104, 105, 106, 107, 108, 109, 110)
-VDC_WIDTH(27, 216, 108, 109, 110, 111, 112, 113, 114)
-VDC_WIDTH(28, 224, 112, 113, 114, 115, 116, 117, 118)
-VDC_WIDTH(29, 232, 116, 117, 118, 119, 120, 121, 122)
-VDC_WIDTH(30, 240, 120, 121, 122, 123, 124, 125, 126)
-VDC_WIDTH(31, 248, 124, 125, 126, 127, 128, 129, 130)
-VDC_WIDTH(32, 256, 128, 129, 130, 131, 132, 133, 134)
 // clang-format on
 
 /// Stops the compiler from moving uses of the sums across this point.

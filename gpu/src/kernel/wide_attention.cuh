@@ -65,6 +65,7 @@ class WideAttention {
       weigh(values, weights);
       job = &multiplies.advance();
     }
+    multiplies.drain();
     pin(sums_);
     write(job->out);
   }
@@ -100,6 +101,7 @@ class WideAttention {
     for (int step = 1; step < kSteps; ++step) {
       WideMultiply<kKeyOctets>::template start<1, 0>(scores, q_[step], columns(step));
     }
+    end_wide_batch();
   }
 
   VDC_DEVICE void mask(float4 (&scores)[kKeyOctets], int keys, int seen) const {
@@ -162,19 +164,28 @@ class WideAttention {
   }
 
   VDC_DEVICE void weigh(const Buffer& values, const uint4 (&weights)[kKeyOctets / 2]) {
-    // `wgmma` would read past a partial tile, and no weight of 0 undoes an infinity there.
-    if (__builtin_expect(!kKnown || values.rows < kMaxAttendKeys, 0)) {
-      return weigh_by_warps(values, weights);
+    if constexpr (!kKnown) return weigh_by_warps(values, weights);
+    std::uint64_t first = matrix_descriptor(values.address, kMatrixBytes, kMaxAttendKeys * 16);
+    std::uint64_t stride = 2 * kMatrixBytes / 16;
+    // `wgmma` would read past a partial tile, and no weight of 0 undoes an infinity there. It then
+    // gets zeros, since ptxas cannot keep it in flight on one branch alone.
+    if (__builtin_expect(values.rows < kMaxAttendKeys, 0)) {
+      weigh_by_warps(values, weights);
+      shared<std::uint32_t>(jobs_.scratch() + thread_anew() % kWarpSize * 4) = 0;
+      fence_shared_proxies();
+      __syncwarp();
+      first = matrix_descriptor(jobs_.scratch(), 0, 0);
+      stride = 0;
+    } else {
+      InFlight::admit(values);
     }
-    const std::uint64_t first =
-        matrix_descriptor(values.address, kMatrixBytes, kMaxAttendKeys * 16);
-    InFlight::admit(values);
     pin(sums_);
     begin_wide_multiplies();
 #pragma unroll
     for (int step = 0; step < kKeyOctets / 2; ++step) {
-      WideMultiply<kGroups>::template start<1, 1>(sums_, weights[step], first + step * 16);
+      WideMultiply<kGroups>::template start<1, 1>(sums_, weights[step], first + step * stride);
     }
+    end_wide_batch();
   }
 
   VDC_DEVICE void weigh_by_warps(const Buffer& values, const uint4 (&weights)[kKeyOctets / 2]) {

@@ -23,15 +23,17 @@ class WideProduct {
     const int tokens = first.in[0].rows;
     const Job* job = &first;
     InFlight multiplies(jobs_);
+    for (auto& piece : sums_) pin(piece);
     jobs_.wait_for_data();
     do {
       add(multiplies, job->in[0], job->in[1]);
       job = &multiplies.advance();
     } while (jobs_.kind() != Job::result);
-    for (auto& sums : sums_) pin(sums);
+    multiplies.drain();
 
 #pragma unroll 1
     for (;;) {
+      for (auto& piece : sums_) pin(piece);  // also keeps the epilogue's arithmetic in this loop
       const int first_token = job->numbers[0];
       const Buffer out = job->out;
       write_band(*job, out, first_token);
@@ -46,7 +48,15 @@ class WideProduct {
   static constexpr int kBlocks = geometry().blocks;
   static constexpr int kOctets = geometry().octets;
   static constexpr bool kDividesTokens = geometry().divides_tokens;
+  /// ptxas refuses a `wgmma` whose own sums take nearly all the registers that a thread starts
+  /// with.
+  static constexpr int kPieces = kOctets > 24 ? 2 : 1;
+  static constexpr int kPieceOctets = ceil_div(kOctets, kPieces);
   static constexpr int kGroupBytes = group_bytes(DType::bf16);
+
+  [[nodiscard]] VDC_DEVICE float4 sums(int block, int octet) const {
+    return sums_[block * kPieces + octet / kPieceOctets][octet % kPieceOctets];
+  }
 
   /// This warpgroup's first.
   [[nodiscard]] VDC_DEVICE int own_token() const {
@@ -56,15 +66,18 @@ class WideProduct {
     return kDividesTokens ? 0 : jobs_.warp() / 4 * kBlocks * kWarpgroupRows;
   }
 
-  VDC_DEVICE void start_step(std::uint64_t x, std::uint64_t weights, std::uint64_t to_next_block) {
+  /// `per_row` is what a descriptor gains by starting a row further on.
+  VDC_DEVICE void start_step(std::uint64_t x, std::uint64_t weights, std::uint64_t per_row) {
+    begin_wide_multiplies();
 #pragma unroll
-    for (int block = 0; block < kBlocks; ++block) {
-      WideMultiply<kOctets>::start(sums_[block], weights + block * to_next_block, x);
+    for (int i = 0; i < kBlocks * kPieces; ++i) {
+      WideMultiply<kPieceOctets>::start(sums_[i], weights + i / kPieces * kWarpgroupRows * per_row,
+                                        x + i % kPieces * 8 * kPieceOctets * per_row);
     }
+    end_wide_batch();
   }
 
   VDC_DEVICE void add(InFlight& multiplies, const Buffer x_chunk, const Buffer tile) {
-    constexpr std::uint64_t kBlock = kWarpgroupRows * kGroupBytes / 16;
     const SharedAddress x_first = x_chunk.address + own_token() * kGroupBytes;
     const SharedAddress weights_first = tile.address + own_row() * kGroupBytes;
     std::uint64_t x = matrix_descriptor(x_first, x_chunk.rows * kGroupBytes);
@@ -88,15 +101,13 @@ class WideProduct {
       first_groups = 1;
       ++steps;
     }
-    begin_wide_multiplies();
-    start_step(first_x, first_weights, kBlock - (first_groups == 1 ? kBlock << 16U : 0));
+    start_step(first_x, first_weights, first_groups == 1 ? std::uint64_t{1} - (1U << 16U) : 1);
     multiplies.release_earlier();
     x += first_groups * x_chunk.rows;
     weights += first_groups * tile.rows;
 #pragma unroll 1
     for (; steps > 1; --steps, x += 2 * x_chunk.rows, weights += 2 * tile.rows) {
-      begin_wide_multiplies();
-      start_step(x, weights, kBlock);
+      start_step(x, weights, 1);
     }
   }
 
@@ -194,8 +205,8 @@ class WideProduct {
 #pragma unroll
       for (int block = 0; block < kBlocks; ++block) {
         const Place place{token, own_row() + block * kWarpgroupRows + jobs_.warp() % 4 * 16, lane};
-        const float4 first = sums_[block][octet];
-        const float4 second = sums_[block][octet + 1 < kOctets ? octet + 1 : octet];
+        const float4 first = sums(block, octet);
+        const float4 second = sums(block, octet + 1 < kOctets ? octet + 1 : octet);
         Patch patch{{first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w}};
         const Patch bs = read<typename Is::A>(b, place);
         const Patch cs = read<typename Is::B>(c, place);
@@ -210,7 +221,7 @@ class WideProduct {
   }
 
   JobQueue& jobs_;
-  float4 sums_[kBlocks][kOctets]{};
+  float4 sums_[kBlocks * kPieces][kPieceOctets]{};
 };
 
 }  // namespace vdc::gpu

@@ -5,14 +5,6 @@ namespace vdc {
 namespace operators {
 namespace {
 
-/// Where an input has one row or one column for all, a block takes that.
-Block part_for(const Value& input, const Block& block) {
-  Block part = block;
-  if (input.rows == 1) part = {0, 1, part.column, part.columns};
-  if (input.columns == 1) part = {part.row, part.rows, 0, 1};
-  return part;
-}
-
 /// The opcode that is a name for the expression, if there is one.
 std::optional<Instruction> named_instruction(const Expression& expression,
                                              const std::vector<Operand>& in) {
@@ -38,7 +30,7 @@ Local lower(BlockLowering& lowering, const Node& node, const BlockRequest& reque
       traffic = request.traffic;
     }
     sources.push_back(
-        lowering.source(value, part_for(graph.values[value], request.block), traffic));
+        lowering.source(value, compiler::part_for(graph.values[value], request.block), traffic));
   }
   std::vector<Operand> in = lowering.hold(node, std::move(sources));
   in.resize(kMaxHeldOperands);

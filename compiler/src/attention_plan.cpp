@@ -1,0 +1,100 @@
+// Chooses attention's slices, and where its queries are prepared, by their estimated times.
+#include "attention_plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "cost_model.hpp"
+
+namespace vdc::compiler {
+namespace {
+
+/// Where the lengths are not known, or differ, no choice may depend on them.
+double usual_positions(const Graph& graph, const Node& attention) {
+  constexpr double kUsualContext = 2048;
+  const Sequences& sequences = graph.sequences.value();
+  const auto* lengths = std::get_if<ListFill>(&graph.values[sequences.lengths].fill);
+  const bool known = lengths != nullptr && !sequences.ragged && !graph.shares_weights;
+  const double positions =
+      known ? lengths->values.front() + (graph.steps - 1) * sequences.tokens / 2.0 : kUsualContext;
+  return attention.window > 0 ? std::min<double>(positions, attention.window) : positions;
+}
+
+/// The operators that could be fused into the beginning of its tasks.
+int prologue_of(const Graph& graph, const Node& node) {
+  int count = 0;
+  for (const Node& earlier : graph.nodes) {
+    if (definition_of(earlier).by_head && std::ranges::count(node.in, earlier.out) > 0) {
+      count += 1 + prologue_of(graph, earlier);
+    }
+  }
+  return count;
+}
+
+struct Slicing {
+  int slices = 1;
+  double seconds = 0;
+};
+
+/// Slices that leave SMs idle save nothing, so the candidates are one, and those that fill them.
+Slicing best_slicing(const Inputs& inputs, const Node& node, int units, int rows, bool stored) {
+  constexpr int kTries = 6;
+  const Graph& graph = inputs.graph;
+  const int sms = inputs.choices.sm_count(node);
+  AttentionWork work{.sequences = graph.sequences->sequences,
+                     .units = units,
+                     .heads = graph.values[node.in[0]].columns / graph.values[node.in[1]].columns,
+                     .head_dim = node.head_dim,
+                     .positions = usual_positions(graph, node),
+                     .prologue = prologue_of(graph, node),
+                     .stored = stored};
+  const BufferShape partial{DType::f32, rows, node.head_dim + kPartialExtraColumns};
+  const auto most = static_cast<int>(inputs.budget.block_bytes / partial.bytes());
+  const int first = std::max(std::min(sms / units, most), 2);
+  Slicing best{1, attention_seconds(inputs.machine, sms, work)};
+  for (work.slices = first; work.slices < std::min(first + kTries, most + 1); ++work.slices) {
+    const double seconds = attention_seconds(inputs.machine, sms, work);
+    if (seconds < best.seconds) best = {work.slices, seconds};
+  }
+  return best;
+}
+
+bool decodes_only(const Sequences& sequences) {
+  return sequences.tokens == 1 && sequences.chunk == 1;
+}
+
+}  // namespace
+
+bool attends_as_prompt(const Inputs& inputs, const Node& attention) {
+  const Sequences& sequences = inputs.graph.sequences.value();
+  const std::optional<Split> split = inputs.choices.of(attention).split;
+  // Beside sequences that decode, slices are for those.
+  const bool sliced = sequences.chunk == 1 &&
+                      (split ? *split != Split::head : inputs.schedule.attention_slices > 1);
+  return std::max(sequences.tokens, sequences.chunk) > kManyTokens &&
+         attention.head_dim <= kMaxWideHeadDim && !sliced;
+}
+
+bool needs_stored(const Inputs& inputs, const Node& attention, ValueId input) {
+  return input == attention.in[1] && !decodes_only(inputs.graph.sequences.value()) &&
+         !attends_as_prompt(inputs, attention);
+}
+
+bool prefers_stored(const Inputs& inputs, const Node& attention, ValueId input) {
+  if (attends_as_prompt(inputs, attention)) return input == attention.in[0];
+  const Graph& graph = inputs.graph;
+  const Sequences& sequences = graph.sequences.value();
+  const int key_columns = graph.values[attention.in[1]].columns;
+  const int group = graph.values[attention.in[0]].columns / key_columns;
+  const int units =
+      sequences.sequences * key_columns / attention.head_dim * ceil_div(group, kMostNarrowQueries);
+  if (!decodes_only(sequences) || units <= inputs.choices.sm_count(attention)) return false;
+  return best_slicing(inputs, attention, units, 1, true).seconds <
+         best_slicing(inputs, attention, units, 1, false).seconds;
+}
+
+int choose_slices(const Inputs& inputs, const Node& attention, int units, int rows, bool stored) {
+  return best_slicing(inputs, attention, units, rows, stored).slices;
+}
+
+}  // namespace vdc::compiler

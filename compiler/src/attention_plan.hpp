@@ -1,0 +1,20 @@
+// The choices about an `attention` that fusion and lowering must agree on.
+#pragma once
+
+#include "plan.hpp"
+
+namespace vdc::compiler {
+
+/// Whether the sequences that bring many tokens append them first, and then attend to the cache
+/// alone, in large blocks of queries.
+bool attends_as_prompt(const Inputs& inputs, const Node& attention);
+
+/// Whether this input must be stored, and whether that is quicker than computing it in each task.
+bool needs_stored(const Inputs& inputs, const Node& attention, ValueId input);
+bool prefers_stored(const Inputs& inputs, const Node& attention, ValueId input);
+
+/// For `units` blocks of so many queries, whose partial results must fit a block. `stored` says
+/// whether the queries are.
+int choose_slices(const Inputs& inputs, const Node& attention, int units, int rows, bool stored);
+
+}  // namespace vdc::compiler

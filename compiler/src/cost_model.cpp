@@ -1,0 +1,125 @@
+// The estimates.
+#include "cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "vdc/compiler/graph.hpp"
+#include "vdc/isa/geometry.hpp"
+
+namespace vdc::compiler {
+namespace {
+
+constexpr double kElementBytes = element_bytes(DType::bf16);
+
+/// Limits that overlap still hinder each other, the more the closer they are.
+double overlapped(double a, double b, double c) {
+  return std::cbrt(a * a * a + b * b * b + c * c * c);
+}
+
+/// Where the number of tasks varies, the last round is on average half empty.
+double rounds_of(std::span<const ProductWork> products, int sms) {
+  double tasks = 0;
+  for (const ProductWork& product : products) tasks += product.tasks;
+  return products.front().tasks_vary ? std::max(tasks / sms + 0.5, 1.0) : std::ceil(tasks / sms);
+}
+
+/// Half of shared memory can be under way, and a load takes twice as long on a busy chip.
+double sm_load_rate(const MachineLimits& machine) {
+  const auto under_way = static_cast<double>(machine.shared_memory) / 2;
+  return std::min(machine.rates.sm_bandwidth, under_way / (2 * machine.rates.latency));
+}
+
+}  // namespace
+
+std::int64_t bandwidth_delay_bytes(const MachineLimits& machine, double bandwidth) {
+  const double share = std::min(bandwidth / machine.sms, machine.rates.sm_bandwidth);
+  return std::llround(share * machine.rates.latency);
+}
+
+double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
+                            std::span<const ProductWork> products) {
+  constexpr double kFlopsForEachSharedByte =
+      32;  // that tensor cores do while one is read or written
+  const MachineRates& rates = machine.rates;
+  const double store_rate = rates.l2_bandwidth / 2;
+  double task = 0;  // the longest, as its SM alone would allow
+  double epilogue = 0;
+  double l2_bytes = 0;
+  double hbm_bytes = 0;
+  double partial_bytes = 0;
+  for (const ProductWork& product : products) {
+    const auto [rows, tokens, parts] = product.cut;
+    const double depth = product.depth / parts;
+    const WideGeometry geometry(tokens, rows);
+    const double fill = (rows + tokens) * kElementBytes;  // for each column of the depth
+    const double flops =
+        std::max(2.0 * geometry.tokens() * geometry.rows(),
+                 (1.0 * geometry.step_bytes() / kMmaDepth + fill) * kFlopsForEachSharedByte);
+    task = std::max(task, depth * std::max(flops / rates.sm_flops, fill / sm_load_rate(machine)));
+    const double result_bytes = rows * tokens * (parts > 1 ? sizeof(float) : kElementBytes);
+    epilogue = std::max(epilogue, 2 * cost::kInstruction + result_bytes * sms / store_rate);
+    l2_bytes += product.tasks * depth * (rows + 1.0 * tokens / sharing) * kElementBytes;
+    hbm_bytes += product.weight_bytes;
+    if (parts > 1) partial_bytes += product.result_elements * parts * sizeof(float);
+  }
+  const double rounds = rounds_of(products, sms);
+  const double joining = partial_bytes > 0 ? hop_seconds(rates) + partial_bytes / store_rate : 0;
+  return overlapped(rounds * task, l2_bytes / rates.l2_bandwidth, hbm_bytes / rates.hbm_bandwidth) +
+         rounds * epilogue + joining;
+}
+
+// The busiest SM's weights come at its share of HBM, and its tokens at its share of L2.
+double narrow_product_seconds(const MachineLimits& machine, int sms,
+                              std::span<const ProductWork> products) {
+  constexpr double kRowsLostByATask = 2;  // while it starts and finishes
+  constexpr double kUsableL2 = 0.85;
+  const MachineRates& rates = machine.rates;
+  const double row = sms * kElementBytes / rates.hbm_bandwidth;
+  const double token = sms * kElementBytes / (kUsableL2 * rates.l2_bandwidth);
+  double task = 0;
+  for (const ProductWork& product : products) {
+    const ProductCut& cut = product.cut;
+    task = std::max(task, product.depth / cut.parts *
+                              ((cut.rows + kRowsLostByATask) * row + cut.tokens * token));
+  }
+  return rounds_of(products, sms) * task;
+}
+
+double attention_seconds(const MachineLimits& machine, int sms, const AttentionWork& work) {
+  constexpr int kInstructionsToAttend = 6;  // its own start and end, and appending
+  constexpr int kCommandsToAttend = 6;
+  const MachineRates& rates = machine.rates;
+  const double position_bytes = 2 * work.head_dim * kElementBytes;
+  const double pages = std::ceil(work.positions / kPageRows / work.slices);
+  // An SM keeps only so much in flight, even while others are idle.
+  const double fastest = std::min(1.7 * rates.hbm_bandwidth / machine.sms, rates.sm_bandwidth);
+  const double page_seconds = std::max(2 * cost::kTile, kPageRows * position_bytes / fastest);
+  const int in_task = work.stored ? 0 : work.prologue;
+  const double computing =
+      (kInstructionsToAttend + in_task) * cost::kInstruction + pages * page_seconds;
+  // The control unit starts a phase ahead.
+  const double controlling = (kCommandsToAttend + 2 * in_task) * cost::kCommand;
+  const auto round = [&](int tasks, double least) {
+    const double bytes = tasks * work.positions / work.slices * position_bytes;
+    return tasks == 0 ? 0 : std::max(least, bytes / rates.hbm_bandwidth);
+  };
+  const int tasks = work.units * work.slices;
+  const double later = std::max(computing, controlling);
+  double seconds = round(std::min(tasks, sms), computing);
+  if (const int rest = tasks - sms; rest > 0) {
+    const int whole_rounds = rest / sms;
+    seconds += whole_rounds * round(sms, later) + round(rest % sms, later);
+  }
+  if (work.slices > 1) {
+    const int merges = work.units * std::min(work.heads, work.slices - 1);
+    seconds += hop_seconds(rates) + ceil_div(merges, sms) * 2 * cost::kInstruction;
+  }
+  if (work.stored && work.prologue > 0) {
+    const int each = ceil_div(2 * work.sequences, sms);
+    seconds += hop_seconds(rates) + each * (work.prologue + 1) * cost::kInstruction;
+  }
+  return seconds;
+}
+
+}  // namespace vdc::compiler

@@ -1,0 +1,81 @@
+// Lowers a block of a dense product.
+#include <algorithm>
+
+#include "block_lowering.hpp"
+
+namespace vdc::compiler {
+
+using operand::number;
+
+bool BlockLowering::streams_tokens(const Node& node) const {
+  return is_dense_product(node) && is_wide(graph(), node) && !fusion_->fused(node.in[0]);
+}
+
+bool BlockLowering::runs_in_pairs(const Node& root) const {
+  return inputs_->paired() && std::ranges::any_of(fusion_->tree(root), [&](const Node* node) {
+           return streams_tokens(*node);
+         });
+}
+
+void BlockLowering::store_bands(const Node& root, const Block& block) {
+  const Epilogue epilogue = fusion_->epilogue(root).value();
+  const Node& product = *epilogue.product;
+  const op::Matmul matmul = multiply(product, block, 0, graph().values[product.in[1]].columns);
+  std::vector<Transfer> operands;
+  for (const ValueId value : epilogue.operands) {
+    const bool constant = fusion_->producer(value) == kNone;
+    operands.push_back({tensor(value), part_for(graph().values[value], block),
+                        constant ? Traffic::constant : Traffic::second});
+  }
+  writer_.finish_product(matmul, epilogue.expression, operands, stored(root.out, block));
+}
+
+Local BlockLowering::product(const Node& node, const Block& block, const Target& target) {
+  if (slots(node) > 1) return with_bias(sum_parts(node, block), node, block, target);
+  const int depth = graph().values[node.in[1]].columns;
+  return with_bias(Instruction::from(multiply(node, block, 0, depth)), node, block, target);
+}
+
+bool BlockLowering::joins_products(const Node& node) const {
+  if (!fusion_->adds_products(node)) return false;
+  const Node& first = graph().nodes[fusion_->producer(node.in[0])];
+  const Node& second = graph().nodes[fusion_->producer(node.in[1])];
+  const std::optional<int> port = inputs_->choices.of(first).port;
+  const bool own_ring =
+      inputs_->schedule.allocation == Allocation::rings &&
+      port != port_for(streams_tokens(first) ? Traffic::shared : Traffic::first, inputs_->schedule);
+  return own_ring && slots(first) == 1 && slots(second) == 1 &&
+         port == inputs_->choices.of(second).port && second.in.size() == 2 &&
+         graph().values[first.in[1]].columns % kGroupColumns == 0;
+}
+
+Local BlockLowering::joined_products(const Node& node, const Block& block, const Target& target) {
+  const Node& first = graph().nodes[fusion_->producer(node.in[0])];
+  const Node& second = graph().nodes[fusion_->producer(node.in[1])];
+  const op::Matmul one = multiply(first, block, 0, graph().values[first.in[1]].columns);
+  const op::Matmul other = multiply(second, block, 0, graph().values[second.in[1]].columns);
+  const op::Matmul joined{.x = both(one.x, other.x),
+                          .weights = both(one.weights, other.weights),
+                          .depth = number(one.depth.value + other.depth.value)};
+  serve(first);
+  return with_bias(Instruction::from(joined), first, block, target);
+}
+
+op::Matmul BlockLowering::multiply(const Node& node, const Block& block, int begin, int end) {
+  const int depth = end - begin;
+  const Source x = shared_source(node.in[0], {block.row, block.rows, begin, depth},
+                                 streams_tokens(node) ? Traffic::shared : Traffic::first);
+  serve(node);
+  const int row = block.column - inputs_->rank.first_column(node);
+  const int panel_rows = storage_->shape(node.in[1]).panel_rows;
+  const auto [x_operand, weights] =
+      writer_.stream_product(x,
+                             {.tensor = tensor(node.in[1]),
+                              .block = {row, block.columns, begin, depth},
+                              .traffic = Traffic::stream,
+                              .gathers = row % panel_rows + block.columns > panel_rows},
+                             block_rows_);
+  return {.x = x_operand, .weights = weights, .depth = number(depth)};
+}
+
+}  // namespace vdc::compiler
