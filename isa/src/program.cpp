@@ -36,7 +36,7 @@ class Encoder {
           all.local_bytes.size(), all.scalar_depth, all.code_bytes);
     for (const LoadPortCapacity& port : all.load_ports) {
       words(port.ring_bytes, port.queue_depth, port.command_depth, port.in_flight_bytes,
-            port.lookahead_bytes, port.policy, port.paired);
+            port.lookahead_bytes, packed(port.policy, port.paired));
     }
     for (const PortCapacity& port : all.store_ports) {
       words(port.ring_bytes, port.queue_depth, port.command_depth);
