@@ -260,12 +260,13 @@ Part wide_matmul_part() {
   Part part{"wide matmul",
             {{"compute.matmul.wide_tile", 100e-9},
              {"compute.matmul.wide_flops", 7e12},
+             {"compute.matmul.wide_bandwidth", 224e9},
              {"compute.matmul.wide_fixed", 300e-9},
-             {"compute.matmul.wide_round", 500e-9}}};
+             {"compute.matmul.wide_round", 150e-9}}};
   for (const auto& more :
        {products({{64, 32, 16}, {128, 128, 16}, {64, 256, 16}}, 1),
         products({{64, 256, 256}, {128, 128, 256}, {64, 32, 512}, {64, 64, 512}}, 4),
-        products({{64, 256, 256}, {128, 128, 256}}, 8)}) {
+        products({{64, 256, 256}, {128, 128, 256}, {64, 32, 128}}, 8)}) {
     for (const Sample& sample : more) part.benchmarks.push_back(in_datapath(sample));
   }
   return part;
@@ -315,6 +316,23 @@ Part attend_part() {
   part.benchmarks.push_back(in_issue_unit(all[9]));
   for (const Size size : {Size{4, 64}, {4, 128}, {16, 128}})
     part.benchmarks.push_back(single_pages(size));
+  return part;
+}
+
+/// Queries by head size, by tiles of keys.
+Part wide_attend_part() {
+  Part part{"wide attend", {{"compute.attend.wide_tile", 750e-9}}};
+  const std::vector<Size> sizes{{128, 128, 1}, {128, 128, 4}, {128, 64, 4}, {32, 128, 4}};
+  for (const Sample& sample : samples("attend", sizes, [](Size s) {
+         return Sample{
+             ", wide",
+             fmt::format("l3.bf16, l0, {}, 1000, cache=p0, cached={}", s.columns, 64 * s.width),
+             {{kBf16, s.rows, s.columns}},
+             {kBf16, 64, 2 * s.width * s.columns},
+             2 * s.width};
+       })) {
+    part.benchmarks.push_back(in_datapath(sample));
+  }
   return part;
 }
 
@@ -374,7 +392,8 @@ std::vector<Part> compute_core_parts() {
           merge_part(),
           narrow_matmul_part(),
           wide_matmul_part(),
-          attend_part()};
+          attend_part(),
+          wide_attend_part()};
 }
 
 }  // namespace vdc::calibration

@@ -45,6 +45,7 @@ struct Run {
   int panel_rows = 8;
   int tile_columns = 16;
   const char* in_flight = "1MiB";
+  bool by_register = false;  ///< Which leaves a tile with gaps without a tensor map.
 
   [[nodiscard]] std::string text(int commands) const {
     std::string pages = "0";
@@ -58,7 +59,7 @@ struct Run {
 .port p1, ring=16KiB
 .memory
        load p1, x, 0, 1, 0, {depth}
-again: load p0, w, 0, {rows}, 0, {columns}, tile={tile}{paged}
+again: load p0, w, 0, {zero}{rows}, 0, {columns}, tile={tile}{paged}
        loop r0, {commands}, again
        load p0, w, 0, 0, 0, 8
        load p0, w, 0, 0, 0, 8
@@ -72,7 +73,7 @@ again: load p0, w, 0, {rows}, 0, {columns}, tile={tile}{paged}
         fmt::arg("depth", commands * panels * tiles * tile_columns),
         fmt::arg("in_flight", in_flight), fmt::arg("rows", (panels - 1) * panel_rows + rows),
         fmt::arg("tile", tile_columns), fmt::arg("paged", paged ? ", pages=pages" : ""),
-        fmt::arg("commands", commands));
+        fmt::arg("commands", commands), fmt::arg("zero", by_register ? "r1+" : ""));
   }
 
   [[nodiscard]] Microbenchmark command(std::string name, int count) const {
@@ -81,26 +82,47 @@ again: load p0, w, 0, {rows}, 0, {columns}, tile={tile}{paged}
 };
 
 Part load_port_part() {
-  return {
-      "load port",
-      {{"load.command", 400e-9},
-       {"load.panel", 200e-9},
-       {"load.page", 50e-9},
-       {"load.issue", 30e-9},
-       {"load.tile", 80e-9},
-       {"load.piece", 20e-9},
-       {"load.lane_bandwidth", 10e9},
-       {"l2.latency", 250e-9}},
-      {Run{}.command("load of 1 tile", 60), Run{.tiles = 4}.command("load of 4 tiles", 24),
-       Run{.tiles = 32}.command("load of 32 tiles", 3),
-       Run{.tiles = 32, .in_flight = "1B"}.command("load of 32 tiles, one at a time", 3),
-       Run{.panels = 32}.command("load of 32 panels", 3),
-       Run{.panels = 32, .paged = true}.command("load of 32 pages", 3),
-       Run{.tiles = 2, .paged = true}.command("load of 1 page", 30),
-       Run{.rows = 1, .tile_columns = 128}.command("load of 16 small pieces", 30),
-       Run{.rows = 8, .panel_rows = 32, .tile_columns = 512}.command("load of 64 small pieces", 12),
-       Run{.rows = 32, .panel_rows = 64, .tile_columns = 192}.command("load of 24 large pieces",
-                                                                      12)}};
+  return {"load port",
+          {{"load.command", 400e-9},
+           {"load.panel", 200e-9},
+           {"load.page", 50e-9},
+           {"load.issue", 30e-9},
+           {"load.tile", 80e-9},
+           {"load.piece", 20e-9},
+           {"load.lane_bandwidth", 10e9},
+           {"l2.latency", 250e-9}},
+          {Run{}.command("load of 1 tile", 60), Run{.tiles = 4}.command("load of 4 tiles", 24),
+           Run{.tiles = 32}.command("load of 32 tiles", 3),
+           Run{.tiles = 32, .in_flight = "1B"}.command("load of 32 tiles, one at a time", 3),
+           Run{.panels = 32}.command("load of 32 panels", 3),
+           Run{.panels = 32, .paged = true}.command("load of 32 pages", 3),
+           Run{.tiles = 2, .paged = true}.command("load of 1 page", 30),
+           Run{.rows = 1, .tile_columns = 128}.command("load of 16 small pieces", 30),
+           Run{.rows = 8, .panel_rows = 32, .tile_columns = 512, .by_register = true}.command(
+               "load of 64 small pieces", 12),
+           Run{.tiles = 2, .rows = 32, .panel_rows = 64, .tile_columns = 192, .by_register = true}
+               .command("load of twice 24 large pieces", 6)}};
+}
+
+/// Rows that each are a panel: by a tensor map, and by a page table.
+Part gather_part() {
+  Part part{"gathers", {{"load.run", 0.9e-9}, {"load.gather_bandwidth", 20e9}}};
+  std::string pages = "0";
+  for (int row = 1; row < 128; ++row) pages += fmt::format(", {}", 37 * row % 128);
+  for (const bool paged : {false, true}) {
+    const Loop loop{.declarations = fmt::format(".tensor w, bf16[128, 1024], panel_rows=1\n"
+                                                ".tensor x, bf16[1, 1024]\n"
+                                                ".tensor pages, i32[1, 128], fill=[{}]",
+                                                pages),
+                    .capacities = ".port p0, ring=128KiB, in_flight=1MiB",
+                    .memory_before = "load p1, x, 0, 1, 0, 1024",
+                    .compute_before = "add l0.bf16, p1",
+                    .memory = fmt::format("gather p0, w, 0, 128, 0, 1024, tile=128{}",
+                                          paged ? ", pages=pages" : ""),
+                    .compute = "matmul l1.bf16, l0, p0, 1024"};
+    part.benchmarks.push_back(loop.turn(paged ? "gather of 128 pages" : "gather of 128 rows", 4));
+  }
+  return part;
 }
 
 /// A product whose pace its ports set.
@@ -186,6 +208,7 @@ Part store_port_part() {
             {{"store.command", 200e-9},
              {"store.panel", 300e-9},
              {"store.write", 100e-9},
+             {"store.run", 2e-9},
              {"store.lane_bandwidth", 8e9},
              {"l2.write_latency", 400e-9},
              {"issue.result", 150e-9}}};
@@ -197,13 +220,14 @@ Part store_port_part() {
     part.benchmarks.push_back(stores(result, false, 1).turn(name + ", one at a time"));
   }
   part.benchmarks.push_back(stores({1, 32, 1}, false, 16).turn("store 1x32"));
+  part.benchmarks.push_back(stores({64, 128, 1}, false, 16).turn("store 64x128 in panels of 1"));
   return part;
 }
 
 }  // namespace
 
 std::vector<Part> memory_core_parts() {
-  return {control_part(), load_port_part(), steady_port_part(), store_port_part()};
+  return {control_part(), load_port_part(), steady_port_part(), gather_part(), store_port_part()};
 }
 
 }  // namespace vdc::calibration
