@@ -104,6 +104,22 @@ TEST_CASE("no move touches a key that the user has set") {
   }
 }
 
+TEST_CASE("the moves try multicast, and other numbers of tokens for a wide product") {
+  const auto keys_of = [](const char* workload) {
+    const Problem problem(request_for(workload, {}), ignore);
+    std::string keys;
+    for (const Move& move : moves_from(problem, {})) {
+      for (const auto& [key, value] : move) keys.append(key).append("=").append(value).append(" ");
+    }
+    return keys;
+  };
+  const std::string wide = keys_of("gemm");
+  for (const char* move : {"schedule.multicast=2", ".tokens=128", ".tokens=256"}) {
+    CHECK_MESSAGE(wide.find(move) != std::string::npos, move);
+  }
+  CHECK(keys_of("mlp").find(".tokens=") == std::string::npos);
+}
+
 TEST_CASE("no bound exceeds the simulated time, and on few SMs it is that of their links") {
   const Problem problem(request_for("mlp", {"machine.sms=12"}), ignore);
   const Candidate two_sms{.changes = {{"schedule.ops.*.sms", "0-1"}}};

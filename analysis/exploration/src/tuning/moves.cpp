@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
-#include "vdc/isa/limits.hpp"
+#include "vdc/isa/geometry.hpp"
 
 namespace vdc::tuning {
 namespace {
@@ -20,7 +21,8 @@ struct Knob {
 const std::vector<Knob>& program_knobs() {
   static const std::vector<Knob> knobs = {
       {"in_flight", {"8KiB", "16KiB", "24KiB", "32KiB", "40KiB", "48KiB", "64KiB", "96KiB"}},
-      {"l2_lookahead", {"0", "32KiB", "64KiB", "96KiB", "128KiB", "192KiB", "224KiB", "256KiB"}},
+      {"l2_lookahead",
+       {"auto", "0", "32KiB", "64KiB", "96KiB", "128KiB", "192KiB", "224KiB", "256KiB"}},
       {"tile_bytes",
        {"8KiB", "12KiB", "16KiB", "20KiB", "24KiB", "32KiB", "40KiB", "48KiB", "64KiB"}},
       {"block_bytes", {"4KiB", "8KiB", "16KiB", "32KiB", "64KiB"}},
@@ -28,6 +30,7 @@ const std::vector<Knob>& program_knobs() {
       {"command_depth", {"4", "8", "16", "32"}},
       {"load_ports", {"1", "2", "3", "4"}},
       {"attention_slices", {"1", "2", "4", "6", "8", "12", "16", "24", "32"}},
+      {"multicast", {"1", "2"}},
       {"allocation", {"rings", "pool"}},
       {"prefetch", {"true"}},
   };
@@ -97,6 +100,16 @@ void add_product_moves(Moves& moves, const std::string& prefix, const OperatorSc
   }
 }
 
+/// For a wide product: sizes that cut its rows evenly. Another one changes which block suits.
+void add_token_moves(Moves& moves, const std::string& prefix, int rows) {
+  int previous = 0;
+  for (const int most : {64, 96, 128, 192, kMaxMatmulTokens}) {
+    const int tokens = std::min(rows, round_up(ceil_div(rows, ceil_div(rows, most)), 8));
+    if (std::exchange(previous, tokens) == tokens) continue;
+    moves.add(prefix, {{"tokens", std::to_string(tokens)}, {"block", "auto"}});
+  }
+}
+
 void add_operator_moves(Moves& moves, const Problem& problem, std::size_t index,
                         const std::vector<OperatorRule>& rules) {
   const Node& node = problem.graph().nodes[index];
@@ -109,7 +122,11 @@ void add_operator_moves(Moves& moves, const Problem& problem, std::size_t index,
   moves.add(prefix, {{"fuse", fused ? "false" : "true"}});
   moves.add_each(prefix, "wait", {"tensor", "tile", "merged"});
   if (streams) moves.add_each(prefix, "port", {"0", "1"});
-  if (node.op == Operator::linear) add_product_moves(moves, prefix, chosen);
+  if (node.op == Operator::linear) {
+    add_product_moves(moves, prefix, chosen);
+    const int rows = problem.graph().values[node.out].rows;
+    if (rows > kMostNarrowTokens) add_token_moves(moves, prefix, rows);
+  }
   if (fused) return;
 
   add_placements(moves, prefix, sms, node.op != Operator::linear);
