@@ -113,6 +113,14 @@ TEST_CASE("a full ring puts the compute core on the path, and a late wake-up is 
       "0 load 1000, 0 compute 1200, 0 hand-over 1230, 0 load 2230, 0 compute 2430, 0 barrier 2500");
 }
 
+TEST_CASE("a paired port's wait puts the slower SM of the pair on the path") {
+  Script run(".sm 0-1\n" + streaming("ring=128B, paired=true"));
+  run.unit(0, load_unit(0)).at(0).wait(Wait::ring_full, 900).load(1500).rest(2000);
+  run.unit(0, Unit::compute).at(0).work(200).wait(Wait::operand, 1500).work(2000);
+  run.unit(1, Unit::compute).at(0).work(900).rest(2000);
+  CHECK(links_of(run.finish(2000)) == "1 compute 900, 0 load 1500, 0 compute 2000");
+}
+
 TEST_CASE("a wait long after its tile came is for the issue unit, whether or not loads have ends") {
   for (const bool exact : {true, false}) {
     Script run(".demand read=1MiB\n" + streaming("ring=1KiB"));

@@ -10,6 +10,7 @@
 #include "rows.hpp"
 #include "signal_index.hpp"
 #include "vdc/analysis/sites.hpp"
+#include "vdc/isa/pairs.hpp"
 
 namespace vdc {
 namespace {
@@ -145,6 +146,7 @@ class Walk {
         if (unit == Unit::control) return progress_of(Unit::compute, wait);
         [[fallthrough]];
       case Wait::queue_full:
+        if (is_paired(wait.site)) return progress_in_pair(wait);
         if (is_load_port(unit)) return progress_of(Unit::compute, wait);
         return instruction == nullptr ? std::nullopt : progress_of(consumer_of(*instruction), wait);
       case Wait::operand:
@@ -188,16 +190,36 @@ class Walk {
     return Release{span->site, waits_on ? span->begin : wait.end, PathCause::hand_over, true};
   }
 
-  /// The other store port that last went from one span to the next.
+  /// Makes `last` this unit, if it is the latest so far to go from one span to the next.
+  void note_move(int sm, Unit unit, const Span& wait, std::optional<Release>& last) const {
+    const std::optional<Span> span = span_before(sm, unit, wait.end);
+    if (!span) return;
+    const Picoseconds time = span->end <= wait.end ? span->end : span->begin;
+    if (time < wait.begin || (last && time <= last->time)) return;
+    last = Release{span->site, time, PathCause::hand_over, true};
+  }
+
   [[nodiscard]] std::optional<Release> earlier_store(const Span& wait) const {
     std::optional<Release> last;
     for (int port = 0; port < kMaxStorePorts; ++port) {
-      const std::optional<Span> span = span_before(wait.site.sm, store_unit(port), wait.end);
-      if (!span || store_unit(port) == wait.site.unit) continue;
-      const Picoseconds time = span->end <= wait.end ? span->end : span->begin;
-      if (time < wait.begin || (last && time <= last->time)) continue;
-      last = Release{span->site, time, PathCause::hand_over, true};
+      if (store_unit(port) != wait.site.unit) note_move(wait.site.sm, store_unit(port), wait, last);
     }
+    return last;
+  }
+
+  [[nodiscard]] bool is_paired(const Site& site) const {
+    const int port = static_cast<int>(site.unit) - static_cast<int>(Unit::first_load_port);
+    return is_load_port(site.unit) &&
+           program_.group_of(site.sm)->capacities.load_ports.at(port).paired;
+  }
+
+  /// A paired port waits for room in both SMs, and for its partner.
+  [[nodiscard]] std::optional<Release> progress_in_pair(const Span& wait) const {
+    const int partner = partner_of(wait.site.sm);
+    std::optional<Release> last;
+    note_move(wait.site.sm, Unit::compute, wait, last);
+    note_move(partner, Unit::compute, wait, last);
+    note_move(partner, wait.site.unit, wait, last);
     return last;
   }
 
