@@ -35,6 +35,31 @@ void check_refused(std::string_view expected, Change change) {
   check_mentions(message_of<ProgramError>([&] { validate(program); }), expected);
 }
 
+TEST_CASE("a paired port needs a like partner in its rank, rings, and no lookahead") {
+  const auto paired = [](auto change) {
+    return [=](Program& p) {
+      p.groups[0].capacities.load_ports[0].paired = true;
+      change(p, p.groups[0]);
+    };
+  };
+  check_refused("no error", paired([](Program&, Group&) {}));
+  check_refused("even number of SMs", paired([](Program& p, Group&) { p.sms = 3; }));
+  check_refused("even number of SMs", paired([](Program& p, Group&) { p.ranks = 2; }));
+  check_refused("SM 1 needs the same", paired([](Program&, Group& g) { g.sms = 1; }));
+  check_refused("SM 0 needs the same", paired([](Program&, Group& g) { g.first_sm = g.sms = 1; }));
+  check_refused("SM 1 needs the same", paired([](Program& p, Group& g) {
+                  g.sms = 1;
+                  Group other = g;
+                  other.first_sm = 1;
+                  ++other.capacities.scalar_depth;
+                  p.groups.push_back(other);
+                }));
+  check_refused("allocation=rings",
+                paired([](Program&, Group& g) { g.capacities.allocation = Allocation::pool; }));
+  check_refused("lookahead",
+                paired([](Program&, Group& g) { g.capacities.load_ports[0].lookahead_bytes = 1; }));
+}
+
 TEST_CASE("declarations outside the limits are refused") {
   CHECK_NOTHROW(validate(good()));
   check_refused("sms is 0", [](Program& p) { p.sms = 0; });

@@ -8,6 +8,7 @@
 
 #include "effort.hpp"
 #include "mutations.hpp"
+#include "vdc/isa/assembly.hpp"
 #include "vdc/isa/reference.hpp"
 #include "vdc/isa/tensor_io.hpp"
 #include "vdc/isa/verify.hpp"
@@ -36,10 +37,45 @@ Program original(Dice& dice) {
       compile(model_graph("tiny", model, batch), random_schedule(dice), machine).program);
 }
 
+/// Each SM of a pair writes a panel of h, and both then gather all of it through a paired port.
+Program paired_original(Dice& dice) {
+  const int rows = dice.between(1, 9);
+  const int tiles = dice.between(2, 5);
+  std::string text = fmt::format(R"(
+    .tensor x, bf16[2, {0}, {2}], fill=random
+    .tensor h, bf16[2, {1}, {2}], panel_rows={0}
+    .tensor y, bf16[2, {1}, {2}]
+    .counter written, count={3}, signals=2)",
+                                 rows, 2 * rows, 8 * tiles + 8, tiles);
+  const std::string group = fmt::format(R"(
+    .port p0, ring={3}B, paired=true
+    .memory
+             imul r2, sm, {0}
+             load p1, x[sm], 0, {0}, 0, {4}, tile=8
+      write: imul r1, r0, 8
+             store s0, h[0], r2, {0}, r1, 8, signal=written[r0]
+             loop r0, {2}, write
+             gather p0, h[0], 0, {1}, 0, {4}, tile=8, wait=written, wait_step=1
+      copy:  imul r1, r3, 8
+             store s0, y[sm], 0, {1}, r1, 8
+             loop r3, {2}, copy
+    .compute
+      write: add s0.bf16, p1
+             loop r0, {2}, write
+      copy:  add s0.bf16, p0
+             loop r3, {2}, copy)",
+                                        rows, 2 * rows, tiles, 384 * dice.between(1, 4), 8 * tiles);
+  text += dice.one_in(4) ? "\n.sm 0-1" + group : "\n.sm 0" + group + "\n.sm 1" + group;
+  Program program = assemble(text, "pair.vdc");
+  program.verify_launches = false;
+  return with_every_tensor_an_output(program);
+}
+
 /// One that differs from its original and from all that were made before.
-Program new_mutant(const Mutation& mutation, Dice& dice, std::set<std::string>& seen) {
+Program new_mutant(const Mutation& mutation, Dice& dice, std::set<std::string>& seen,
+                   Program (*make)(Dice&) = original) {
   for (;;) {
-    Program program = original(dice);
+    Program program = make(dice);
     seen.insert(program_hash(program));
     mutation.apply(program, dice);
     if (seen.insert(program_hash(program)).second) return program;
@@ -123,6 +159,27 @@ TEST_CASE("every mutant that the verifier accepts gives the same bits under ever
   // Refusing everything would pass the above, and so would delays too mild to upset any order.
   CHECK(all.rejected < all.mutants * 9 / 10);
   CHECK(all.races_shown > all.races / 4);
+}
+
+TEST_CASE("a mutant of a pair is refused, or gives the same bits under every timing") {
+  std::set<std::string> seen;
+  int accepted = 0;
+  int unpaired = 0;
+  for (std::uint64_t seed = 0; const Mutation& mutation : mutations()) {
+    Dice dice(seed++);
+    for (int index = 0; index < 30; ++index) {
+      const Program mutant = new_mutant(mutation, dice, seen, paired_original);
+      const std::optional<std::string> refused = refusal(mutant);
+      const bool unlike = refused && refused->starts_with("unpaired load");
+      if (refused && !unlike) continue;
+      const std::optional<std::string> fault = fault_in_runs(mutant);
+      INFO(fmt::format("{}, mutant {}: {}", mutation.name, index, fault.value_or("")));
+      CHECK(fault.has_value() == unlike);
+      ++(unlike ? unpaired : accepted);
+    }
+  }
+  CHECK(accepted > 0);
+  CHECK(unpaired > 0);
 }
 
 }  // namespace

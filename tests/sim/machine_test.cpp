@@ -74,6 +74,23 @@ TEST_CASE("a file overrides its base, and a setting overrides the file") {
   CHECK(machine.hbm.bandwidth == sim::load_machine("h200").hbm.bandwidth);
 }
 
+TEST_CASE("a machine tells the compiler its own rates") {
+  sim::Machine machine = sim::load_machine("h200", {{"machine.hbm.bandwidth", "1TB/s"},
+                                                    {"machine.l2.bandwidth", "2TB/s"},
+                                                    {"machine.sm_link.bandwidth", "3GB/s"},
+                                                    {"machine.compute.peak", "4TFLOP/s"},
+                                                    {"machine.l2.capacity", "5MiB"}});
+  const MachineRates rates = machine.limits.rates;
+  CHECK(rates.hbm_bandwidth == 1e12);
+  CHECK(rates.l2_bandwidth == 2e12);
+  CHECK(rates.sm_bandwidth == 3e9);
+  CHECK(rates.sm_flops == 4e12);
+  CHECK(rates.l2_bytes == 5 << 20);
+  machine.hbm.latency += 1e-6;
+  CHECK((sim::limits_of(machine).rates.latency - rates.latency) * 1e6 == doctest::Approx(1));
+  CHECK(sim::load_machine("h100").limits.rates.latency * 1e9 == doctest::Approx(600).epsilon(0.2));
+}
+
 TEST_CASE("a printed machine reads back as the same") {
   sim::Machine machine = sim::load_machine("h200", {{"machine.load.lane_bandwidth", "1.5GB/s"}});
   const std::string text = format_yaml(sim::parameters(machine).to_yaml());
