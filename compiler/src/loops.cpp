@@ -105,11 +105,13 @@ class Roller {
     return true;
   }
 
-  /// Whether every jump stays within one pass, or wholly outside the run.
+  /// Whether every jump stays within one pass, or wholly outside the run. None may skip it: the
+  /// verifier does not bound a register that is set under a branch on data.
   [[nodiscard]] bool is_closed(const Run& run) const {
     return std::ranges::all_of(jumps_, [&](const std::pair<int, int>& jump) {
       const auto [from, to] = jump;
-      if (from < run.first || from >= run.end()) return to <= run.first || to >= run.end();
+      if (from < run.first) return to <= run.first;
+      if (from >= run.end()) return to <= run.first || to >= run.end();
       const int body = from - (from - run.first) % run.length;
       return to >= body && to <= body + run.length;
     });
