@@ -21,6 +21,12 @@ inline Model with_adapters(Model model, Adapters adapters) {
   return model;
 }
 
+/// The schedule, with this split for the experts and, if they are sorted, perhaps a size of slots.
+inline Schedule split_experts(Split split, Schedule schedule = {}, std::optional<int> tokens = {}) {
+  schedule.ops.push_back({"experts", {.split = split, .tokens = tokens}});
+  return schedule;
+}
+
 inline std::vector<ModelCase> routed_cases() {
   const auto with = [](Experts experts, int tokens = 1) {
     Model model = ragged_experts();
@@ -45,6 +51,12 @@ inline std::vector<ModelCase> routed_cases() {
   Model deep = ragged_qwen();
   deep.intermediate = 10251;
   const Model experts = ragged_experts();
+  Model even = with({6, 2}, 150);
+  even.hidden = 256;
+  even.intermediate = 96;
+  const auto sorted = [](const Schedule& schedule = {}, std::optional<int> tokens = {}) {
+    return split_experts(Split::expert, schedule, tokens);
+  };
   return {
       {"experts, batch 1", experts, batch(1, 3)},
       {"experts, batch 1 on one SM", experts, batch(1, 2), {1}},
@@ -55,7 +67,30 @@ inline std::vector<ModelCase> routed_cases() {
       {"a single expert", with({1, 1}), batch(2), {7}},
       {"wide experts, batch 1", mixtral, batch(1), {16}},
       {"wide experts, batch 3", mixtral, batch(3), {114}},
-      {"experts, a prompt of several blocks", with({20, 2}, 131), {{140}}, {7}},
+      {"experts, a prompt of several blocks",
+       with({20, 2}, 131),
+       {{140}},
+       {7},
+       split_experts(Split::rows, {.block_bytes = 4096})},
+      {"sorted experts, batch 1", experts, batch(1, 2), {7}, sorted()},
+      {"sorted experts, batch 9", experts, batch(9, 2), {}, sorted()},
+      {"sorted experts, several slots each", experts, batch(19), {7}, sorted({}, 3)},
+      {"sorted experts, one of many", with({256, 1}), batch(35), {16}, sorted()},
+      {"sorted experts, all of them", with({5, 5}), batch(11), {1}, sorted()},
+      {"sorted wide experts", mixtral, batch(12), {16}, sorted()},
+      {"sorted experts in pairs of SMs", even, {{150}}, {6}, sorted()},
+      {"sorted experts in bands", even, {{150}}, {6}, sorted({.block_bytes = 2048}, 72)},
+      {"sorted experts, a prompt of several sorts",
+       with({200, 3}, 131),
+       {{140}},
+       {7},
+       sorted({.block_bytes = 512})},
+      {"sorted experts, no prefetch", experts, batch(5, 2), {7}, sorted({.prefetch = false})},
+      {"sorted experts, queues of 1",
+       experts,
+       batch(9),
+       {7},
+       sorted({.queue_depth = 1, .command_depth = 1, .load_ports = 2})},
       {"experts, no prefetch", experts, batch(2, 2), {7}, {.prefetch = false}},
       {"experts, queues of 1", experts, batch(3), {7}, {.queue_depth = 1, .command_depth = 1}},
       {"experts, 2 load ports", experts, batch(3), {7}, {.load_ports = 2, .store_ports = 2}},
@@ -103,7 +138,13 @@ inline ModelCase random_routed_case(int seed) {
   const Batch batch{.contexts = std::vector<int>(dice.among({1, 1, 2, 3, 9}), tokens + 3),
                     .steps = tokens > 1 ? 1 : dice.between(1, 2),
                     .seed = static_cast<std::uint64_t>(seed)};
-  return {"seed " + std::to_string(seed), model, batch, {dice.among({1, 2, 7, 16, 132})}, schedule};
+  const int sms = dice.among({1, 2, 7, 16, 132});
+  if (has_experts && dice.one_in(2)) {
+    const int size = dice.among({0, 1, 5, 8, 40});
+    schedule =
+        split_experts(Split::expert, schedule, size > 0 ? std::optional(size) : std::nullopt);
+  }
+  return {"seed " + std::to_string(seed), model, batch, {sms}, schedule};
 }
 
 }  // namespace vdc::test

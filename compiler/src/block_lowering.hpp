@@ -26,6 +26,7 @@ class BlockLowering {
   [[nodiscard]] const Storage& storage() const { return *storage_; }
   TaskWriter& writer() { return writer_; }
   ExpertsLowering& experts() { return experts_; }
+  [[nodiscard]] const ExpertsLowering& experts() const { return experts_; }
 
   /// Starts a task on the next SM.
   void begin_task(const Node& node);

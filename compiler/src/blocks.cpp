@@ -32,6 +32,9 @@ bool has_product(const BlockLowering& lowering, const Node& root) {
 Block block_size(const BlockLowering& lowering, const Node& root) {
   const Graph& graph = lowering.graph();
   const int panel_rows = lowering.storage().shape(root.out).panel_rows;
+  if (const Node* node = sorting_node(lowering.inputs(), lowering.fusion(), root)) {
+    return lowering.experts().block_size(*node);
+  }
   if (has_product(lowering, root)) {
     const OperatorSchedule& choices = lowering.inputs().choices.of(root);
     return {0, choices.tokens.value_or(panel_rows), 0, choices.block.value()};

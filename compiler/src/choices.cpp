@@ -78,7 +78,9 @@ bool pays_to_split(const Graph& graph, const Node& node, int sms) {
          std::ranges::none_of(graph.nodes, norms_its_input);
 }
 
-bool cuts_into_parts(Split split) { return split != Split::rows && split != Split::head; }
+bool cuts_into_parts(Split split) {
+  return split != Split::rows && split != Split::head && split != Split::expert;
+}
 
 }  // namespace
 

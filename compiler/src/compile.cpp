@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "expert_cuts.hpp"
 #include "placement.hpp"
 #include "settings.hpp"
 #include "vdc/support/error.hpp"
@@ -20,6 +21,7 @@ using namespace compiler;
 constexpr int kMostSmsInAll = 8192;
 
 Plan plan_one(const Inputs& inputs) {
+  settle_expert_splits(inputs);
   const Fusion fusion(inputs);
   const std::vector<Stage> stages = find_stages(inputs, fusion);
   Storage storage = assign_storage(inputs, fusion, stages);

@@ -12,11 +12,6 @@ namespace {
 
 constexpr double kElementBytes = element_bytes(DType::bf16);
 
-/// Limits that overlap still hinder each other, the more the closer they are.
-double overlapped(double a, double b, double c) {
-  return std::cbrt(a * a * a + b * b * b + c * c * c);
-}
-
 /// Where the number of tasks varies, the last round is on average half empty.
 double rounds_of(std::span<const ProductWork> products, int sms) {
   double tasks = 0;
@@ -31,6 +26,10 @@ double sm_load_rate(const MachineLimits& machine) {
 }
 
 }  // namespace
+
+double overlapped(double a, double b, double c) {
+  return std::cbrt(a * a * a + b * b * b + c * c * c);
+}
 
 std::int64_t bandwidth_delay_bytes(const MachineLimits& machine, double bandwidth) {
   const double share = std::min(bandwidth / machine.sms, machine.rates.sm_bandwidth);

@@ -19,6 +19,9 @@ constexpr double kCommand = 0.6e-6;       ///< The control unit, for a transfer 
 /// From the end of one phase to the first result of the next, without the work between.
 inline double hop_seconds(const MachineRates& rates) { return 6 * rates.latency; }
 
+/// Limits that overlap still hinder each other, the more the closer they are.
+double overlapped(double a, double b, double c);
+
 /// What one of so many SMs must have under way to get its share of a bandwidth, on an idle chip.
 std::int64_t bandwidth_delay_bytes(const MachineLimits& machine, double bandwidth);
 

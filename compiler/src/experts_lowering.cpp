@@ -64,6 +64,15 @@ int dividing_tile(int columns, int wanted) {
 
 }  // namespace
 
+void require_own_ring(BlockLowering& lowering, const Node& node, const Transfer& x,
+                      const Transfer& weights) {
+  if (!lowering.writer().share_a_ring(x, weights)) return;
+  lowering.inputs().choices.refuse(
+      node, "port",
+      "experts need a ring that their activations do not share: use schedule.allocation rings, "
+      "and at least 2 load ports");
+}
+
 /// An `experts` as one block of tokens sees it.
 struct ExpertsLowering::Layer {
   Operand list;
@@ -74,7 +83,7 @@ struct ExpertsLowering::Layer {
 
 ExpertsLowering::Layer ExpertsLowering::layer_of(const Node& node, const Block& tokens) const {
   const Graph& graph = lowering_->graph();
-  const Value& gate = graph.values[node.in[2]];
+  const Value& gate = graph.values[node.in[kGateInput]];
   return {lists_.at({node.in[1], tokens.row}), node.active,
           most_experts(gate.stacked, node.active, tokens.rows), gate.rows_of_each()};
 }
@@ -105,7 +114,10 @@ void ExpertsLowering::route(const Node& node) {
     writer.compute(route, target);
   };
   const std::vector<Block> blocks = token_blocks(*lowering_, node);
-  for (const Block& tokens : blocks) {
+  const bool listed = std::ranges::any_of(lowering_->graph().nodes, [&](const Node& user) {
+    return is_routed(user) && user.in[1] == node.out && !sorts_tokens(lowering_->inputs(), user);
+  });
+  for (const Block& tokens : listed ? blocks : std::vector<Block>{}) {
     const Operand list = add_list(node, tokens);
     const int columns = lowering_->storage().tensors[list.id].shape.columns;
     write(tokens, {{DType::i32, 1, columns}, Transfer{list, {0, 1, 0, columns}}});
@@ -124,7 +136,7 @@ std::vector<ExpertsLowering::Activation> ExpertsLowering::activations(const Node
   for (Block block : token_blocks(*lowering_, route_of(node))) {
     const Layer layer = layer_of(node, block);
     for (int slot = kNone; slot < layer.most_slots; ++slot) {
-      const ValueId weights = node.in[slot == kNone ? 4 : 2];
+      const ValueId weights = node.in[slot == kNone ? kDownInput : kGateInput];
       block.columns = lowering_->storage().shape(weights).panel_rows;
       for (block.column = 0; block.column < graph.values[weights].rows_of_each();
            block.column += block.columns) {
@@ -211,8 +223,8 @@ void ExpertsLowering::activate(const Node& node, const Activation& activation) {
     return writer.compute(op::Matmul{.x = rows, .weights = tiles, .depth = number(depth)}, {shape});
   };
   // The weighting is done while the gate's weights still arrive.
-  const Local up = weigh(node, multiply(node.in[3]), block);
-  const Local gate = multiply(node.in[2]);
+  const Local up = weigh(node, multiply(node.in[kUpInput]), block);
+  const Local gate = multiply(node.in[kGateInput]);
   const std::vector<Operand> in = writer.hold({gate, up});
   Block place = block;
   place.column += slot * layer.width;
@@ -249,21 +261,28 @@ Local ExpertsLowering::weigh(const Node& node, const Local& values, const Block&
       {{DType::bf16, block.rows, block.columns}});
 }
 
+void ExpertsLowering::begin_sorted(const Node& root) {
+  if (const Node* node = sorting_node(lowering_->inputs(), lowering_->fusion(), root)) {
+    sorted_.try_emplace(node->out, *lowering_, root, *node);
+  }
+}
+
+Instruction ExpertsLowering::result(const Node& node, const Block& block) {
+  return sorts_tokens(lowering_->inputs(), node)
+             ? Instruction::from(sorted_.at(node.out).combine(block))
+             : Instruction::from(sum(node, block));
+}
+
 op::Matmul ExpertsLowering::sum(const Node& node, const Block& block) {
   TaskWriter& writer = lowering_->writer();
   const Layer layer = layer_of(node, block);
   lowering_->serve(node);
   // A list's first column is its count, so the run starts at the second page.
-  Transfer weights{lowering_->tensor(node.in[4]),
+  Transfer weights{lowering_->tensor(node.in[kDownInput]),
                    {block.columns, block.columns, 0, layer.width},
                    Traffic::stream};
   Transfer x{activation_tensor(node), {block.row, block.rows, 0, layer.most_slots * layer.width}};
-  if (writer.share_a_ring(x, weights)) {
-    lowering_->inputs().choices.refuse(
-        node, "port",
-        "experts need a ring that their activations do not share: use schedule.allocation rings, "
-        "and at least 2 load ports");
-  }
+  require_own_ring(*lowering_, node, x, weights);
   // A chunk of x may then span several slots, and still ends where a tile does.
   weights.tile_columns = dividing_tile(layer.width, writer.tile_columns(weights, block.rows));
   writer.cut_into_chunks(x, weights.tile_columns);

@@ -1,4 +1,5 @@
-// Lowers a mixture of experts: the choice, the chosen experts' activations, and their sum.
+// Lowers a mixture of experts: the choice, the chosen experts' activations, and their sum. One that
+// is split by expert is left to sorted_experts.hpp. This is how the others work.
 //
 // `route` lists the experts that any token of a block chose, each once. The control units read that
 // list, and so load only those. Each place in the list, a *slot*, has its tasks whether or not it
@@ -12,11 +13,16 @@
 #include <map>
 #include <vector>
 
+#include "sorted_experts.hpp"
 #include "task_writer.hpp"
 
 namespace vdc::compiler {
 
 class BlockLowering;
+
+/// Throws InputError if the two operands of a product of experts would share a ring.
+void require_own_ring(BlockLowering& lowering, const Node& node, const Transfer& x,
+                      const Transfer& weights);
 
 class ExpertsLowering {
  public:
@@ -36,11 +42,19 @@ class ExpertsLowering {
   /// Writes such a task. Activations are stored already weighted, and only if the slot is filled.
   void activate(const Node& node, const Activation& activation);
 
-  /// Writes the loads for a block of the result, and returns the instruction that takes them: one
-  /// product, whose depth runs through the filled slots.
-  op::Matmul sum(const Node& node, const Block& block);
+  /// If an `experts` in the root's tree sorts its tokens, writes all phases but its last.
+  void begin_sorted(const Node& root);
+  /// Of the tasks of that last phase.
+  [[nodiscard]] Block block_size(const Node& node) const {
+    return sorted_.at(node.out).block_size();
+  }
+
+  /// Writes the loads for a block of the result, and returns the instruction that takes them.
+  Instruction result(const Node& node, const Block& block);
 
  private:
+  /// One product, whose depth runs through the filled slots.
+  op::Matmul sum(const Node& node, const Block& block);
   struct Layer;
   [[nodiscard]] Layer layer_of(const Node& node, const Block& tokens) const;
   [[nodiscard]] const Node& route_of(const Node& node) const;
@@ -54,6 +68,7 @@ class ExpertsLowering {
   std::map<std::pair<ValueId, int>, Operand> lists_;  ///< By `route`, and the block's first token.
   std::map<std::pair<ValueId, int>, Operand> page_tables_;  ///< Likewise, by `experts`.
   std::map<ValueId, Operand> activations_;
+  std::map<ValueId, SortedExperts> sorted_;
 };
 
 }  // namespace vdc::compiler

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "attention_plan.hpp"
+#include "expert_cuts.hpp"
 #include "plan.hpp"
 #include "vdc/support/names.hpp"
 
@@ -128,6 +129,13 @@ Obstacle Fusion::obstacle(const Inputs& inputs, const Node& node) const {
   if (std::ranges::count_if(users.front()->in, [&](ValueId in) { return fused_[in]; }) >=
       kMaxFusedInputs) {
     return fmt::format("no more than {} inputs of one operator can be fused", kMaxFusedInputs);
+  }
+  const auto crowds = [&](const Node& one, const Node& other) {
+    return sorting_node(inputs, *this, one) != nullptr &&
+           std::ranges::any_of(tree(other), is_product);
+  };
+  if (crowds(node, *users.front()) || crowds(*users.front(), node)) {
+    return "experts that are split by expert are fused with no other product";
   }
   const int own = fixed_panel_rows(node);
   const int others = fixed_panel_rows(*users.front());

@@ -53,6 +53,7 @@ Lowered lower(const Inputs& inputs, const Fusion& fusion, const std::vector<Stag
               Storage& storage) {
   BlockLowering lowering(inputs, fusion, storage);
   for (const Stage& stage : stages) {
+    for (const Node* root : stage.roots) lowering.experts().begin_sorted(*root);
     std::vector<Turn> turns = find_turns(inputs.choices, stage);
     lowering.writer().begin_phase(stage.part);
     for (Turn& turn : turns) begin(lowering, turn);

@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "cost_model.hpp"
+#include "expert_cuts.hpp"
 #include "plan.hpp"
 #include "vdc/support/error.hpp"
 
@@ -35,15 +36,6 @@ struct Product {
   bool in_bands = false;            ///< Whether it needs no buffer as large as a block.
   bool partial = false;             ///< Whether its sums are stored in FP32, to be added to others.
 };
-
-/// How many experts a block of tokens chooses, if all are equally likely.
-double usual_experts(const Inputs& inputs, const Node& node) {
-  const Value& weights = inputs.graph.values[node.in[1]];
-  const int tokens = inputs.budget.token_block(weights.rows);
-  double missed = 1;
-  for (int token = 0; token < tokens; ++token) missed *= 1 - 1.0 * node.active / weights.columns;
-  return tokens == 1 ? node.active : weights.columns * (1 - missed);
-}
 
 /// The first phase of an `experts`, which no schedule's `block` applies to.
 Product activations_of(const Inputs& inputs, const Node& root, const Node& node) {
@@ -102,6 +94,7 @@ Product product_of(const Inputs& inputs, const Fusion& fusion, const Node& root)
 std::vector<Product> find_products(const Inputs& inputs, const Fusion& fusion, const Stage& stage) {
   std::vector<Product> products;
   for (const Node* root : stage.roots) {
+    if (sorting_node(inputs, fusion, *root) != nullptr) continue;
     Product product = product_of(inputs, fusion, *root);
     if (!product.weights.empty()) products.push_back(std::move(product));
   }
@@ -129,7 +122,11 @@ class Cutter {
   /// Gives a product's weights the panels that its `block` asks for.
   void follow_block(const Product& product) {
     if (!product.block) return;
-    const int block = *product.block;
+    lay_out(product, checked_block(product));
+  }
+
+  [[nodiscard]] int checked_block(const Product& product) const {
+    const int block = product.block.value();
     const auto refuse = [&](const std::string& reason) {
       inputs_->choices.refuse(*product.root, "block", reason);
     };
@@ -148,7 +145,7 @@ class Cutter {
       refuse(fmt::format("'{}' is shared, and already laid out for a block of {}",
                          inputs_->graph.values[weight].name, panels_[weight]));
     }
-    lay_out(product, rows);
+    return rows;
   }
 
   /// Products of one stage that have the same SMs, and of which the schedule says the same, are cut
@@ -178,6 +175,22 @@ class Cutter {
       }
       panels_[weight] = rows;
     }
+  }
+
+  void cut_sorted(const Node& root, const Node& node) {
+    OperatorSchedule& choices = inputs_->choices.of(root);
+    if (choices.block) {
+      choices.block = checked_block(
+          {.root = &root, .weights = {}, .whole_panels = true, .block = choices.block});
+    }
+    const auto panel = [&](int input) -> int& { return panels_[node.in[input]]; };
+    const SlotCut cut =
+        cut_slots(*inputs_, root, node, {panel(kGateInput), panel(kUpInput), panel(kDownInput)});
+    for (const int input : {kGateInput, kUpInput, kDownInput}) {
+      if (panel(input) == 0) panel(input) = input == kDownInput ? cut.block : cut.width;
+    }
+    choices.block = cut.block;
+    choices.tokens = cut.tokens;
   }
 
   std::vector<int> take_panels() { return std::move(panels_); }
@@ -358,7 +371,11 @@ std::vector<int> cut_products(const Inputs& inputs, const Fusion& fusion,
   for (const Stage& stage : stages) {
     for (const Node* root : stage.roots) {
       for (const Node* node : fusion.tree(*root)) {
-        if (is_routed(*node)) cutter.cut_activations(activations_of(inputs, *root, *node));
+        if (sorts_tokens(inputs, *node)) {
+          cutter.cut_sorted(*root, *node);
+        } else if (is_routed(*node)) {
+          cutter.cut_activations(activations_of(inputs, *root, *node));
+        }
         if (is_dense_product(*node)) settle(inputs.choices.of(*node).split, Split::rows);
       }
     }

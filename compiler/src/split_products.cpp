@@ -20,7 +20,9 @@ int BlockLowering::slots(const Node& node) const {
 
 std::vector<const Node*> BlockLowering::split_products(const Node& root) const {
   std::vector<const Node*> nodes = fusion_->tree(root);
-  std::erase_if(nodes, [&](const Node* node) { return slots(*node) == 1 && !is_routed(*node); });
+  std::erase_if(nodes, [&](const Node* node) {
+    return slots(*node) == 1 && (!is_routed(*node) || sorts_tokens(*inputs_, *node));
+  });
   return nodes;
 }
 

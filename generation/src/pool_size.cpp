@@ -5,6 +5,7 @@
 
 #include "vdc/compiler/compile.hpp"
 #include "vdc/compiler/routing.hpp"
+#include "vdc/isa/geometry.hpp"
 #include "vdc/isa/tensor_io.hpp"
 
 namespace vdc::generation {
@@ -33,10 +34,16 @@ std::int64_t activation_bytes(const Graph& graph) {
   for (const Node& node : graph.nodes) {
     const Value& out = graph.values[node.out];
     std::int64_t row_bytes = std::int64_t{out.columns} * element_bytes(out.type);
-    if (node.op == Operator::experts) {  // every expert that any row chooses works on all rows
+    if (node.op == Operator::experts) {
       const Value& gate = graph.values[node.in[2]];
-      row_bytes += std::int64_t{std::min(gate.stacked, node.active * out.rows)} *
-                   gate.rows_of_each() * element_bytes(DType::bf16);
+      const std::int64_t width_bytes = gate.rows_of_each() * element_bytes(DType::bf16);
+      if (out.rows <= kMostNarrowTokens) {  // every chosen expert may work on all rows
+        row_bytes += std::min(gate.stacked, node.active * out.rows) * width_bytes;
+      } else {  // the rows are copied, and sorted into slots that all layers share
+        constexpr int kPlacesForEachChoice = 3;
+        bytes += 2 * (row_bytes + width_bytes) * out.rows * node.active * kPlacesForEachChoice;
+        row_bytes *= 2;
+      }
     }
     bytes += row_bytes * out.rows * passes_of(graph, node);
   }

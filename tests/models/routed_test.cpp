@@ -19,9 +19,9 @@ namespace {
 
 /// One step of a model on 7 SMs.
 struct Ran {
-  Ran(const Model& model, int sequences)
+  Ran(const Model& model, int sequences, const Schedule& schedule = split_experts(Split::rows))
       : graph(model_graph("model", model, {std::vector<int>(sequences, 1)})),
-        compiled(compile(graph, {}, {7})) {
+        compiled(compile(graph, schedule, {7})) {
     run();
   }
 
@@ -40,6 +40,23 @@ struct Ran {
   Compiled compiled;
   std::unique_ptr<Executor> executor;
 };
+
+/// Four experts of 16 by 16, of which each token chooses two.
+void add_experts(GraphBuilder& builder, const char* tokens) {
+  builder.input({.name = "router", .shape = {4, 16}});
+  for (const char* name : {"gate", "up", "down"}) {
+    builder.input({.name = name, .shape = {4, 16, 16}});
+  }
+  builder.node({"scores", Operator::linear, {tokens, "router"}});
+  builder.node({.out = "route", .op = Operator::route, .in = {"scores"}, .active = 2});
+  builder.node({"experts", Operator::experts, {tokens, "route", "gate", "up", "down"}});
+}
+
+bool passes_check(const Graph& graph, const Compiled& compiled) {
+  const auto executor = make_reference_executor(compiled.program, 0);
+  executor->run(0, 1);
+  return check(graph, compiled.homes, *executor, {}).passed();
+}
 
 /// Changes each instruction of this kind in the compute streams.
 template <class Op, class Change>
@@ -99,11 +116,142 @@ TEST_CASE("a sequence's bits depend neither on its neighbours' experts nor on th
         recorded_routing(second.graph, second.compiled.homes, *second.executor));
 }
 
+TEST_CASE("sorted into other slots beside other neighbours, a sequence keeps its bits") {
+  Model model = ragged_experts();
+  model.token_ids = {5, 6, 7, 8, 9, 10, 11};
+  const Ran first(model, 7, split_experts(Split::expert, {}, 2));
+  model.token_ids = {5, 5, 5, 5, 100, 5, 5};
+  const Ran second(model, 7, split_experts(Split::expert, {}, 2));
+  CHECK(second.checked().passed());
+  for (const int row : {0, 3, 6}) CHECK(first.logits(0) == second.logits(row));
+}
+
+TEST_CASE("a routing that fills the most slots there can be has a task for each") {
+  // Three experts get four tokens each and the last gets seven, so each leaves a slot nearly empty.
+  std::vector<double> scores;
+  for (int token = 0; token < 19; ++token) {
+    for (int expert = 0; expert < 4; ++expert)
+      scores.push_back(expert == std::min(token / 4, 3) ? 1 : 0);
+  }
+  GraphBuilder builder("fullest", {{1}});
+  builder.input({.name = "scores", .shape = {19, 4}, .fill = ListFill{scores}});
+  builder.input({.name = "x", .shape = {19, 16}});
+  for (const char* name : {"gate", "up", "down"})
+    builder.input({.name = name, .shape = {4, 16, 16}});
+  builder.node({.out = "route", .op = Operator::route, .in = {"scores"}, .active = 1});
+  builder.output(
+      builder.node({"experts", Operator::experts, {"x", "route", "gate", "up", "down"}}));
+  const Graph graph = builder.build();
+  const Compiled compiled = compile(graph, split_experts(Split::expert, {}, 3), {4});
+  const auto executor = make_reference_executor(compiled.program, 0);
+  executor->run(0, 1);
+  CHECK(read_integers(*executor, find_tensor(compiled.program, "experts.slots"), {}) ==
+        std::vector{1, 1, 2, 2, 3, 3, 4, 4, 4});
+  CHECK(check(graph, compiled.homes, *executor, {}).passed());
+}
+
+TEST_CASE("with a run's routing, a program starts with the tables that the run sorted") {
+  const Schedule schedule = split_experts(Split::expert, {}, 2);
+  for (const int layers : {1, 2}) {
+    Model model = ragged_experts();
+    model.layers = layers;
+    Ran ran(model, 6, schedule);
+    const auto tables = [&](const Executor& executor) {
+      const auto read = [&](const char* name, int plane) {
+        return read_integers(executor, find_tensor(ran.compiled.program, name), {plane});
+      };
+      // The layers share their page tables.
+      if (layers == 2) return std::vector{read("experts.slots", 0), read("experts.slots", 1)};
+      return std::vector{read("experts.sources", 0), read("experts.places", 0)};
+    };
+    REQUIRE(tables(*make_reference_executor(ran.compiled.program, 0)) != tables(*ran.executor));
+
+    assume_routing(ran.graph, recorded_routing(ran.graph, ran.compiled.homes, *ran.executor));
+    const Program program = compile(ran.graph, schedule, {7}).program;
+    CHECK(tables(*make_reference_executor(program, 0)) == tables(*ran.executor));
+    CHECK(program_hash(program) == program_hash(ran.compiled.program));
+  }
+}
+
+TEST_CASE("layers share their slots only if each must wait for the one before") {
+  for (const bool chained : {true, false}) {
+    GraphBuilder builder("layers", {{1}});
+    builder.input({.name = "x", .shape = {9, 16}});
+    builder.node({"first", Operator::relu, {"x"}});
+    builder.begin_repeat(3, "first");
+    add_experts(builder, chained ? "first" : "x");
+    builder.node({"sum", Operator::add, {"first", "experts"}});
+    builder.end_repeat("sum");
+    builder.output("sum");
+    const Graph graph = builder.build();
+    const Compiled compiled = compile(graph, split_experts(Split::expert), {4});
+    const Program& program = compiled.program;
+    CHECK(program.tensors[find_tensor(program, "experts.results")].shape.planes ==
+          (chained ? 1 : 3));
+    CHECK_NOTHROW((void)verify(program));
+    CHECK(passes_check(graph, compiled));
+  }
+}
+
+TEST_CASE("sorted experts are added to a dense product, but not fused with it") {
+  for (const Names& terms : {Names{"dense", "experts"}, Names{"experts", "dense"}}) {
+    GraphBuilder builder("shared", {{1}});
+    builder.input({.name = "x", .shape = {9, 16}});
+    builder.input({.name = "weight", .shape = {16, 16}});
+    for (const std::string& term : terms) {
+      if (term == "dense") builder.node({"dense", Operator::linear, {"x", "weight"}});
+      if (term == "experts") add_experts(builder, "x");
+    }
+    builder.output(builder.node({"sum", Operator::add, terms}));
+    const Graph graph = builder.build();
+    Schedule schedule = split_experts(Split::expert);
+    CHECK(passes_check(graph, compile(graph, schedule, {4})));
+    for (const std::string& term : terms) schedule.ops.push_back({term, {.fuse = true}});
+    testing::check_refused([&] { return compile(graph, schedule, {4}); }, "no other product");
+  }
+}
+
+TEST_CASE("large experts are sorted for a batch or a prompt, and the choices made compile alike") {
+  Model model = ragged_experts();
+  model.layers = 1;
+  model.hidden = 2048;
+  model.intermediate = 768;
+  model.experts = {.count = 128, .active = 8};
+  for (const int tokens : {1, 32, 300}) {
+    model.tokens = tokens;
+    const Graph graph = model_graph("model", model, {{tokens}});
+    const Compiled compiled = compile(graph, {}, {});
+    const auto rule = std::ranges::find(compiled.schedule.ops, "experts", &OperatorRule::pattern);
+    CHECK(rule->choices.split == (tokens == 1 ? Split::rows : Split::expert));
+    CHECK(program_hash(compile(graph, compiled.schedule, {}).program) ==
+          program_hash(compiled.program));
+  }
+}
+
+TEST_CASE(
+    "sorted experts multiply several panels, or a part of one, of weights that are laid out") {
+  Model model = ragged_experts();
+  model.hidden = 128;
+  model.intermediate = 64;
+  for (const int panel_rows : {8, 128}) {
+    Graph graph = model_graph("model", model, {std::vector<int>(12, 1)});
+    for (Value& value : graph.values) {
+      if (value.stacked > 1) value.panel_rows = std::min(panel_rows, value.rows_of_each());
+    }
+    const Compiled compiled =
+        compile(graph, {.ops = {{"experts", {.split = Split::expert, .block = 32}}}}, {4});
+    const Program& program = compiled.program;
+    CHECK(program.tensors[find_tensor(program, "experts.down.weight")].shape.panel_rows ==
+          panel_rows);
+    CHECK(passes_check(graph, compiled));
+  }
+}
+
 TEST_CASE("a sequence without an adapter gets the base model's logits, and each adapter others") {
   Model model = ragged_qwen();
   model.token_ids = {5};
-  const Ran base(model, 3);
-  const Ran adapted(with_adapters(model, {.count = 2, .sequences = {-1, 0, 1}}), 3);
+  const Ran base(model, 3, {});
+  const Ran adapted(with_adapters(model, {.count = 2, .sequences = {-1, 0, 1}}), 3, {});
   CHECK(adapted.logits(0) == base.logits(0));
   CHECK(std::set{adapted.logits(0), adapted.logits(1), adapted.logits(2)}.size() == 3);
 }
@@ -117,7 +265,7 @@ TEST_CASE("with a run's routing, a program starts with the lists that the run wr
   REQUIRE(lists(*make_reference_executor(ran.compiled.program, 0)) != lists(*ran.executor));
 
   assume_routing(ran.graph, recorded_routing(ran.graph, ran.compiled.homes, *ran.executor));
-  const Program program = compile(ran.graph, {}, {7}).program;
+  const Program program = compile(ran.graph, split_experts(Split::rows), {7}).program;
   CHECK(lists(*make_reference_executor(program, 0)) == lists(*ran.executor));
   CHECK(program_hash(program) == program_hash(ran.compiled.program));
 }

@@ -37,13 +37,14 @@ TEST_CASE("a step loads each chosen expert once, however many tokens chose it, a
   Graph graph = model_graph("model", model, {{5, 5, 5}});
   const std::int64_t before = graph.demand.read_bytes - chosen_expert_bytes(graph);
   assume_routing(graph, {{"route", {3, 9, 9, 3, 3, 9, /* the second layer */ 0, 11, 4, 11, 5, 7}}});
-  const Program program = compile(graph, {}, {16}).program;
-
-  ExpertBytes listener(program);
-  (void)sim::simulate(program, sim::load_machine(), {.listeners = {&listener}});
-  constexpr int kChosenBytes = (2 + 5) * 3 * 64 * 40 * 2;
-  CHECK(listener.bytes == kChosenBytes);
-  CHECK(program.demand.read_bytes == before + kChosenBytes);
+  for (const Split split : {Split::rows, Split::expert}) {
+    const Program program = compile(graph, split_experts(split), {16}).program;
+    ExpertBytes listener(program);
+    (void)sim::simulate(program, sim::load_machine(), {.listeners = {&listener}});
+    constexpr int kChosenBytes = (2 + 5) * 3 * 64 * 40 * 2;
+    CHECK(listener.bytes == kChosenBytes);
+    CHECK(program.demand.read_bytes == before + kChosenBytes);
+  }
 }
 
 TEST_CASE("random routed models verify, pass the check, and have the same bits under any timing") {

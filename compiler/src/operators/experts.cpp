@@ -10,9 +10,9 @@ using direct::Element;
 using direct::Errors;
 using direct::Estimate;
 
-constexpr int kGate = 2;
-constexpr int kUp = 3;
-constexpr int kDown = 4;
+constexpr int kGate = compiler::kGateInput;
+constexpr int kUp = compiler::kUpInput;
+constexpr int kDown = compiler::kDownInput;
 
 Shape shape(const builder::Operands& in) {
   const Value& x = in[0];
@@ -57,7 +57,7 @@ double flops(const Graph& graph, const Node& node, const Batch& /*batch*/) {
 }
 
 Local lower(BlockLowering& lowering, const Node& node, const BlockRequest& request) {
-  return lowering.writer().compute(lowering.experts().sum(node, request.block), request.target);
+  return lowering.writer().compute(lowering.experts().result(node, request.block), request.target);
 }
 
 Estimate rows_of(const Estimate& x, const std::vector<int>& rows) {
@@ -126,6 +126,7 @@ OperatorDefinition experts() {
           .complete = complete,
           .flops = flops,
           .fusion = FusionClass::product,
+          .splits = {Split::rows, Split::expert},
           .panel_input = kDown,
           .ranks = RankRule::unsupported,
           .lower_block = lower,
