@@ -78,7 +78,8 @@ class Estimator {
     const double sorts = 1.0 * tokens_ / sorted;
     const double slots = sorts * usual_slots(inputs_->graph, *node_, sorted, size);
     const double most = sorts * most_slots(inputs_->graph, *node_, sorted, size);
-    const double used = sorts * chosen_experts(experts_, node_->active, sorted);
+    // An expert's further slots find its weights in L2, but often wait for them with its first.
+    const double used = (sorts * chosen_experts(experts_, node_->active, sorted) + slots) / 2;
     // Otherwise the lowering gives up the program's pairs.
     const bool halves = (width_ | hidden_) % (2 * kGroupColumns) == 0;
     const int sharing = inputs_->paired() && shares_slots(inputs_->graph) && halves ? 2 : 1;

@@ -149,6 +149,8 @@ SortedExperts::Sort SortedExperts::declare(const Block& tokens) {
   AssumedTables assumed(graph, *node_, tokens, cut_.tokens, planes);
   return {.tokens = tokens,
           .slots = slots,
+          .usual_slots =
+              static_cast<int>(std::lround(usual_slots(graph, *node_, tokens.rows, cut_.tokens))),
           .rows = add(".rows", {DType::bf16, layers, words * kMarkedRows, hidden, 1}),
           .marks = add(".marks", {DType::i32, layers, words, experts, words}),
           .experts = add(".slots", {DType::i32, layers, 1, slots, 1},
@@ -252,11 +254,30 @@ void SortedExperts::await(Operand table) {
   writer.task().memory.back().touched.columns = shape(table).columns;
 }
 
-TaskWriter::Skip SortedExperts::unless_empty(const Sort& sort, int slot) {
+// The filled slots come first, so an SM stops at its first empty one. It waits and signals once for
+// each of two runs of slots: the next phase then begins on the first while the second ends.
+template <class Write>
+void SortedExperts::for_each_piece(const Sort& sort, int pieces, const Write& write) {
   TaskWriter& writer = lowering_->writer();
-  writer.read(number(kEntry), sort.experts, 0, Register::zero, number(slot));
-  writer.task().memory.back().touched.columns = sort.slots;
-  return writer.skip_if_below(kEntry, 1);
+  const int sms = lowering_->inputs().choices.sm_count(*root_);
+  const int half = sort.usual_slots / 2;
+  for (const auto& [first, end] : {std::pair{0, half}, std::pair{half, sort.slots}}) {
+    const Block run{first * cut_.tokens, (end - first) * cut_.tokens};
+    for (int own = first * pieces; own < std::min(end * pieces, first * pieces + sms); ++own) {
+      writer.deal_from(usual_pieces_ + own);
+      lowering_->begin_task(*node_);
+      std::vector<TaskWriter::Skip> skips;
+      for (int piece = own; piece < end * pieces; piece += sms) {
+        writer.read(number(kEntry), sort.experts, 0, Register::zero, number(piece / pieces));
+        writer.task().memory.back().touched.columns = sort.slots;
+        skips.push_back(writer.skip_if_below(kEntry, 1));
+        write(Piece{piece / pieces * cut_.tokens, piece % pieces, run, piece == own});
+      }
+      for (const TaskWriter::Skip& skip : skips) writer.end_skip(skip);
+    }
+  }
+  // The next phase goes on where this one usually ends, with a whole pair of SMs.
+  usual_pieces_ += round_up(sort.usual_slots * pieces, 2);
 }
 
 // They all pass through one port, so only an SM's first need wait.
@@ -271,8 +292,7 @@ Transfer SortedExperts::gathered(Operand tensor, Operand table, const Block& ent
           .gathers = true};
 }
 
-// A task takes several tiles, since the control unit needs longer for a task than a port for a
-// tile.
+// A piece has several tiles, since the control unit needs longer for it than a port for one tile.
 void SortedExperts::fill_slots(const Sort& sort) {
   TaskWriter& writer = lowering_->writer();
   const Inputs& inputs = lowering_->inputs();
@@ -280,91 +300,85 @@ void SortedExperts::fill_slots(const Sort& sort) {
   const int runs = ceil_div(cut_.tokens, kGatheredRows);
   const int rows = std::min(round_up(ceil_div(cut_.tokens, runs), kGroupColumns), cut_.tokens);
   const std::int64_t bytes = inputs.budget.block_bytes / (shares_slots(inputs.graph) ? 1 : 2);
-  const int tile = cut_columns(hidden, bytes / (rows * element_bytes(DType::bf16))).front().columns;
-  const double usual = runs * usual_slots(inputs.graph, *node_, sort.tokens.rows, cut_.tokens);
-  const int parts = std::max(static_cast<int>(inputs.choices.sm_count(*root_) / usual), 1);
+  const int tile = cut_columns(hidden, bytes / rows / element_bytes(DType::bf16)).front().columns;
+  const int parts = std::max(inputs.choices.sm_count(*root_) / (runs * sort.usual_slots), 1);
   const int each = round_up(ceil_div(hidden, parts), tile);
-
-  for (int slot = 0; slot < sort.slots; ++slot) {
-    for (Block block : cut_rows(slot * cut_.tokens, cut_.tokens, rows, kMaxDimension)) {
-      for (block.column = 0; block.column < hidden; block.column += each) {
-        block.columns = std::min(each, hidden - block.column);
-        lowering_->begin_task(*node_);
-        await(sort.sources);
-        const TaskWriter::Skip skip = unless_empty(sort, slot);
-        Transfer tokens = gathered(sort.rows, sort.sources, block);
-        tokens.tile_columns = tile;
-        const Operand tiles = writer.load(tokens);
-        for (int first = 0; first < block.columns; first += tile) {
-          const Block place{block.row, block.rows, block.column + first,
-                            std::min(tile, block.columns - first)};
-          writer.compute(op::Add{.a = tiles},
-                         {{DType::bf16, place.rows, place.columns}, Transfer{sort.x, place}});
-        }
-        writer.end_skip(skip);
-      }
+  std::vector<Block> blocks;
+  for (const Block& run : cut_rows(0, cut_.tokens, rows, kMaxDimension)) {
+    for (int first = 0; first < hidden; first += each) {
+      blocks.push_back({run.row, run.rows, first, std::min(each, hidden - first)});
     }
   }
+
+  for_each_piece(sort, static_cast<int>(blocks.size()), [&](const Piece& piece) {
+    Block block = blocks[piece.index];
+    block.row += piece.first_place;
+    await(sort.sources);
+    Transfer tokens = gathered(sort.rows, sort.sources, block);
+    tokens.tile_columns = tile;
+    const Operand tiles = writer.load(tokens);
+    for (int first = 0; first < block.columns; first += tile) {
+      const Block place{block.row, block.rows, block.column + first,
+                        std::min(tile, block.columns - first)};
+      writer.compute(op::Add{.a = tiles},
+                     {{DType::bf16, place.rows, place.columns}, Transfer{sort.x, place}});
+    }
+  });
 }
 
-// Slot after slot, so that any number of filled slots spreads evenly. Each product begins on the SM
-// where the one before usually ends.
 void SortedExperts::multiply(int input) {
   const Inputs& inputs = lowering_->inputs();
-  const int columns = value(input).rows_of_each();
   const int rows = input == kDownInput ? cut_.block : cut_.width;
-  const bool paired = inputs.paired() && shares_slots(inputs.graph);
-  if (paired && columns / rows % 2 != 0) throw Unpairable(inputs.graph, *node_);
+  const int blocks = value(input).rows_of_each() / rows;
+  if (inputs.paired() && shares_slots(inputs.graph) && blocks % 2 != 0) {
+    throw Unpairable(inputs.graph, *node_);
+  }
   begin_phase();
   for (const Sort& sort : sorts_) {
-    lowering_->writer().deal_from(usual_tasks_);
-    if (paired) lowering_->writer().deal_to_next_pair();
-    const double slots = usual_slots(inputs.graph, *node_, sort.tokens.rows, cut_.tokens);
-    usual_tasks_ += static_cast<int>(std::lround(slots)) * (columns / rows);
-    for (int slot = 0; slot < sort.slots; ++slot) {
-      for (int first = 0; first < columns; first += rows) {
-        multiply(sort, input, slot, {0, 0, first, rows});
-      }
-    }
+    for_each_piece(sort, blocks, [&](const Piece& piece) {
+      multiply(sort, input, {piece.first_place, cut_.tokens, piece.index * rows, rows}, piece);
+    });
   }
 }
 
-void SortedExperts::multiply(const Sort& sort, int input, int slot, const Block& span) {
+void SortedExperts::multiply(const Sort& sort, int input, const Block& block, const Piece& piece) {
   static const Expression kGated = Expression::parse("silu(b) * a");
   TaskWriter& writer = lowering_->writer();
   const Value& stack = value(input);
-  lowering_->begin_task(*node_);
-  const TaskWriter::Skip skip = unless_empty(sort, slot);
   writer.control(op::IMul{number(kRow), number(kEntry), number(stack.rows_of_each())});
-
-  const int first = slot * cut_.tokens;
   const int panel_rows = lowering_->storage().shape(node_->in[input]).panel_rows;
   const Transfer weights{.tensor = lowering_->tensor(node_->in[input]),
-                         .block = {0, span.columns, 0, stack.columns},
+                         .block = {0, block.columns, 0, stack.columns},
                          .traffic = Traffic::stream,
-                         .row = number(kRow, span.column - stack.rows_of_each()),
-                         .gathers = panel_rows % span.columns != 0};
-  // Its block has no first row, which would say that the weights are read again.
-  const Transfer x{.tensor = input == kDownInput ? sort.activations : sort.x,
-                   .block = {0, cut_.tokens, 0, stack.columns},
-                   .traffic = shares_slots(lowering_->graph()) ? Traffic::shared : Traffic::first,
-                   .row = number(first),
-                   .reach = {first, cut_.tokens, 0, stack.columns}};
+                         .row = number(kRow, block.column - stack.rows_of_each()),
+                         .gathers = panel_rows % block.columns != 0};
+  // A task's first piece waits for all of its run. A first row in the block would say that the
+  // weights are read again.
+  const auto of_slot = [&](Operand tensor, int column, int columns, Traffic traffic) {
+    return Transfer{.tensor = tensor,
+                    .block = {0, block.rows, column, columns},
+                    .traffic = traffic,
+                    .row = number(block.row),
+                    .reach = piece.first
+                                 ? Block{piece.run.row, piece.run.rows, 0, shape(tensor).columns}
+                                 : Block{}};
+  };
+  const Transfer x = of_slot(input == kDownInput ? sort.activations : sort.x, 0, stack.columns,
+                             shares_slots(lowering_->graph()) ? Traffic::shared : Traffic::first);
   require_own_ring(*lowering_, *node_, x, weights);
-  const auto [tokens, tiles] = writer.stream_product(x, weights, span.columns);
+  const auto [tokens, tiles] = writer.stream_product(x, weights, block.columns);
   const op::Matmul matmul{.x = tokens, .weights = tiles, .depth = number(stack.columns)};
 
-  const Block block{first, cut_.tokens, span.column, span.columns};
   const auto to = [&](Operand tensor) {
     return Target{{DType::bf16, block.rows, block.columns}, Transfer{tensor, block}};
   };
   if (input == kUpInput) {
-    writer.finish_product(matmul, kGated, {{sort.gate, block, Traffic::second}},
+    writer.finish_product(matmul, kGated,
+                          {of_slot(sort.gate, block.column, block.columns, Traffic::second)},
                           to(sort.activations));
   } else {
     writer.finish_product(matmul, {}, {}, to(input == kGateInput ? sort.gate : sort.results));
   }
-  writer.end_skip(skip);
 }
 
 // What is gathered may fill two blocks, and the result, which may go to a local buffer, a quarter.

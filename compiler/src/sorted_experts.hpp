@@ -1,9 +1,9 @@
 // Lowers an `experts` whose weights meet only the tokens that chose them.
 //
 // The pairs of a token and an expert are sorted by expert into *slots* of equal size. There are
-// tasks for as many slots as any routing can fill, and those of an empty slot only signal. So every
-// store has a static place, and only loads depend on the routing: an expert's rows of its stack,
-// and gathers by the tables of `sort`.
+// instructions for as many slots as any routing can fill, and those of empty slots are skipped. So
+// every store has a static place, and only loads depend on the routing: an expert's rows of its
+// stack, and gathers by the tables of `sort`.
 #pragma once
 
 #include <set>
@@ -30,16 +30,25 @@ class SortedExperts {
   /// Tokens that are sorted together, and the tensors of their way through the experts.
   struct Sort {
     Block tokens;
-    int slots = 0;
-    Operand rows{};     ///< The tokens, with a panel each.
-    Operand marks{};    ///< What they chose.
-    Operand experts{};  ///< The tables: 1 + each slot's expert, ...
-    Operand sources{};  ///< ... the token at each place in the slots, ...
-    Operand places{};   ///< ... and the place of each choice.
-    Operand x{};        ///< These have a panel for each slot, ...
+    int slots = 0;        ///< The most that can be filled, ...
+    int usual_slots = 0;  ///< ... and the likely number.
+    Operand rows{};       ///< The tokens, with a panel each.
+    Operand marks{};      ///< What they chose.
+    Operand experts{};    ///< The tables: 1 + each slot's expert, ...
+    Operand sources{};    ///< ... the token at each place in the slots, ...
+    Operand places{};     ///< ... and the place of each choice.
+    Operand x{};          ///< These have a panel for each slot, ...
     Operand gate{};
     Operand activations{};
     Operand results{};  ///< ... and this one for each place.
+  };
+
+  /// One of the equal parts of a slot's work.
+  struct Piece {
+    int first_place = 0;  ///< Of its slot.
+    int index = 0;
+    Block run;           ///< Its rows are the places of the slots that are waited for together.
+    bool first = false;  ///< Of its task.
   };
 
   Sort declare(const Block& tokens);
@@ -49,10 +58,12 @@ class SortedExperts {
   void write_tables(const Sort& sort);
   void fill_slots(const Sort& sort);
   void multiply(int input);
-  void multiply(const Sort& sort, int input, int slot, const Block& span);
+  void multiply(const Sort& sort, int input, const Block& block, const Piece& piece);
 
-  /// Makes the task in hand depend on its slot, whose entry it reads.
-  TaskWriter::Skip unless_empty(const Sort& sort, int slot);
+  /// Deals so many pieces of each slot to the SMs in turn. What `write(piece)` writes runs only if
+  /// the slot is filled, with its entry of `Sort::experts` in a register.
+  template <class Write>
+  void for_each_piece(const Sort& sort, int pieces, const Write& write);
   /// Whether the task in hand is its SM's first of this phase to use a tensor.
   bool first_use(Operand tensor);
   /// Has the control unit wait for all of a page table, for the sake of the ports.
@@ -67,7 +78,7 @@ class SortedExperts {
   const Node* node_;
   SlotCut cut_;
   std::vector<Sort> sorts_;
-  int usual_tasks_ = 0;                  ///< Of the products so far.
+  int usual_pieces_ = 0;                 ///< Of the phases so far.
   std::set<std::pair<int, int>> users_;  ///< The SMs and tensors of `first_use`.
 };
 

@@ -66,14 +66,13 @@ TEST_CASE("so do those for batches, for a pool, and with tracing and random dela
   CHECK(complaints(*build_kernel(compiled("qwen3-8b"), Build::traced)) == "");
 }
 
-TEST_CASE("so do the routines that take tokens to their experts and back") {
-  const Program program = assemble(R"(
-    .compute
-      mark l0.i32, p0.f32
-      sort s0.i32, l0, r0, r1, 256, first=r2, count=8, limit=r3
-      combine s0.bf16, p0.bf16, p1.f32)",
-                                   "");
-  CHECK(complaints(*build_kernel(program)) == "");
+TEST_CASE("so do those for experts that sort their tokens") {
+  for (const char* batch : {"32", "256"}) {
+    CAPTURE(batch);
+    const Program program =
+        compiled("qwen3-30b-a3b", {{"workload.batch", batch}, {"workload.layers", "1"}});
+    CHECK(complaints(*build_kernel(program)) == "");
+  }
 }
 
 TEST_CASE("every compute opcode has a routine that builds with nothing declared") {
