@@ -74,7 +74,7 @@ Capacities divide_shared_memory(const Schedule& schedule, const MachineLimits& m
   grow(ring(Traffic::first), needs.chunk_ring_bytes, wide ? 32 : 2);
   for (PortCapacity& port : capacities.store_ports) {
     // A product's second band is written while its first leaves.
-    if (wide) grow(port.ring_bytes, 2 * needs.band_bytes, 6);
+    if (needs.weights_reused) grow(port.ring_bytes, 2 * needs.band_bytes, 6);
     grow(port.ring_bytes, 2 * needs.result_bytes, wide ? 256 : 32);
   }
   const auto need = [&](Traffic traffic) {
@@ -85,11 +85,11 @@ Capacities divide_shared_memory(const Schedule& schedule, const MachineLimits& m
   grow(ring(Traffic::constant), need(Traffic::constant) + kSmallConstantsBytes, 8);
   grow(ring(Traffic::second), 2 * need(Traffic::second), 256);
   if (wide) {  // both operands get equally many steps of the depth
-    constexpr std::int64_t kMostChunks = 4;
+    const std::int64_t most_chunks = needs.weights_reused ? 4 : 3;
     const std::int64_t room = spare() + ring(Traffic::shared) + ring(Traffic::stream);
     const std::int64_t chunks = room / (needs.wide_chunk_bytes + needs.wide_tile_bytes);
     grow(ring(Traffic::shared),
-         std::clamp<std::int64_t>(chunks, 2, kMostChunks) * needs.wide_chunk_bytes, 1);
+         std::clamp<std::int64_t>(chunks, 2, most_chunks) * needs.wide_chunk_bytes, 1);
   }
   const std::vector<int> streaming = streaming_ports(schedule, needs);
   for (auto left = static_cast<int>(streaming.size()); const int port : streaming) {

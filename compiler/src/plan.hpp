@@ -30,8 +30,9 @@ struct Budget {
   }
   /// The rows of the panels of an activation that has so many. They are as equal as may be.
   [[nodiscard]] int token_block(int rows) const {
-    const auto most =
-        static_cast<int>(std::clamp<std::int64_t>(block_bytes / 32, 1, kMaxMatmulTokens));
+    // While weights or a cache set the time, their ring matters more than large blocks do.
+    const int largest = rows > kMaxMatmulTokens ? kMaxMatmulTokens : kMaxMatmulShorterSide;
+    const auto most = static_cast<int>(std::clamp<std::int64_t>(block_bytes / 32, 1, largest));
     return std::min(
         {rows, most, round_up(ceil_div(rows, ceil_div(rows, most)), 2 * kGroupColumns)});
   }
@@ -63,6 +64,10 @@ inline bool is_wide(const Graph& graph, const Node& node) {
 
 /// The most tokens of any product.
 int most_tokens(const Graph& graph);
+
+/// Whether its products are bound by arithmetic, and many blocks of tokens read each weight from
+/// L2.
+inline bool reuses_weights(const Graph& graph) { return most_tokens(graph) > kMaxMatmulTokens; }
 
 inline Part part_of(const Graph& graph, const Node& node) {
   return graph.part_of(static_cast<int>(&node - graph.nodes.data()));

@@ -22,9 +22,6 @@ std::int64_t usual_tile_bytes(const MachineLimits& machine) {
   return std::min(wanted, machine.shared_memory / 9);
 }
 
-/// Each block of tokens reads the weights again, from L2.
-bool reuses_weights(const Graph& graph) { return most_tokens(graph) > kMaxMatmulTokens; }
-
 /// Two thirds of L2 keep what was prefetched until it is read.
 std::int64_t usual_lookahead(const Graph& graph, const MachineLimits& machine) {
   constexpr std::int64_t kStep = 32 * kKiB;
@@ -119,7 +116,6 @@ std::int64_t choose_in_flight(const Inputs& inputs, const Lowered& lowered) {
   };
   if (reuses_weights(inputs.graph)) return above(machine.rates.l2_bandwidth, tile);
   const std::int64_t most = above(machine.rates.hbm_bandwidth, tile);
-  if (lowered.needs.weights_reused) return most;
   std::int64_t phases = 0;
   for_each_phase(inputs.graph, lowered.tasks, [&](auto, int passes) { phases += passes; });
   const std::int64_t share = inputs.graph.demand.read_bytes / (inputs.all_sms() * phases);

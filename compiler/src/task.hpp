@@ -73,7 +73,7 @@ struct Needs {
   std::int64_t wide_chunk_bytes = 0;  ///< The largest of a wide product's `x`, ...
   std::int64_t wide_tile_bytes = 0;   ///< ... and of the tiles of weights beside those.
   std::int64_t band_bytes = 0;        ///< The largest band of a product that has several.
-  bool weights_reused = false;        ///< Whether several tasks read the same weights.
+  bool weights_reused = false;        ///< See `reuses_weights`.
   bool conditional = false;           ///< Whether any task is.
 };
 

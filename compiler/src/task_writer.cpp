@@ -40,6 +40,7 @@ void refuse_if_too_large(const Graph& graph, const Node& node, std::size_t instr
 
 TaskWriter::TaskWriter(const Inputs& inputs, const std::vector<Tensor>& tensors)
     : inputs_(&inputs), tensors_(&tensors), wide_(most_tokens(inputs.graph) > kManyTokens) {
+  lowered_.needs.weights_reused = reuses_weights(inputs.graph);
   lowered_.needs.load_ring_bytes.resize(inputs.schedule.load_ports);
 }
 
@@ -207,9 +208,10 @@ std::vector<Operand> TaskWriter::hold(std::vector<Source> sources) {
 int TaskWriter::tile_columns(const Transfer& weights, int tokens, int block_rows) const {
   const int own = block_rows > 0 ? block_rows : (*tensors_)[weights.tensor.id].shape.panel_rows;
   // A narrow product's x stays smaller than its tile, to leave shared memory to the weights. A wide
-  // one's may be twice as large, and both together are two tiles.
+  // one has two large rings to fill, and so smaller tiles, but for an x of its most tokens.
+  const int x_rows = tokens > kMaxMatmulShorterSide ? ceil_div(tokens, 2) : tokens;
   const int rows =
-      tokens > kManyTokens ? std::max(own * 3 / 2, tokens * 3 / 4) : std::max(own, tokens * 3 / 2);
+      tokens > kManyTokens ? std::max(own, x_rows) * 3 / 2 : std::max(own, tokens * 3 / 2);
   const std::int64_t step_bytes = BufferShape{DType::bf16, rows, kDepthStep}.bytes();
   const std::int64_t tile_bytes =
       inputs_->choices.of(node()).tile_bytes.value_or(inputs_->budget.tile_bytes);
@@ -220,7 +222,6 @@ int TaskWriter::tile_columns(const Transfer& weights, int tokens, int block_rows
 
 void TaskWriter::cut_into_chunks(Transfer& x, int tile_columns) {
   Needs& needs = lowered_.needs;
-  if (x.block.row > 0) needs.weights_reused = true;
   if (x.traffic == Traffic::shared) {
     x.tile_columns = tile_columns;
     needs.wide_chunk_bytes = std::max(needs.wide_chunk_bytes, aligned_bytes(tile_shape(x).bytes()));
@@ -329,7 +330,7 @@ void TaskWriter::interleave(const Transfer& x, const Transfer& weights) {
       Step& step = task().memory.back();
       auto patched = step.instruction.as<op::Load>();
       patched.column = column;
-      step.instruction = Instruction::from(patched);
+      step.instruction.operands = Instruction::from(patched).operands;
       step.touched = whole;
     }
     need_ring({pair.data(), &pair[1]});

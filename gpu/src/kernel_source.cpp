@@ -98,12 +98,13 @@ std::string routines_header(const Routines& routines) {
     signatures += fmt::format(R"(struct Routine{} : Signature<{}> {{
   static constexpr int kRows = {};
   static constexpr int kColumns = {};
+  static constexpr int kDepth = {};
   static constexpr bool kHasExpression = {};
   VDC_DEVICE static float expression(float a, float b, float c, float d) {{ return {}; }}
 }};
 )",
                               number, fmt::join(routine.formats, ", "), routine.rows,
-                              routine.columns, !routine.expression.empty(),
+                              routine.columns, routine.depth, !routine.expression.empty(),
                               routine.expression.empty() ? "a" : routine.expression);
     list += fmt::format(" ROUTINE({0}, {1}, Routine{0})", number, struct_of(routine.opcode));
   }

@@ -99,6 +99,9 @@ void size_product(Routine& routine, const op::Matmul& op, const Bounds& bounds) 
     const bool known = rows > 0 && std::min(tokens, rows) <= kMaxMatmulShorterSide;
     routine.rows = known ? geometry.tokens() : 0;
     routine.columns = known ? geometry.rows() : 0;
+    constexpr int kLongestUnrolled = 16 * kMmaDepth;
+    const int depth = bounds.of(op.weights).columns();
+    if (known && depth % kMmaDepth == 0 && depth <= kLongestUnrolled) routine.depth = depth;
     return;
   }
   const NarrowGeometry geometry(std::max(tokens, 1), std::max(rows, 1));
@@ -114,6 +117,7 @@ void size_attention(Routine& routine, const op::Attend& op, const Bounds& bounds
   const int queries = std::min(q.rows() * (q.columns() / routine.columns), most);
   if (queries > kMostNarrowQueries) {
     routine.rows = most;
+    if (routine.columns % kMmaDepth == 0) routine.depth = routine.columns;
   } else if (queries > 0)
     routine.rows = 8 * AttendGeometry(queries, routine.columns).octets;
 }
@@ -135,6 +139,10 @@ Routine choose(const Program& program, const Instruction& instruction, const Bou
     size_product(routine, instruction.as<op::Matmul>(), bounds);
   } else if (instruction.opcode == Opcode::attend) {
     size_attention(routine, instruction.as<op::Attend>(), bounds);
+  } else if (instruction.opcode == Opcode::norm) {
+    const auto& norm = instruction.as<op::Norm>();
+    const int rows = bounds.of(norm.x).rows();
+    routine.rows = rows > 0 && !norms_by_octets(rows, bounds.of(norm.weight).columns()) ? 1 : 0;
   } else if (instruction.opcode == Opcode::sample) {
     routine.formats[2] = format_of(instruction.as<op::Sample>().values, bounds);
   } else if (one_row && !routine.expression.empty()) {
@@ -148,10 +156,11 @@ Routine choose(const Program& program, const Instruction& instruction, const Bou
 Routines::Routines(const Program& program) {
   const Bounds bounds(program);
   for (const Group& group : program.groups) {
-    std::vector<const int*>& chosen = chosen_.emplace_back();
+    std::vector<const Numbered*>& chosen = chosen_.emplace_back();
     for (const Instruction& instruction : group.compute.instructions) {
       const bool computes = opcode_info(instruction.opcode).computes();
-      chosen.push_back(computes ? &numbers_[choose(program, instruction, bounds)] : nullptr);
+      chosen.push_back(computes ? &*numbers_.try_emplace(choose(program, instruction, bounds)).first
+                                : nullptr);
       for (int count = 1; const std::size_t slot : held_slots(instruction.opcode)) {
         if (instruction.operands[slot].given()) most_held_ = std::max(most_held_, count);
         ++count;
@@ -164,9 +173,11 @@ Routines::Routines(const Program& program) {
 std::vector<Instruction> Routines::link(const Program& program, std::size_t group) const {
   std::vector<Instruction> stream = program.groups[group].compute.instructions;
   for (std::size_t pc = 0; Instruction & instruction : stream) {
-    const int* number = chosen_[group][pc++];
-    if (number == nullptr) continue;
-    LinkedOpcode linked{instruction.opcode, static_cast<std::uint16_t>(*number)};
+    const Numbered* chosen = chosen_[group][pc++];
+    if (chosen == nullptr) continue;
+    LinkedOpcode linked{instruction.opcode,
+                        static_cast<std::uint8_t>(chosen->first.depth / kMmaDepth),
+                        static_cast<std::uint16_t>(chosen->second)};
     linked.slots.fill(kMaxOperands - 1);  // which no opcode with held buffers has
     std::ranges::copy(held_slots(instruction.opcode), linked.slots.begin());
     std::memcpy(static_cast<void*>(&instruction), &linked, sizeof linked);

@@ -22,6 +22,7 @@ struct Routine {
   std::array<std::string, 1 + kMaxHeldOperands> formats;
   int rows = 0;  ///< These two are 0 if open. The opcode's file says what they count.
   int columns = 0;
+  int depth = 0;           ///< The columns of the tiles that it takes in series, or 0.
   std::string expression;  ///< As C++, or empty.
 
   auto operator<=>(const Routine&) const = default;
@@ -45,8 +46,10 @@ class Routines {
   [[nodiscard]] std::vector<Instruction> link(const Program& program, std::size_t group) const;
 
  private:
+  using Numbered = std::pair<const Routine, int>;
+
   std::map<Routine, int> numbers_;
-  std::vector<std::vector<const int*>> chosen_;  ///< By group and pc: a number in `numbers_`.
+  std::vector<std::vector<const Numbered*>> chosen_;  ///< By group and pc.
   int most_held_ = 0;
 };
 

@@ -89,6 +89,10 @@ struct Attention {
 double norm_loops(const Machine::Compute& costs, const BufferShape& x, int width, double round) {
   const int groups = group_count(width);
   const int spans = x.rows * (x.columns / width);
+  if (norms_by_octets(x.rows, width)) {
+    return ceil_div(ceil_div(x.rows, 8) * (x.columns / width), kComputeWarps) *
+           (costs.norm_span + 2 * round);
+  }
   const bool together = width > kLongestSpanOfOneWarp;
   const int turns = together ? spans : ceil_div(spans, kComputeWarps);
   const int rounds = turns * ceil_div(groups, together ? kComputeThreads : kWarpSize);

@@ -17,5 +17,14 @@ TEST_CASE("ranks on one device share its memory, and keep a smaller capacity tha
   CHECK(capacity("1TiB", {{"machine.sms", "16"}}) == capacity("1TiB"));
 }
 
+TEST_CASE("the compiler sees a rate that is set, whether or not a machine is named") {
+  using Name = std::optional<std::string>;
+  for (const Name& machine : {Name(), Name("h200")}) {
+    const JobRequest request{
+        Purpose::simulate, "mlp", machine, {}, {{"machine.hbm.bandwidth", "1TB/s"}}};
+    CHECK(configure(request, [](const std::string&) {}).machine.limits.rates.hbm_bandwidth == 1e12);
+  }
+}
+
 }  // namespace
 }  // namespace vdc::test

@@ -67,6 +67,7 @@ sim::Machine read_machine(const JobRequest& request, const YamlNode* printed) {
   const Parameters keys = sim::parameters(machine);
   if (printed != nullptr) keys.read(*printed);
   keys.apply(request.settings);
+  machine.limits = sim::limits_of(machine);
   return machine;
 }
 

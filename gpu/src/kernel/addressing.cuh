@@ -25,47 +25,64 @@ class Strips {
       rows_left_ = 0;
       return command.strip;
     }
-    if (rows_left_ == command.region.rows) begin(command, worker.declarations());
-    if (kGathers && command.gathers) {
-      rows_left_ = 0;
-      const int rows = min(command.region.rows, int{kMaxBufferBytes});
-      return {tensor_, 0, rows, run_.shape().type, Strip::kScattered};
-    }
-    const bool paged = command.pages != kNone;
-    const int panel = paged ? page(command.page_table) : run_.panel();
-    const bool valid = !paged | run_.valid_page(panel);
-    Strip strip = strip_of(run_, tensor_, valid ? panel : 0);
-    if (!valid) strip.address = nullptr;
-    rows_left_ -= run_.shape().rows;
-    run_.advance();
+    if (used_ == kWarpSize) find(command, command.page_table, worker.declarations());
+    const auto own = [&](auto field) { return from_lane(field, used_); };
+    const Strip strip{
+        reinterpret_cast<std::byte*>(own(reinterpret_cast<std::uint64_t>(found_.address))),
+        own(found_.stride), own(found_.rows), found_.type, found_.row_groups};
+    ++used_;
+    // A strip that is too tall to tell its rows is a fault, and so the last.
+    rows_left_ -= strip.rows;
     return strip;
   }
 
-  /// Makes the next strip read the page table anew.
-  VDC_DEVICE void forget_pages() { first_page_ = -kWarpSize; }
-
- private:
-  VDC_DEVICE void begin(Command command, const Declarations& declarations) {
-    command.tile_columns = command.region.columns;
-    run_ = TileRun(command, declarations.tensors[command.tensor]);
-    tensor_ = declarations.addresses[command.tensor];
-    forget_pages();
+  /// How many of the next strips are known to be whole panels, as the last one was.
+  [[nodiscard]] VDC_DEVICE int alike_ahead() const {
+    const unsigned from_last = whole_ >> (used_ - 1);
+    return from_last == kAllLanes ? kWarpSize - 1 : max(__ffs(~from_last) - 2, 0);
+  }
+  /// The next of those.
+  VDC_DEVICE std::byte* next_alike(int rows) {
+    rows_left_ -= rows;
+    return reinterpret_cast<std::byte*>(
+        from_lane(reinterpret_cast<std::uint64_t>(found_.address), used_++));
   }
 
-  /// One trip fetches 32 entries, one into each lane.
-  VDC_DEVICE int page(const IndexRow& table) {
-    if (run_.panel() - first_page_ >= kWarpSize) {
-      first_page_ = run_.panel();
-      page_ = table.read(min(first_page_ + lane(), table.columns - 1));
+  /// Makes the next strip read the page table anew.
+  VDC_DEVICE void forget() { used_ = kWarpSize; }
+
+ private:
+  /// Each lane finds one of the next 32 strips, with one trip to the page table for all.
+  VDC_DEVICE void find(Command command, const IndexRow& table, const Declarations& declarations) {
+    const TensorShape shape = declarations.tensors[command.tensor];
+    std::byte* tensor = declarations.addresses[command.tensor];
+    used_ = 0;
+    Region& own = command.region;
+    if (kGathers && command.gathers) {
+      found_ = {tensor, 0, min(own.rows, int{kMaxBufferBytes}), shape.type, Strip::kScattered};
+      return;
     }
-    return from_lane(page_, run_.panel() - first_page_);
+    const int end = own.row + own.rows;
+    const int first = end - rows_left_;
+    const std::int64_t top = (std::int64_t{first / shape.panel_rows} + lane()) * shape.panel_rows;
+    // Lanes past the region's end take its last row.
+    own.row = static_cast<int>(min(max(top, std::int64_t{first}), std::int64_t{end - 1}));
+    own.rows = end - own.row;
+    command.tile_columns = own.columns;
+    command.gathers = false;
+    const TileRun run(command, shape);
+    const bool paged = command.pages != kNone;
+    const int panel = paged ? table.read(run.panel()) : run.panel();
+    const bool valid = !paged | run.valid_page(panel);
+    found_ = strip_of(run, tensor, valid ? panel : 0);
+    if (!valid) found_.address = nullptr;
+    whole_ = __ballot_sync(kAllLanes, valid & (top < end) & (found_.rows == shape.panel_rows));
   }
 
   int rows_left_;
-  TileRun run_;
-  std::byte* tensor_;
-  int first_page_;
-  std::int32_t page_;
+  int used_ = kWarpSize;  ///< Of the lanes' strips.
+  unsigned whole_ = 0;    ///< A bit for each of those that is a whole panel.
+  Strip found_;
 };
 
 /// Shares out a strided tile among the lanes, 16 bytes at a time.
@@ -106,20 +123,23 @@ class MapFinder {
     return {index, from_lane(own_.box_pieces, index)};
   }
 
+  [[nodiscard]] VDC_DEVICE Box box_at(Found map, const std::byte* first) const {
+    constexpr int kLog2 = TileMaps::kOuterStrideLog2;
+    const std::int64_t byte = first - all_.base;
+    return {all_.maps + map.index,
+            static_cast<std::int32_t>((byte & ((1U << kLog2) - 1)) / TileMaps::kElementBytes),
+            static_cast<std::int32_t>(byte >> kLog2)};
+  }
+
   /// Calls `copy(box, byte)` for box `first` and every `step`th from there, with its offset in the
   /// tile.
   template <class Copy>
   VDC_DEVICE void for_each_box(Found map, const Strip& strip, int pieces, int first, int step,
                                Copy copy) const {
-    constexpr int kLog2 = TileMaps::kOuterStrideLog2;
     int piece = first * map.box_pieces;
 #pragma unroll 1
     do {
-      const std::int64_t byte = strip.address - all_.base + piece * strip.stride;
-      copy(Box{all_.maps + map.index,
-               static_cast<std::int32_t>((byte & ((1U << kLog2) - 1)) / TileMaps::kElementBytes),
-               static_cast<std::int32_t>(byte >> kLog2)},
-           piece * strip.piece_bytes());
+      copy(box_at(map, strip.address + piece * strip.stride), piece * strip.piece_bytes());
       piece += step * map.box_pieces;
     } while (piece < pieces);
   }

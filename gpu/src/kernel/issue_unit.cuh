@@ -72,9 +72,9 @@ class IssueUnit {
       LastJob last{Job::result, only(nothing())};
       BufferShape sums;  // of a product
       if (is(Opcode::matmul)) {
-        sums = matmul(instruction->as<op::Matmul>(), stepper, routine);
+        sums = matmul(instruction->as<op::Matmul>(), stepper, routine, linked.series_steps);
       } else if (is(Opcode::attend)) {
-        last.shape = attend(instruction->as<op::Attend>(), stepper, routine);
+        last.shape = attend(instruction->as<op::Attend>(), stepper, routine, linked.series_steps);
       } else if (is(Opcode::sample)) {
         last.shape = sample(instruction->as<op::Sample>(), stepper, routine);
       } else {
@@ -147,7 +147,8 @@ class IssueUnit {
     }
   }
 
-  VDC_DEVICE BufferShape matmul(const op::Matmul& op, const WarpStepper& number, int routine) {
+  VDC_DEVICE BufferShape matmul(const op::Matmul& op, const WarpStepper& number, int routine,
+                                int series_steps) {
     const Operand x_operand = op.x;
     const Operand weight_operand = op.weights;
     int depth_left = number(op.depth);
@@ -171,20 +172,35 @@ class IssueUnit {
         shape = rules::matmul(op.out.result_type(), x.shape(), weights.shape());
       require_shape(x_suits & rules::valid(shape) &
                     suits(weights, shape.columns, x.buffer.columns));
+      int followers = 0;
+      if (kWide && (weights.buffer.columns == series_steps * kMmaDepth) &
+                       (x.buffer.columns == weights.buffer.columns) &
+                       (x_operand.id != weight_operand.id) & (x.done != 0) & (weights.done != 0)) {
+        followers = min(min(x.buffer.followers(), weights.buffer.followers()),
+                        depth_left / weights.buffer.columns - 1);
+      }
       Held part = x;
+      x.buffer.type_code &= Buffer::kByBulkCopies | 0xFFU;  // no series starts within a chunk
       x.buffer.address += weights.buffer.groups() * shape.rows * group_bytes(DType::bf16);
       x.buffer.columns -= weights.buffer.columns;
       depth_left -= weights.buffer.columns;
       if (x.buffer.columns != 0) part.done = 0;
       Operands both = only(part);
       both[1] = weights;
-      prepare(routine, both);
-      issue();
+      Job& job = prepare(routine, both);
+      if (kWide) job.numbers[1] = followers;
+      if (followers > 0) {
+        depth_left -= followers * weights.buffer.columns;
+        issue_series(job, followers, x_operand.id, weight_operand.id);
+      } else {
+        issue();
+      }
     } while (depth_left != 0);
     return shape;
   }
 
-  VDC_DEVICE BufferShape attend(const op::Attend& op, const WarpStepper& number, int routine) {
+  VDC_DEVICE BufferShape attend(const op::Attend& op, const WarpStepper& number, int routine,
+                                int series_steps) {
     const int head_dim = number(op.head_dim);
     const int cached = number(op.cached);
     const int fresh = number(op.fresh);
@@ -213,6 +229,16 @@ class IssueUnit {
                     ((tile.done != 0) | (rows == fresh)));
       Job& job = prepare(routine, only(tile));
       job.numbers[0] = seen;
+      const bool in_series =
+          kWide && (series_steps > 0) & from_cache & keys & (rows == kMaxAttendKeys);
+      const int pages =
+          in_series ? min((tile.buffer.followers() + 1) / 2, left / kMaxAttendKeys) : 0;
+      if (kWide) job.numbers[1] = max(2 * pages - 1, 0);
+      if (pages > 0) {
+        issue_series(job, 2 * pages - 1, op.cache.id, op.cache.id);
+        seen += pages * kMaxAttendKeys;
+        continue;
+      }
       issue();
       seen += key_rows;
       key_rows = keys ? rows : 0;
@@ -357,6 +383,19 @@ class IssueUnit {
   VDC_DEVICE void issue() {
     job_.entry().full.arrive_as_warp();
     job_.advance(worker_.state().job_queue());
+  }
+
+  /// The job has the first tile of each port, and the datapath takes the others; see Series.
+  VDC_DEVICE void issue_series(Job& job, int followers, int first_port, int second_port) {
+    job.numbers[2] = first_port | second_port << 8U;
+    Barrier& let_go = job_.entry().empty;
+    const std::uint32_t phase = job_.phase();
+    issue();
+    const QueueLayout queue = worker_.layout().load_ports[lane() % kMaxLoadPorts].buffers;
+    Cursor<BufferEntry> cursor(tile_cursor_);
+    cursor.advance(queue, followers);
+    tile_cursor_ = (lane() == first_port) | (lane() == second_port) ? cursor.bits() : tile_cursor_;
+    worker_.wait(Wait::operand, load_unit(second_port), let_go, phase);
   }
 
   /// An instruction's last job is complete when all warps have released it.

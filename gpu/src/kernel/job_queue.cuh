@@ -26,6 +26,12 @@ class JobQueue {
   [[nodiscard]] VDC_DEVICE bool in_team() const { return rank() < head_.warps(); }
   [[nodiscard]] VDC_DEVICE int kind() const { return head_.kind(); }
 
+  [[nodiscard]] VDC_DEVICE const SmLayout& layout() const { return worker_.layout(); }
+  /// The barrier that releases the current job.
+  [[nodiscard]] VDC_DEVICE SharedAddress own_barrier() const {
+    return address_of(&cursor_.entry().empty);
+  }
+
   /// Whether the job after this one has been issued. Asking early hides the time that it takes.
   [[nodiscard]] VDC_DEVICE bool next_is_issued() const {
     Cursor<JobEntry> next = cursor_;
@@ -42,9 +48,11 @@ class JobQueue {
     head_ = entry.payload.head;
     done_ = entry.payload.done[lane() % Job::kBarriers];
     if constexpr (kPairs) {  // a second set of lanes takes the partner's barriers
-      const bool for_partner = ((done_ & Job::kInBothSms) != 0) & (lane() < 2 * Job::kBarriers);
-      done_ &= ~Job::kInBothSms;
-      if (lane() >= Job::kBarriers) done_ = for_partner ? in_partner(done_) : 0;
+      // Masks, since one branch here would make all of the datapath's count as divergent.
+      const std::uint32_t own = lane() < Job::kBarriers ? ~0U : 0U;
+      const std::uint32_t other =
+          (lane() < 2 * Job::kBarriers ? 0U - (done_ & Job::kInBothSms) : 0U);
+      done_ = (done_ ^ (~own & kBlockWindow)) & ~Job::kInBothSms & (own | other);
     }
     return entry.payload;
   }
@@ -68,46 +76,44 @@ class JobQueue {
     });
   }
 
-  /// Whether `wait_for_data` would return at once. If so, it need not be called.
-  [[nodiscard]] VDC_DEVICE bool has_data() {
-    bool all = true;
-#pragma unroll
-    for (const Moment& moment : head_.ready) all &= moment.passed();
-    wait_ended_ = worker_.trace_clock();
-    return all;
-  }
-
-  /// What a warp owes for a job that it has left: a barrier for each of some lanes, or 0.
+  /// What a warp owes for some work: a barrier for each of some lanes, or 0.
   struct Debt {
     SharedAddress barrier = 0;
   };
 
   /// Publishes the result, and releases the operands and the job, all in one instruction.
   VDC_DEVICE void finish() {
-    pay({done_});
-    (void)leave();
+    if constexpr (kPairs) {
+      pay({done_});
+    } else {
+      __syncwarp();
+      shared<Barrier>(done_).arrive_if((lane() < Job::kBarriers) & (done_ != 0));
+    }
+    leave();
   }
 
-  /// The two halves of `finish`, for a routine whose work on a job goes on in the background.
-  [[nodiscard]] VDC_DEVICE Debt leave() {
+  /// The two halves of `finish`, for a routine that releases a job's tiles by itself.
+  VDC_DEVICE void leave() {
     worker_.mark(
         {worker_.trace_clock(), static_cast<std::int32_t>(wait_ended_), waited_, Mark::Kind::job},
         leads());
     cursor_.advance(worker_.state().job_queue());
-    return {done_};
   }
   VDC_DEVICE static void pay(Debt debt) {
     __syncwarp();
     if constexpr (kPairs) {
       arrive_in_cluster_if(debt.barrier != 0, debt.barrier);
     } else {
-      shared<Barrier>(debt.barrier).arrive_if((lane() < Job::kBarriers) & (debt.barrier != 0));
+      shared<Barrier>(debt.barrier).arrive_if(debt.barrier != 0);
     }
   }
 
-  /// After `leave`: whether `next` would return at once.
-  [[nodiscard]] VDC_DEVICE bool is_issued() const {
-    return cursor_.entry().full.complete(cursor_.phase());
+  template <class Ready>
+  VDC_DEVICE void await(Ready ready) {
+    const std::uint32_t begin = worker_.trace_clock();
+    worker_.spin(Wait::operand, Unit::compute, ready);
+    wait_ended_ = worker_.trace_clock();
+    waited_ += static_cast<std::int32_t>(wait_ended_ - begin);
   }
 
   /// A barrier of the datapath's warps.
@@ -127,14 +133,6 @@ class JobQueue {
   /// The first warp of a job's team times it. Any other would have to wait for that team, and could
   /// not make ready for its own next job meanwhile.
   [[nodiscard]] VDC_DEVICE bool leads() const { return warp_ == head_.first_warp(); }
-
-  template <class Ready>
-  VDC_DEVICE void await(Ready ready) {
-    const std::uint32_t begin = worker_.trace_clock();
-    worker_.spin(Wait::operand, Unit::compute, ready);
-    wait_ended_ = worker_.trace_clock();
-    waited_ += static_cast<std::int32_t>(wait_ended_ - begin);
-  }
 
   Worker<false, SharedWriter> worker_;
   int warp_;

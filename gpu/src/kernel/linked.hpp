@@ -9,6 +9,8 @@ namespace vdc::gpu {
 /// The first word of a compute instruction, which otherwise holds just the opcode.
 struct alignas(8) LinkedOpcode {
   Opcode opcode = Opcode::end;
+  /// Its routine takes a series of tiles as one job, if they are so many steps of 16 columns wide.
+  std::uint8_t series_steps = 0;
   std::uint16_t routine = 0;  ///< The datapath's, among those of this kernel.
   /// Where each held buffer stands among the operands. For none, an operand that is left out.
   std::array<std::uint8_t, kMaxHeldOperands> slots{};

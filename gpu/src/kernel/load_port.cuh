@@ -43,66 +43,110 @@ class LoadPort {
 
   VDC_DEVICE void load(const PortCommand& command) {
     worker_.at(command.pc);
-    int counter = command.counter;  // the next tile's, until it has been waited for
+    Awaited awaited{command.counter, command.counter};
     const int counter_step = command.counter_step;
     const int tile_columns = command.tile_columns;
-    int next_counter = counter;
-    worker_.depends_on(counter, command.signals);
+    const int columns = command.region.columns;
+    worker_.depends_on(awaited.counter, command.signals);
 
     for (Strips strips(command);;) {
       if (__builtin_expect(!command.one_strip, 0)) {
         // The page table may be what a run waits for, and a run of no tiles waits too.
-        if (strips.done() ? counter_step == 0 : command.pages != kNone) await(counter, command);
+        if (strips.done() ? counter_step == 0 : command.pages != kNone)
+          await(awaited.counter, command);
         if (strips.done()) return;
-        if (counter_step != 0) strips.forget_pages();
+        if (counter_step != 0) strips.forget();
       }
       Strip strip = strips.next(command, worker_);
-      const std::uint32_t piece_bytes = strip.piece_bytes();
       const bool fits =
-          pooled() || ring_.holds(std::int64_t{piece_bytes} * group_count(tile_columns));
+          pooled() || ring_.holds(std::int64_t{strip.piece_bytes()} * group_count(tile_columns));
       worker_.require(fits & (strip.address != nullptr),
                       strip.address == nullptr ? Fault::page : Fault::capacity);
-
-      // The path of every tile. The dependency comes last, so that only the copy follows it.
-      int columns_left = command.region.columns;
+      int columns_left = columns;
       do {
-        const BufferShape shape{strip.type, strip.rows, min(tile_columns, columns_left)};
-        const int pieces = group_count(shape.columns);
-        const std::uint32_t bytes = pieces * piece_bytes;
-        const TileCopier::Map map = copier_.map_for(strip, pieces);
-        const bool mapped = kTileMaps && map.index != kNone;
-        const Destination to =
-            pooled() ? take_placed(bytes) : place(shape, bytes, strip.dense() | mapped);
-        await(counter, command);
-        if (__builtin_expect(strip.dense(), 1)) {
-          copier_.copy_dense(to, strip.address, bytes);
-        } else if (mapped) {
-          copier_.copy_boxes(to, map, strip, pieces);
-        } else if (kGathers && strip.row_groups != 0) {
-          const int column = command.region.column + command.region.columns - columns_left;
-          TileCopier::copy_rows(to, shape,
-                                [&](int row) { return find_row(command, strip, column, row); });
-        } else {
-          copier_.copy_pieces(to, strip, pieces);
-        }
-
-        strip.address += pieces * strip.stride;
-        if (__builtin_expect(counter_step != 0, 0)) {
-          counter = next_counter += counter_step;
-          worker_.depends_on(counter, command.signals);
-        }
-        columns_left -= tile_columns;
+        load_alike(command, strips, strip, min(tile_columns, columns_left), columns_left, awaited);
       } while (columns_left > 0);
       if (strips.done()) return;
     }
   }
 
+  struct Awaited {
+    int counter;  ///< The next tile's, until it has been waited for.
+    int latest;
+  };
+
+  /// Starts one tile of the strip, and then all that are like it, wait for nothing, and take a
+  /// single bulk copy. A lone warp needs some 5 ns for each instruction, so those have a loop of
+  /// their own.
+  VDC_DEVICE void load_alike(const PortCommand& command, Strips& strips, Strip& strip, int columns,
+                             int& columns_left, Awaited& awaited) {
+    const int pieces = group_count(columns);
+    const std::uint32_t bytes = pieces * strip.piece_bytes();
+    const std::int64_t stride = pieces * strip.stride;
+    const TileCopier::Map map = copier_.map_for(strip, pieces);
+    const bool mapped = kTileMaps && map.index != kNone;
+    Buffer tile(0, {strip.type, strip.rows, columns});
+    if (kWide && (strip.dense() | mapped)) tile.type_code |= Buffer::kByBulkCopies;
+    const bool repeats = (strip.dense() | mapped) & (command.counter_step == 0) & !pooled();
+    const int all_columns = command.region.columns;
+    int more_strips = 0;
+    if (__builtin_expect(!command.one_strip, 0)) {
+      const bool even = (columns_left == all_columns) & (all_columns % columns == 0);
+      if (even & repeats & strip.dense()) more_strips = strips.alike_ahead();
+    }
+    Buffer first = tile;
+    if (kWide && repeats) {
+      const int tiles = Divisor(columns).quotient(min(columns_left, 1 << 16)) * (1 + more_strips);
+      first.type_code |= (tiles - 1) << Buffer::kSeriesShift;
+    }
+
+    // The dependency comes last, so that only the copy follows it.
+    const Destination to = pooled() ? take_placed(bytes) : place(first, bytes);
+    await(awaited.counter, command);
+    if (__builtin_expect(strip.dense(), 1)) {
+      copier_.copy_dense(to, strip.address, bytes);
+    } else if (mapped) {
+      copier_.copy_boxes(to, map, strip, pieces);
+    } else if (kGathers && strip.row_groups != 0) {
+      const int column = command.region.column + command.region.columns - columns_left;
+      TileCopier::copy_rows(to, tile.shape(),
+                            [&](int row) { return find_row(command, strip, column, row); });
+    } else {
+      copier_.copy_pieces(to, strip, pieces);
+    }
+    strip.address += stride;
+    columns_left -= columns;
+    if (__builtin_expect(command.counter_step != 0, 0)) {
+      awaited.counter = awaited.latest += command.counter_step;
+      return worker_.depends_on(awaited.counter, command.signals);
+    }
+    if (!repeats | ((columns_left < columns) & (more_strips == 0))) return;
+
+    const auto repeat = [&](auto copy) {
+#pragma unroll 1
+      do {
+        if (columns_left == 0) {
+          strip.address = strips.next_alike(strip.rows);
+          columns_left = all_columns;
+          --more_strips;
+        }
+        copy(place(tile, bytes), strip.address);
+        strip.address += stride;
+        columns_left -= columns;
+      } while ((columns_left >= columns) | (more_strips > 0));
+    };
+    if (strip.dense()) {
+      copier_.with_dense_copy(bytes, repeat);
+    } else if (kTileMaps) {
+      copier_.with_box_copy(map, strip, pieces, repeat);
+    }
+  }
+
   [[nodiscard]] VDC_DEVICE bool pooled() const { return kPools && port_.pool_bytes > 0; }
 
-  VDC_DEVICE Destination place(const BufferShape& shape, std::uint32_t bytes, bool in_bulk) {
+  VDC_DEVICE Destination place(Buffer tile, std::uint32_t bytes) {
     const RingPlace placement = ring_.place(bytes);
-    Buffer tile(ring_address_ + placement.offset, shape);
-    if (kWide && in_bulk) tile.type_code |= Buffer::kByBulkCopies;
+    tile.address = ring_address_ + placement.offset;
     ring_.acquire(tiles_, placement, wait_for_release());
     acquire_credit();
     return {tile.address, announce(tile, bytes, placement)};

@@ -51,16 +51,9 @@ VDC_DEVICE T& shared(SharedAddress address) {
   return *reinterpret_cast<T*>(base + (address - address_of(base)));
 }
 
-/// The same place in the other block of this one's cluster.
-VDC_DEVICE SharedAddress in_partner(SharedAddress own) {
-  SharedAddress other;
-  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(other) : "r"(own), "r"(blockIdx.x % 2 ^ 1U));
-  return other;
-}
-
 /// Waits until each thread of both blocks has come here or has exited.
 VDC_DEVICE void cluster_barrier() {
-  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+  asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::: "memory");
 }
 
 /// Where this thread runs just now.

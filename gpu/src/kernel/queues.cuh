@@ -15,6 +15,8 @@ struct alignas(16) Buffer {
 
   /// In `type_code`: bulk copies wrote it, so `wgmma` may read it with no proxy fence.
   static constexpr std::uint32_t kByBulkCopies = 1U << 8U;
+  /// The bits from here up count the tiles that follow in a series; see series.cuh.
+  static constexpr unsigned kSeriesShift = 12;
 
   Buffer() = default;
   VDC_DEVICE Buffer(SharedAddress at, const BufferShape& shape)
@@ -25,12 +27,16 @@ struct alignas(16) Buffer {
 
   [[nodiscard]] VDC_DEVICE DType type() const { return static_cast<DType>(type_code); }
   [[nodiscard]] VDC_DEVICE BufferShape shape() const { return {type(), rows, columns}; }
+  [[nodiscard]] VDC_DEVICE int followers() const { return type_code >> kSeriesShift; }
   [[nodiscard]] VDC_DEVICE int groups() const { return group_count(columns); }
 };
 
 /// A buffer's place and shape are announced before its data are there, so that its reader can
 /// prepare while it would otherwise wait.
 struct alignas(16) BufferEntry {
+  static constexpr std::uint32_t kFull = sizeof(Barrier);  ///< Offsets.
+  static constexpr std::uint32_t kEmpty = 2 * sizeof(Barrier);
+
   Barrier announced;
   Barrier full;
   Barrier empty;
@@ -99,12 +105,19 @@ class Cursor {
   [[nodiscard]] VDC_DEVICE std::uint32_t phase() const { return bits_ & 1U; }
   [[nodiscard]] VDC_DEVICE Entry& entry() const { return shared<Entry>(bits_ & ~1U); }
   [[nodiscard]] VDC_DEVICE Moment when_full() const {
-    return {address_of(&entry().full) + phase()};
+    static_assert(std::is_same_v<Entry, BufferEntry>);
+    return {bits_ + BufferEntry::kFull};
   }
 
   VDC_DEVICE void advance(const QueueLayout& queue) {
     bits_ += sizeof(Entry);
     bits_ = bits_ < queue.end ? bits_ : queue.begin + (phase() ^ 1U);
+  }
+
+  VDC_DEVICE void advance(const QueueLayout& queue, std::uint32_t entries) {
+    const std::uint32_t lap = max(queue.end - queue.begin, 1U);
+    const std::uint32_t byte = (bits_ & ~1U) - queue.begin + entries * std::uint32_t{sizeof(Entry)};
+    bits_ = queue.begin + byte % lap + ((phase() + byte / lap) & 1U);
   }
 
   [[nodiscard]] VDC_DEVICE bool level_with(Cursor other) const { return bits_ == other.bits_; }

@@ -25,14 +25,50 @@ class TileCopier {
 
   // In a pair, each SM copies half of a dense or a mapped tile for both, and any other for itself.
 
-  VDC_DEVICE void copy_dense(Destination to, const std::byte* from, std::uint32_t bytes) const {
-    if (!elected()) return;
-    to.landed.arrive_expecting(bytes);
+  /// Calls `use(copy)`, where `copy(to, from)` starts a dense tile of so many bytes.
+  template <class Use>
+  VDC_DEVICE void with_dense_copy(std::uint32_t bytes, Use use) const {
     const std::uint32_t half = bytes / 32 * 16;
-    if (!paired_ || half == 0) return bulk_load(to.address, from, bytes, to.landed, policy_);
-    const std::uint32_t first = blockIdx.x % 2 * half;
-    bulk_load_for_pair(to.address + first, from + first, first == 0 ? half : bytes - half,
-                       to.landed);
+    if (paired_ && half != 0) {
+      const std::uint32_t first = blockIdx.x % 2 * half;
+      const std::uint32_t own = first == 0 ? half : bytes - half;
+      return use([&](Destination to, const std::byte* from) {
+        if (!elected()) return;
+        to.landed.arrive_expecting(bytes);
+        bulk_load_for_pair(to.address + first, from + first, own, to.landed);
+      });
+    }
+    use([&](Destination to, const std::byte* from) {
+      if (!elected()) return;
+      to.landed.arrive_expecting(bytes);
+      bulk_load(to.address, from, bytes, to.landed, policy_);
+    });
+  }
+
+  /// The same for a mapped tile, if it is one box for each SM. Otherwise it does nothing.
+  template <class Use>
+  VDC_DEVICE void with_box_copy(Map map, const Strip& strip, int pieces, Use use) const {
+    if (map.box_pieces * (paired_ ? 2 : 1) != pieces) return;
+    const std::uint32_t bytes = pieces * strip.piece_bytes();
+    if (paired_) {
+      const int first = blockIdx.x % 2 * map.box_pieces;
+      const std::uint32_t own_byte = first * strip.piece_bytes();
+      const std::int64_t own_offset = first * strip.stride;
+      return use([&](Destination to, const std::byte* from) {
+        if (!elected()) return;
+        to.landed.arrive_expecting(bytes);
+        box_load_for_pair(to.address + own_byte, maps_.box_at(map, from + own_offset), to.landed);
+      });
+    }
+    use([&](Destination to, const std::byte* from) {
+      if (!elected()) return;
+      to.landed.arrive_expecting(bytes);
+      box_load(to.address, maps_.box_at(map, from), to.landed, policy_);
+    });
+  }
+
+  VDC_DEVICE void copy_dense(Destination to, const std::byte* from, std::uint32_t bytes) const {
+    with_dense_copy(bytes, [&](auto copy) { copy(to, from); });
   }
 
   VDC_DEVICE void copy_boxes(Destination to, Map map, const Strip& strip, int pieces) const {

@@ -1,5 +1,8 @@
 // The bottom layer of `wgmma`: four warps multiply 64 rows by up to 24 octets, while they go
 // on.
+//
+// ptxas serialises every `wgmma` of the kernel if any path, taken or not, leads from one to an exit
+// or to another use of its sums without a wait.
 #pragma once
 
 #include "kernel/ptx.cuh"
@@ -9,10 +12,16 @@ namespace vdc::gpu {
 constexpr std::uint32_t kMatrixBytes = 128;
 
 /// 16 steps of the depth of an operand, from the distances between its matrices along the depth and
-/// across it. Adding n to it moves it by 16 n bytes.
+/// across it.
 VDC_DEVICE std::uint64_t matrix_descriptor(SharedAddress first, std::uint32_t along,
                                            std::uint32_t across = kMatrixBytes) {
   return (first & 0x3FFFFU) / 16 | along / 16 << 16U | std::uint64_t{across / 16} << 32U;
+}
+
+/// The same operand, so many rows of a group further on. That never carries out of the address.
+VDC_DEVICE std::uint64_t moved(std::uint64_t descriptor, std::uint32_t rows) {
+  const std::uint32_t low = static_cast<std::uint32_t>(descriptor) + rows;
+  return descriptor >> 32U << 32U | low;
 }
 
 /// Each `start` begins sum (64 x 8 octets) += a (64 x 16) times the transpose of b (8 octets x 16).

@@ -6,7 +6,9 @@
 
 #include <cmath>
 
-#include "kernel/in_flight.cuh"
+#include "kernel/routine.cuh"
+#include "kernel/series.cuh"
+#include "kernel/wgmma.cuh"
 
 namespace vdc::gpu {
 
@@ -40,33 +42,11 @@ class WideAttention {
 
   /// Takes the jobs that follow, and leaves the result's to be finished.
   VDC_DEVICE void run() {
-    InFlight multiplies(jobs_);
     const Job* job = &jobs_.next();
-    if (jobs_.kind() != Job::result) jobs_.wait_for_data();
 #pragma unroll 1
-    while (jobs_.kind() != Job::result) {
-      const Buffer keys = job->in[0];
-      const int seen = job->numbers[0];
-      float4 scores[kKeyOctets];
-      start_scores(keys, scores);
-      multiplies.release_earlier();
-      const JobQueue::Debt for_keys = jobs_.leave();
-      const bool issued = jobs_.is_issued();
-      limit_wide_batches<0>();
-      pin(scores);
-      pin(sums_);
-      JobQueue::pay(for_keys);
-
-      mask(scores, keys.rows, seen);
-      uint4 weights[kKeyOctets / 2];
-      softmax(scores, weights);
-      const Buffer values = jobs_.next(issued).in[0];
-      jobs_.wait_for_data();
-      weigh(values, weights);
-      job = &multiplies.advance();
+    for (; jobs_.kind() != Job::result; job = &jobs_.next()) {
+      Is::kDepth > 0 && job->numbers[1] > 0 ? add_series(*job) : add_tiles(*job);
     }
-    multiplies.drain();
-    pin(sums_);
     write(job->out);
   }
 
@@ -87,14 +67,81 @@ class WideAttention {
     return combine(value, __shfl_xor_sync(kAllLanes, value, 2));
   }
 
+  /// Whole pages. The product with one's values is still under way when the next one's keys start.
+  VDC_DEVICE void add_series(const Job& job) {
+    int seen = job.numbers[0];
+    Series<1> tiles(jobs_, job);
+    jobs_.wait_for_data();
+    JobQueue::Debt for_values;
+#pragma unroll 1
+    for (;; seen += kMaxAttendKeys) {
+      float4 scores[kKeyOctets];
+      start_scores(tiles.address(), kMaxAttendKeys, scores);
+      const JobQueue::Debt for_keys = tiles.leave();
+      limit_wide_batches<1>();
+      JobQueue::pay(for_values);
+      const bool ready = tiles.has_data();
+      limit_wide_batches<0>();
+      pin(scores);
+      pin(sums_);
+      JobQueue::pay(for_keys);
+
+      uint4 weights[kKeyOctets / 2];
+      mask(scores, kMaxAttendKeys, seen);
+      softmax(scores, weights);
+      if (!ready) tiles.wait();
+      start_weighing(tiles.address(), kMaxAttendKeys, weights);
+      for_values = tiles.leave();
+      if (tiles.done()) break;
+      if (__builtin_expect(tiles.has_data(), 1)) continue;
+      limit_wide_batches<0>();
+      JobQueue::pay(for_values);
+      for_values = {};
+      tiles.wait();
+    }
+    limit_wide_batches<0>();
+    pin(sums_);
+    JobQueue::pay(for_values);
+    jobs_.leave();
+  }
+
+  /// Any tile of keys, and then the job with its values.
+  VDC_DEVICE void add_tiles(const Job& job) {
+    const Buffer keys = job.in[0];
+    const int seen = job.numbers[0];
+    jobs_.wait_for_data();
+    if ((keys.type_code & Buffer::kByBulkCopies) == 0) fence_shared_proxies();
+    float4 scores[kKeyOctets];
+    start_scores(keys.address, keys.rows, scores);
+    limit_wide_batches<0>();
+    pin(scores);
+    jobs_.finish();
+
+    uint4 weights[kKeyOctets / 2];
+    mask(scores, keys.rows, seen);
+    softmax(scores, weights);
+    const Buffer values = jobs_.next().in[0];
+    jobs_.wait_for_data();
+    if ((values.type_code & Buffer::kByBulkCopies) == 0) fence_shared_proxies();
+    if (kKnown) start_weighing(values.address, values.rows, weights);
+    limit_wide_batches<0>();
+    pin(sums_);
+#pragma unroll 1
+    for (int step = kKnown ? values.rows / kMmaDepth : 0; step * kMmaDepth < values.rows; ++step) {
+      weigh_by_warps(values, weights, step);
+    }
+    jobs_.finish();
+  }
+
   /// Groups past a key's last repeat it, against a query's zeros.
-  VDC_DEVICE void start_scores(const Buffer& keys, float4 (&scores)[kKeyOctets]) {
-    const std::uint32_t stride = keys.rows * 16;
+  VDC_DEVICE void start_scores(SharedAddress keys, int rows, float4 (&scores)[kKeyOctets]) {
+    const std::uint32_t stride = rows * 16;
+    const std::uint64_t first = matrix_descriptor(keys, stride);
     const auto columns = [&](int step) {
-      return matrix_descriptor(keys.address + min(2 * step, groups_ - 1) * stride,
+      if (kKnown && 2 * step + 1 < kGroups) return moved(first, 2 * step * rows);
+      return matrix_descriptor(keys + min(2 * step, groups_ - 1) * stride,
                                2 * step + 1 < groups_ ? stride : 0);
     };
-    InFlight::admit(keys);
     begin_wide_multiplies();
     WideMultiply<kKeyOctets>::template start<0, 0>(scores, q_[0], columns(0));
 #pragma unroll
@@ -163,43 +210,35 @@ class WideAttention {
     }
   }
 
-  VDC_DEVICE void weigh(const Buffer& values, const uint4 (&weights)[kKeyOctets / 2]) {
-    if constexpr (!kKnown) return weigh_by_warps(values, weights);
-    std::uint64_t first = matrix_descriptor(values.address, kMatrixBytes, kMaxAttendKeys * 16);
-    std::uint64_t stride = 2 * kMatrixBytes / 16;
-    // `wgmma` would read past a partial tile, and no weight of 0 undoes an infinity there. It then
-    // gets zeros, since ptxas cannot keep it in flight on one branch alone.
-    if (__builtin_expect(values.rows < kMaxAttendKeys, 0)) {
-      weigh_by_warps(values, weights);
-      shared<std::uint32_t>(jobs_.scratch() + thread_anew() % kWarpSize * 4) = 0;
-      fence_shared_proxies();
-      __syncwarp();
-      first = matrix_descriptor(jobs_.scratch(), 0, 0);
-      stride = 0;
-    } else {
-      InFlight::admit(values);
-    }
+  /// Starts to add the tile's values, for as many whole steps of 16 as it has.
+  VDC_DEVICE void start_weighing(SharedAddress values, int rows,
+                                 const uint4 (&weights)[kKeyOctets / 2]) {
+    const std::uint64_t first = matrix_descriptor(values, kMatrixBytes, rows * 16);
     pin(sums_);
     begin_wide_multiplies();
 #pragma unroll
     for (int step = 0; step < kKeyOctets / 2; ++step) {
-      WideMultiply<kGroups>::template start<1, 1>(sums_, weights[step], first + step * stride);
+      if (step * kMmaDepth + kMmaDepth > rows) break;
+      WideMultiply<kGroups>::template start<1, 1>(sums_, weights[step],
+                                                  moved(first, step * kMmaDepth));
     }
     end_wide_batch();
   }
 
-  VDC_DEVICE void weigh_by_warps(const Buffer& values, const uint4 (&weights)[kKeyOctets / 2]) {
+  /// A step for which `wgmma` would read past the tile: no weight of 0 undoes an infinity there.
+  VDC_DEVICE void weigh_by_warps(const Buffer& values, const uint4 (&weights)[kKeyOctets / 2],
+                                 int step) {
     const int lane = thread_anew() % kWarpSize;
+    uint4 own = weights[0];
 #pragma unroll
-    for (int step = 0; step < kKeyOctets / 2; step += 2) {
-      const int key = min(step * 16 + lane, values.rows - 1);
+    for (int i = 1; i < kKeyOctets / 2; ++i) own = i == step ? weights[i] : own;
+    const int key = min(step * kMmaDepth + lane % 16, values.rows - 1);
 #pragma unroll
-      for (int group = 0; group < kGroups; ++group) {
-        const uint4 v = load_4_matrices_transposed(
-            values.address + (min(group, groups_ - 1) * values.rows + key) * 16);
-        multiply_add(sums_[group], weights[step], {v.x, v.y});
-        multiply_add(sums_[group], weights[step + 1], {v.z, v.w});
-      }
+    for (int group = 0; group < kGroups; group += 2) {
+      const uint4 v = load_4_matrices_transposed(
+          values.address + (min(group + lane / 16, groups_ - 1) * values.rows + key) * 16);
+      multiply_add(sums_[group], own, {v.x, v.y});
+      if (group + 1 < kGroups) multiply_add(sums_[group + 1], own, {v.z, v.w});
     }
   }
 

@@ -8,7 +8,9 @@
 
 #include <type_traits>
 
-#include "kernel/in_flight.cuh"
+#include "kernel/routine.cuh"
+#include "kernel/series.cuh"
+#include "kernel/wgmma.cuh"
 
 namespace vdc::gpu {
 
@@ -21,15 +23,13 @@ class WideProduct {
   /// Takes all the instruction's jobs, and leaves the last to be finished.
   VDC_DEVICE void run(const Job& first) {
     const int tokens = first.in[0].rows;
-    const Job* job = &first;
-    InFlight multiplies(jobs_);
     for (auto& piece : sums_) pin(piece);
-    jobs_.wait_for_data();
+    const Strides strides{tokens * kGroupBytes, first.in[1].rows * kGroupBytes};
+    const Job* job = &first;
     do {
-      add(multiplies, job->in[0], job->in[1]);
-      job = &multiplies.advance();
+      Is::kDepth > 0 && job->numbers[1] > 0 ? add_series(*job, strides) : add_tile(*job, strides);
+      job = &jobs_.next();
     } while (jobs_.kind() != Job::result);
-    multiplies.drain();
 
 #pragma unroll 1
     for (;;) {
@@ -66,49 +66,93 @@ class WideProduct {
     return kDividesTokens ? 0 : jobs_.warp() / 4 * kBlocks * kWarpgroupRows;
   }
 
-  /// `per_row` is what a descriptor gains by starting a row further on.
-  VDC_DEVICE void start_step(std::uint64_t x, std::uint64_t weights, std::uint64_t per_row) {
-    begin_wide_multiplies();
+  /// Bytes from group to group.
+  struct Strides {
+    int x;
+    int weights;
+  };
+
+  /// A step of the depth, whose second group lies so far behind its first.
+  VDC_DEVICE void start_step(SharedAddress x, SharedAddress weights, Strides second,
+                             bool to_zeros = false) {
 #pragma unroll
     for (int i = 0; i < kBlocks * kPieces; ++i) {
-      WideMultiply<kPieceOctets>::start(sums_[i], weights + i / kPieces * kWarpgroupRows * per_row,
-                                        x + i % kPieces * 8 * kPieceOctets * per_row);
+      const int row_bytes = (own_row() + i / kPieces * kWarpgroupRows) * kGroupBytes;
+      const int token_bytes = (own_token() + i % kPieces * 8 * kPieceOctets) * kGroupBytes;
+      WideMultiply<kPieceOctets>::start(
+          sums_[i],
+          matrix_descriptor(weights + row_bytes, second.weights - (to_zeros ? row_bytes : 0)),
+          matrix_descriptor(x + token_bytes, second.x - (to_zeros ? token_bytes : 0)));
     }
-    end_wide_batch();
   }
 
-  VDC_DEVICE void add(InFlight& multiplies, const Buffer x_chunk, const Buffer tile) {
-    const SharedAddress x_first = x_chunk.address + own_token() * kGroupBytes;
-    const SharedAddress weights_first = tile.address + own_row() * kGroupBytes;
-    std::uint64_t x = matrix_descriptor(x_first, x_chunk.rows * kGroupBytes);
-    std::uint64_t weights = matrix_descriptor(weights_first, tile.rows * kGroupBytes);
-    int steps = tile.groups() / 2;
-    InFlight::admit(x_chunk, tile);
-
-    // A group that is left over goes first, beside zeros. Those lie past every block that is read,
-    // since a stride cannot be negative.
-    std::uint64_t first_x = x;
-    std::uint64_t first_weights = weights;
-    int first_groups = 2;
-    if (__builtin_expect(tile.groups() % 2 != 0, 0)) {
-      const SharedAddress zeros = jobs_.scratch() + kScratchBytes / 2;
-      shared<uint4>(zeros + thread_anew() * 16) = {};
-      fence_shared_proxies();
-      limit_wide_batches<0>();
-      jobs_.sync();
-      first_x = matrix_descriptor(x_first, zeros - x_first);
-      first_weights = matrix_descriptor(weights_first, zeros - weights_first);
-      first_groups = 1;
-      ++steps;
-    }
-    start_step(first_x, first_weights, first_groups == 1 ? std::uint64_t{1} - (1U << 16U) : 1);
-    multiplies.release_earlier();
-    x += first_groups * x_chunk.rows;
-    weights += first_groups * tile.rows;
+  /// A warp runs little else while its multiplies do, so a tile has no loop and hardly a branch.
+  VDC_DEVICE void add_series(const Job& job, Strides strides) {
+    Series<2> tiles(jobs_, job);
+    const int tokens = job.in[0].rows;
+    const int rows = job.in[1].rows;
+    jobs_.wait_for_data();
+    JobQueue::Debt debt;
 #pragma unroll 1
-    for (; steps > 1; --steps, x += 2 * x_chunk.rows, weights += 2 * tile.rows) {
-      start_step(x, weights, 1);
+    for (;;) {
+      const std::uint64_t x =
+          matrix_descriptor(tiles.address(0) + own_token() * kGroupBytes, strides.x);
+      const std::uint64_t weights =
+          matrix_descriptor(tiles.address(1) + own_row() * kGroupBytes, strides.weights);
+      begin_wide_multiplies();
+#pragma unroll
+      for (int step = 0; step < Is::kDepth / kMmaDepth; ++step) {
+#pragma unroll
+        for (int i = 0; i < kBlocks * kPieces; ++i) {
+          WideMultiply<kPieceOctets>::start(
+              sums_[i], moved(weights, step * 2 * rows + i / kPieces * kWarpgroupRows),
+              moved(x, step * 2 * tokens + i % kPieces * 8 * kPieceOctets));
+        }
+        if (step == 0) {
+          end_wide_batch();
+          limit_wide_batches<1>();
+          JobQueue::pay(debt);
+        }
+      }
+      end_wide_batch();
+      debt = tiles.leave();
+      if (tiles.done()) break;
+      if (__builtin_expect(tiles.has_data(), 1)) continue;
+      limit_wide_batches<0>();
+      JobQueue::pay(debt);
+      debt = {};
+      tiles.wait();
     }
+    limit_wide_batches<0>();
+    JobQueue::pay(debt);
+    jobs_.leave();
+  }
+
+  VDC_DEVICE void add_tile(const Job& job, Strides strides) {
+    SharedAddress x = job.in[0].address;
+    SharedAddress weights = job.in[1].address;
+    int groups = job.in[1].groups();
+    // The second group of a half step is zeros. Those lie past every block that is read, since a
+    // stride cannot be negative.
+    const bool half_step = groups % 2 != 0;
+    const SharedAddress zeros = jobs_.scratch() + kScratchBytes / 2;
+    const bool in_bulk = (job.in[0].type_code & job.in[1].type_code & Buffer::kByBulkCopies) != 0;
+    jobs_.wait_for_data();
+    if (half_step) shared<uint4>(zeros + thread_anew() * 16) = {};
+    if (half_step | !in_bulk) fence_shared_proxies();
+    if (half_step) jobs_.sync();
+#pragma unroll 1
+    do {
+      const Strides to_zeros{static_cast<int>(zeros - x), static_cast<int>(zeros - weights)};
+      begin_wide_multiplies();
+      start_step(x, weights, groups == 1 ? to_zeros : strides, groups == 1);
+      end_wide_batch();
+      x += 2 * strides.x;
+      weights += 2 * strides.weights;
+      groups -= 2;
+    } while (groups > 0);
+    limit_wide_batches<0>();
+    jobs_.finish();
   }
 
   /// A lane's part of 16 tokens by 16 columns: two of `multiply_add`'s sums.

@@ -103,6 +103,13 @@ struct AttendGeometry {
 /// `norm` gives a longer span to all warps together.
 constexpr int kLongestSpanOfOneWarp = 512;
 
+/// It gives a shorter one to four lanes, if there are rows enough for the others.
+constexpr int kLongestSpanOfFourLanes = 128;
+
+VDC_PORTABLE constexpr bool norms_by_octets(int rows, int span) {
+  return rows >= 4 && span <= kLongestSpanOfFourLanes;
+}
+
 /// `merge` takes so many slices at a time. More make longer code, whose fetch costs what they save.
 constexpr int kMergedAtOnce = 4;
 
