@@ -25,8 +25,9 @@ std::int64_t usual_tile_bytes(const MachineLimits& machine) {
 /// Two thirds of L2 keep what was prefetched until it is read.
 std::int64_t usual_lookahead(const Graph& graph, const MachineLimits& machine) {
   constexpr std::int64_t kStep = 32 * kKiB;
+  constexpr std::int64_t kMost = 512 * kKiB;  // which lasts an SM longer than any hop takes
   if (reuses_weights(graph)) return 0;
-  return std::max(machine.rates.l2_bytes * 2 / 3 / machine.sms / kStep, std::int64_t{1}) * kStep;
+  return std::clamp(machine.rates.l2_bytes * 2 / 3 / machine.sms / kStep * kStep, kStep, kMost);
 }
 
 std::optional<std::string> obstacle_to_pairs(const Schedule& schedule,
