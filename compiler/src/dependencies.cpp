@@ -27,7 +27,7 @@ struct Store {
 /// serves them all, since each costs a trip to L2.
 struct Want {
   const Step* first_load = nullptr;
-  int phase = 0;
+  int phase = 0;  ///< Of the last of the stores.
   StoreSet stores;
   WaitFor kind = WaitFor::merged;  ///< Only merged wants serve several loads.
   std::vector<StoreSet> tiles{};   ///< What each tile needs, if each has a wait of its own.
@@ -158,7 +158,8 @@ class Deriver {
     }
   }
 
-  /// The stores so far that overlap a block. All of a tensor's are in one phase.
+  /// The stores so far that overlap a block. They may be of several phases: attention writes a
+  /// prompt's rows before it merges those of the sequences that decode.
   StoreSet stores_to(int tensor, const Block& block) {
     StoreSet stores;
     for (const int number : stores_of_[tensor].near(block)) {
@@ -179,7 +180,7 @@ class Deriver {
               kind};
     const std::vector<int> numbers = want.stores.stores();
     if (numbers.empty()) return std::nullopt;
-    want.phase = store(numbers.front()).task->phase;
+    want.phase = store(std::ranges::max(numbers)).task->phase;
     if (kind != WaitFor::tile || task.conditional) return want;
     for (const Block& tile : tiles_of(step, shape.panel_rows))
       want.tiles.push_back(stores_to(step.tensor, tile));
