@@ -148,6 +148,7 @@ class StreamWriter {
 std::vector<Group> emit_groups(const Inputs& inputs, const std::vector<Task>& tasks) {
   int sms = 0;
   for (const Task& task : tasks) sms = std::max(sms, task.sm + 1);
+  if (inputs.paired()) sms = round_up(sms, 2);  // an idle partner needs the capacities too
   const StreamWriter empty(inputs.graph);
   std::vector<StreamWriter> memory(sms, empty);
   std::vector<StreamWriter> compute(sms, empty);
