@@ -48,8 +48,10 @@ Plan make_plan(const Inputs& first, const Graph& whole, const std::vector<Rank>&
 void shorten_code(Program& program, const MachineLimits& machine) {
   const auto most = static_cast<std::size_t>(machine.shared_memory) / 32 / sizeof(Instruction);
   for (Group& group : program.groups) {
-    if (group.compute.instructions.size() > most / 2) roll_loops(group.compute, 3);
-    if (group.memory.instructions.size() > 2 * most) roll_loops(group.memory, 6);
+    for (int depth = 0; depth < 2; ++depth) {
+      if (group.compute.instructions.size() > most / 2) roll_loops(group.compute, 3);
+      if (group.memory.instructions.size() > 2 * most) roll_loops(group.memory, 6);
+    }
   }
 }
 

@@ -15,11 +15,12 @@ using operand::number;
 
 constexpr int kLongestBody = 40;
 
-/// Sizes stay constants, for which a back end may prepare.
+/// A size that is a constant stays one, for which a back end may prepare.
 bool may_step(const Instruction& instruction, std::size_t slot) {
   const Operand::Kind kind = instruction.operands[slot].kind;
   if (kind != Operand::Kind::number)
     return kind == Operand::Kind::tensor || kind == Operand::Kind::counter;
+  if (instruction.operands[slot].reg != Register::zero) return true;
   const std::string_view name = opcode_info(instruction.opcode).operands[slot].name;
   return name == "row" || name == "column" || name == "a" || name == "b";
 }
