@@ -43,11 +43,19 @@ inline std::vector<ComposedCase> composed_cases() {
   mixture.experts = {.count = 5, .active = 2};
   const Member experts{"experts", model_graph("experts", mixture, {{20, 20}}), {.host_share = 0.3}};
   const Member products{"products", two_products()};
-  return {{"a prompt and a batch with more layers", {prompt, decode}, {7}},
-          {"the same model twice, for three steps", {{"once", steps}, {"again", steps}}, {4}},
-          {"three, of which one has no layers", {decode, products, prompt}, {16}},
-          {"experts, partly in host memory", {experts, decode}, {6}},
-          {"little shared memory", {prompt, decode}, {5, 99 * 1024}}};
+  const auto on_sms = [](Member member, int sms) {
+    member.sms = sms;
+    return member;
+  };
+  return {
+      {"a prompt and a batch with more layers", {prompt, decode}, {7}},
+      {"the same model twice, for three steps", {{"once", steps}, {"again", steps}}, {4}},
+      {"three, of which one has no layers", {decode, products, prompt}, {16}},
+      {"experts, partly in host memory", {experts, decode}, {6}},
+      {"a wide program before a narrow one", {prompt, decode}, {8}},
+      {"a wide program from an odd SM on", {on_sms(decode, 3), on_sms(prompt, 4), products}, {8}},
+      {"two wide programs", {prompt, products}, {8}},
+      {"little shared memory", {prompt, decode}, {5, 99 * 1024}}};
 }
 
 /// `make_executor` takes a program and a seed.

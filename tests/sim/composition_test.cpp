@@ -60,5 +60,29 @@ TEST_CASE("interleaved programs must agree on their ports") {
                          "the same load_ports");
 }
 
+TEST_CASE("interleaved programs that leave their load ports open get equally many") {
+  std::vector<Member> members = test::composed_cases().front().members;
+  for (Member& member : members) member.schedule.store_ports = 2;
+  members[0].schedule.l2_lookahead = 0;  // which frees a port, as for a long prompt
+  CHECK_NOTHROW((void)verify(compose("together", members, Sharing::interleaved, {7}).program));
+}
+
+TEST_CASE("programs multicast where their SMs can pair up, and are refused if told to elsewhere") {
+  std::vector<Member> members = test::composed_cases().front().members;
+  members[0].schedule.multicast = 2;
+  members[0].sms = 4;
+  const auto refused = [&](Sharing sharing, int sms, const char* reason) {
+    testing::check_refused(
+        [&] { return compose("together", members, sharing, {sms}); },
+        std::string("'prompt': schedule.multicast cannot be 2, since ") + reason);
+  };
+  CHECK(has_pairs(compose("together", members, Sharing::separate, {8}).program));
+  refused(Sharing::separate, 7, "machine.sms is odd");
+  refused(Sharing::interleaved, 8, "it shares its ports");
+  std::swap(members[0], members[1]);
+  members[0].sms = 3;
+  refused(Sharing::separate, 8, "its first SM is odd");
+}
+
 }  // namespace
 }  // namespace vdc

@@ -146,6 +146,45 @@ void share_memory(const std::vector<Member>& members, std::vector<Compiled>& com
   }
 }
 
+/// Interleaved members that leave the number of their load ports open take the fewest of any.
+void agree_on_ports(const std::vector<Member>& members, std::vector<Compiled>& compiled,
+                    const std::vector<MachineLimits>& shares) {
+  int fewest = kMaxLoadPorts;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    if (members[index].schedule.load_ports > 0) continue;
+    fewest = std::min(fewest, compiled[index].schedule.load_ports);
+  }
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    Schedule schedule = members[index].schedule;
+    if (schedule.load_ports > 0 || compiled[index].schedule.load_ports == fewest) continue;
+    schedule.load_ports = fewest;
+    compiled[index] = compile_member(members[index], schedule, shares[index]);
+  }
+}
+
+/// A member whose SMs cannot pair up here keeps every other choice, and so its bits.
+void part_pairs(const std::vector<Member>& members, std::vector<Compiled>& compiled,
+                const std::vector<MachineLimits>& shares, Sharing sharing, int sms) {
+  const auto is_paired = [](const Compiled& member) { return has_pairs(member.program); };
+  const bool all_paired = std::ranges::all_of(compiled, is_paired);
+  const auto obstacle = [&](int first_sm) -> std::string_view {
+    if (sms % 2 != 0) return "machine.sms is odd";
+    if (sharing == Sharing::separate) return first_sm % 2 != 0 ? "its first SM is odd" : "";
+    return all_paired ? "" : "it shares its ports with a program that does not multicast";
+  };
+  for (int first_sm = 0, index = 0; index < std::ssize(members); first_sm += shares[index++].sms) {
+    const std::string_view reason = obstacle(first_sm);
+    if (reason.empty() || !is_paired(compiled[index])) continue;
+    if (members[index].schedule.multicast == 2) {
+      throw InputError(fmt::format("the program {}: schedule.multicast cannot be 2, since {}",
+                                   quote(members[index].name), reason));
+    }
+    Schedule schedule = compiled[index].schedule;
+    schedule.multicast = 1;
+    compiled[index] = compile_member(members[index], schedule, shares[index]);
+  }
+}
+
 std::int32_t largest_ring(const Compiled& compiled) {
   const std::vector<LoadPortCapacity>& ports =
       compiled.program.groups.front().capacities.load_ports;
@@ -172,6 +211,8 @@ Composed compose(const std::string& name, const std::vector<Member>& members, Sh
     }
   }
   share_memory(members, compiled, shares);
+  if (sharing == Sharing::interleaved) agree_on_ports(members, compiled, shares);
+  part_pairs(members, compiled, shares, sharing, machine.sms);
   // Where an SM now wants more shared memory than there is, the largest ring on it gives way. That
   // member keeps every other choice that it would make alone.
   const auto bytes_of = [](const Group& group) { return shared_memory_bytes(group.capacities); };
