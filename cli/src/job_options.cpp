@@ -68,12 +68,12 @@ void JobOptions::declare_adapter(Options& options) {
       .repeatable();
 }
 
-void JobOptions::declare_prefill(Options& options) {
+void JobOptions::declare_prefill(Options& options, const std::string& help) {
   const Action set = [this](const std::string& text) {
     (void)YamlNode::plain(text).located("--prefill").integer({1, kMaxPositions});
     request.settings.push_back({"workload.prefill", text, "--prefill"});
   };
-  options.text("--prefill", "N", "Time a prompt of N tokens, up to its first new token", set);
+  options.text("--prefill", "N", help, set);
 }
 
 void JobOptions::declare_backend(Options& options) {

@@ -22,7 +22,9 @@ class JobOptions {
   void declare_machine(Options& options);
   void declare_set(Options& options);
   void declare_adapter(Options& options);
-  void declare_prefill(Options& options);
+  void declare_prefill(
+      Options& options,
+      const std::string& help = "Time a prompt of N tokens, up to its first new token");
   /// Sets the purpose.
   void declare_backend(Options& options);
   /// `--KEY` sets `workload.KEY`. Declared after `--set`, it wins over that.

@@ -45,6 +45,17 @@ TEST_CASE("a kernel is built once, with a note, and then comes from the cache" *
   CHECK(same_bytes);
 }
 
+TEST_CASE("a prompt's kernel comes with that of the decoding program, which holds its weights" *
+          doctest::skip(!VDC_WITH_GPU)) {
+  const Terminal terminal;
+  const Variable cache("XDG_CACHE_HOME", terminal.folder() / "cache");
+  const Outcome built = terminal.vdc({"compile", "llama-3.2-1b", "--set", "workload.layers=1",
+                                      "--prefill", "16", "--kernel", "prompt.cubin"});
+  CHECK(built.exit_code == 0);
+  CHECK(built.err.find("building a kernel") != built.err.rfind("building a kernel"));
+  CHECK(terminal.read("prompt.cubin").substr(1, 3) == "ELF");
+}
+
 TEST_CASE("without NVRTC a kernel is exit 3 with the way to install it, and the rest works" *
           doctest::skip(!VDC_WITH_GPU)) {
   const Terminal terminal;

@@ -64,8 +64,15 @@ TEST_CASE_FIXTURE(Prefill, "what has no meaning for one prompt is refused by nam
   for (const char* other : {"mlp", "race"}) {
     expect_failure({"run", other, "--prefill", "8"}, 2, {"a language model"});
   }
-  for (const char* command : {"compile", "check", "tune"}) {
+  for (const char* command : {"check", "tune"}) {
     expect_failure({command, "model.yaml", "--set", "workload.prefill=8"}, 2, {"sim, run and"});
+  }
+}
+
+TEST_CASE_FIXTURE(Prefill, "a compiled prompt is the program of a run's last launch") {
+  for (const int tokens : {1, 131}) {
+    CHECK(json(on("compile", tokens)).at("program_hash") ==
+          json(on("run", tokens)).at("chunks").back().at("program_hash"));
   }
 }
 
@@ -95,7 +102,7 @@ TEST_CASE_FIXTURE(Prefill, "the floor counts the prompt's own arithmetic, and th
 
 TEST_CASE_FIXTURE(Prefill, "schedules, printed configurations, traces and sweeps take a prompt") {
   const Json plain = json(on("sim", 40));
-  CHECK(json(on("sim", 40, {"schedule.ops.up.fuse=false"})).at("program_hash") !=
+  CHECK(json(on("sim", 40, {"schedule.ops.down.fuse=false"})).at("program_hash") !=
         plain.at("program_hash"));
 
   write("printed.yaml", output(on("sim", 40) + Words{"--print-config"}));

@@ -163,6 +163,24 @@ PrefillResult run_prefill_on_cpu(const Configuration& configuration, bool check,
 
 }  // namespace
 
+CompiledPrefill compile_prefill(const Configuration& configuration) {
+  CompiledPrefill compiled;
+  SimulatedLaunches launches{configuration.machine};
+  const auto make = [&](const Program& program) {
+    return make_timing_executor(compiled.loaded.emplace_back(program), launches);
+  };
+  const auto keep = [&](const Job& job, const PromptLaunch& /*launch*/, bool /*last*/) {
+    if (program_hash(job.program()) != program_hash(compiled.loaded.back())) {
+      compiled.loaded.push_back(job.program());
+    }
+    return 0.0;
+  };
+  PrefillResult result;
+  generate_first_token(configuration, false, make, keep, result, [](const std::string&) {});
+  compiled.last_job = result.last_job;
+  return compiled;
+}
+
 PrefillResult simulate_prefill(const Configuration& configuration,
                                const std::function<sim::Result(const Job&, bool)>& simulate) {
   back_ends::require_simulator();

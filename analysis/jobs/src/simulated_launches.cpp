@@ -33,14 +33,15 @@ Lengths read_whole(const Executor& executor, int tensor) {
                        {.rows = executor.program().tensors.at(tensor).shape.rows});
 }
 
-/// Of one position in all KV caches, which are the tensors that are loaded through a page table.
+/// Of one position in all KV caches, which are the tensors that are loaded through the page table.
 double position_bytes(const Program& program) {
+  const int pages = tensor_with<PagesRole>(program);
   std::set<int> caches;
   for (const Group& group : program.groups) {
     for (const Instruction& instruction : group.memory.instructions) {
-      if (instruction.opcode != Opcode::load) continue;
+      if (!is_load(instruction.opcode)) continue;
       const auto& load = instruction.as<op::Load>();
-      if (load.pages.kind == Operand::Kind::tensor) caches.insert(load.tensor.id);
+      if (load.pages.given() && load.pages.id == pages) caches.insert(load.tensor.id);
     }
   }
   double bytes = 0;

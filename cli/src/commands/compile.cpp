@@ -5,6 +5,8 @@
 #include "job_options.hpp"
 #include "print.hpp"
 #include "summaries.hpp"
+#include "vdc/analysis/back_ends.hpp"
+#include "vdc/analysis/prefill.hpp"
 #include "vdc/analysis/results.hpp"
 #include "vdc/isa/assembly.hpp"
 #include "vdc/support/files.hpp"
@@ -35,6 +37,7 @@ class CompileCommand : public Command {
 
   void declare(Options& options) override {
     job_.declare(options);
+    job_.declare_prefill(options, "The last launch of a prompt of N tokens; --kernel caches all");
     options.text("-o,--output", "P.vdc", "The file to write (default: standard output)", output_)
         .excludes("--print-config");
     options.text("--kernel", "FILE", "Write the kernel that a GPU would run, as a cubin", kernel_)
@@ -45,7 +48,15 @@ class CompileCommand : public Command {
 
   void execute(Format format) override {
     if (job_.print_if_asked()) return;
-    const Job job = job_.load();
+    Configuration configuration = configure(job_.request, note);
+    if (!has_prefill(configuration)) return write(make_job(std::move(configuration)), {}, format);
+    const CompiledPrefill prompt = compile_prefill(configuration);
+    write(*prompt.last_job, prompt.loaded, format);
+  }
+
+ private:
+  /// The kernels of `others` only go into the cache.
+  void write(const Job& job, const std::vector<Program>& others, Format format) const {
     if (!output_ && !kernel_ && format == Format::text) {
       fmt::print("{}", disassemble(job.program()));
       return;
@@ -56,6 +67,7 @@ class CompileCommand : public Command {
     if (kernel_) kernel.emplace(*kernel_);
     if (output_) output.emplace(*output_);
     if (kernel) {
+      for (const Program& other : others) (void)back_ends::build_cubin(other, note);
       kernel->stream() << kernel_cubin(job, note);
       kernel->commit();
     }
@@ -67,7 +79,6 @@ class CompileCommand : public Command {
     format == Format::json ? print(json_of(job, size)) : print_summary(job, size);
   }
 
- private:
   JobOptions job_{Purpose::compile};
   std::optional<std::string> output_;
   std::optional<std::string> kernel_;

@@ -44,6 +44,13 @@ struct PrefillResult {
   return configuration.workload && configuration.workload->prefill > 0;
 }
 
+struct CompiledPrefill {
+  std::vector<Program> loaded{};  ///< All that a run loads, and so needs a kernel for.
+  std::shared_ptr<const Job> last_job{};
+};
+
+[[nodiscard]] CompiledPrefill compile_prefill(const Configuration& configuration);
+
 /// `simulate` is given each launch in turn.
 [[nodiscard]] PrefillResult simulate_prefill(
     const Configuration& configuration,
