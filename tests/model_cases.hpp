@@ -170,9 +170,31 @@ inline std::vector<ModelCase> schedule_cases() {
   return cases;
 }
 
+/// More tokens than `mma` takes, with and without pairs of SMs.
+inline std::vector<ModelCase> wide_cases() {
+  Model prompt = ragged_qwen();
+  prompt.tokens = 300;
+  const Batch batch{std::vector<int>(67, 9)};
+  std::vector<ModelCase> cases;
+  for (const int multicast : {1, 2}) {
+    const std::string name = "multicast " + std::to_string(multicast);
+    const Schedule cut{.ops = {{"up", {.tokens = 40}}, {"down", {.tokens = 24}}},
+                       .multicast = multicast};
+    cases.push_back({name + ", batch 67", ragged_llama(), batch, {6}, {.multicast = multicast}});
+    cases.push_back({name + ", a long prompt", prompt, {{370}}, {6}, {.multicast = multicast}});
+    cases.push_back({name + ", a wide chunk beside slices",
+                     ragged_qwen(),
+                     {.contexts = {700, 3, 150}, .chunk = 48},
+                     {16},
+                     {.multicast = multicast}});
+    cases.push_back({name + ", blocks of few tokens", ragged_llama(), batch, {6}, cut});
+  }
+  return cases;
+}
+
 inline std::vector<ModelCase> model_cases() {
   std::vector<ModelCase> all = size_cases();
-  for (const std::vector<ModelCase>& more : {shape_cases(), schedule_cases()}) {
+  for (const std::vector<ModelCase>& more : {shape_cases(), schedule_cases(), wide_cases()}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

@@ -246,6 +246,28 @@ inline RandomCase random_case(int seed) {
   return {std::move(graph), machine, std::move(compiled)};
 }
 
+/// Likewise, but with more tokens than `mma` takes: a batch, prompts, or a chunk beside a batch.
+inline RandomCase random_wide_case(int seed) {
+  Dice dice(seed);
+  const int rows = dice.among({33, 64, 65, 129, 256, 257, dice.between(33, 600)});
+  const int kind = dice.below(3);
+  const int tokens = kind == 0 ? rows : 1;
+  Batch batch{.contexts = std::vector<int>(kind == 1 ? std::min(rows, 256) : dice.between(1, 2)),
+              .seed = static_cast<std::uint64_t>(seed)};
+  for (int& context : batch.contexts) context = tokens + dice.among({0, 1, 63, 130});
+  const bool is_model = seed % 2 != 0 || kind == 2 || tokens > 256;
+  if (kind == 2) batch.contexts.push_back((batch.chunk = rows) + dice.among({0, 70}));
+  Model model = random_model(dice, tokens);
+  model.layers = 1;
+  model.heads = std::min(model.heads, 3 * model.kv_heads);
+  Graph graph = is_model ? model_graph("random", model, batch)
+                         : RandomGraph(dice, batch, tokens).build(seed % 4 / 2);
+  graph.shares_weights = dice.one_in(2);
+  const MachineLimits machine{dice.among({1, 2, 7, 16, 132}), dice.among({99, 227, 227}) << 10};
+  Compiled compiled = compile(graph, dice.one_in(2) ? random_schedule(dice) : Schedule{}, machine);
+  return {std::move(graph), machine, std::move(compiled)};
+}
+
 /// So that `output_hash` covers the intermediates and the caches too.
 inline Program with_every_tensor_an_output(Program program) {
   for (Tensor& tensor : program.tensors) tensor.output = true;

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "random_cases.hpp"
 #include "vdc/support/error.hpp"
@@ -18,7 +19,7 @@ inline SmRanges random_sms(Dice& dice, int sms) {
 
 /// One choice, which need not be possible.
 inline OperatorSchedule random_choice(Dice& dice, const Schedule& schedule, int sms) {
-  switch (dice.below(11)) {
+  switch (dice.below(12)) {
     case 0: return {.fuse = dice.one_in(2)};
     case 1:
     case 2: return {.sms = random_sms(dice, sms)};
@@ -30,6 +31,7 @@ inline OperatorSchedule random_choice(Dice& dice, const Schedule& schedule, int 
     case 6: return {.order = dice.below(6)};
     case 7: return {.port = dice.below(schedule.load_ports)};
     case 8: return {.tile_bytes = dice.among({256, 1024, 8 << 10})};
+    case 9: return {.tokens = dice.among({8, 24, 40, 128})};
     default: return {.wait = dice.among({WaitFor::tile, WaitFor::tile, WaitFor::tensor})};
   }
 }
@@ -38,13 +40,14 @@ struct ScheduledCase : RandomCase {
   int kept = 0;  ///< Of the rules that were tried. The compiler refused the others.
 };
 
-/// `random_case(seed)` with rules added one by one. Any failure but a refusal is thrown on.
-inline ScheduledCase random_scheduled_case(int seed) {
+/// Adds rules one by one. Any failure but a refusal is thrown on.
+inline ScheduledCase with_random_rules(RandomCase plain, int seed) {
   constexpr int kTries = 12;
-  ScheduledCase entry{random_case(seed)};
+  ScheduledCase entry{std::move(plain)};
   Dice dice(~static_cast<std::uint64_t>(seed));
   Schedule schedule = entry.compiled.schedule;
   schedule.ops.clear();
+  schedule.multicast = 0;
   schedule.block_bytes = dice.among({0, 0, 0, 1024, 4096});
   schedule.allocation = dice.one_in(3) ? Allocation::pool : Allocation::rings;
   for (int tries = 0; tries < kTries; ++tries) {
@@ -59,6 +62,10 @@ inline ScheduledCase random_scheduled_case(int seed) {
     }
   }
   return entry;
+}
+
+inline ScheduledCase random_scheduled_case(int seed) {
+  return with_random_rules(random_case(seed), seed);
 }
 
 }  // namespace vdc::test

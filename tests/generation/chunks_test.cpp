@@ -48,6 +48,24 @@ TEST_CASE("a prompt's last launch gives the token that a decode step would, with
   }
 }
 
+TEST_CASE("a prompt's logits have the same bits whatever the generator's positions and pages") {
+  for (const int chunk : {0, 16, 48}) {
+    CAPTURE(chunk);
+    const auto logits = [&](int positions, int pages) {
+      ServedModel served = small_model();
+      served.model.positions = 0;
+      BackEnd back_end = reference();
+      back_end.machine.sms = 40;  // enough for slices that a short cache cannot fill
+      back_end.largest_chunk = 128;
+      Generator generator(served, {1, positions, pages, chunk}, back_end);
+      return first_logits(generator, counting(290));
+    };
+    const std::vector<float> expected = logits(300, 0);
+    CHECK(logits(300, 90) == expected);
+    CHECK(logits(9000, 0) == expected);
+  }
+}
+
 /// What the executors of prompts hold beside the weights and the cache.
 struct Holdings {
   std::int64_t now = 0;

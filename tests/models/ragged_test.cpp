@@ -36,8 +36,8 @@ std::optional<Split> split_of(const Model& model, const Batch& batch, const Sche
 TEST_CASE("the split is by length where lengths differ or are unknown, unless a schedule says") {
   CHECK(split_of(tiny(), {{100, 200}}) == Split::length);
   CHECK(split_of(tiny(), {.contexts = {200, 200}, .pool_pages = 5}) == Split::length);
-  CHECK(split_of(tiny(), {{200, 200}}) == Split::slice);
-  CHECK(split_of(tiny(), {.contexts = {200}, .pool_pages = 5}) == Split::slice);
+  CHECK(split_of(tiny(), {{4000, 4000}}) == Split::slice);
+  CHECK(split_of(tiny(), {.contexts = {4000}, .pool_pages = 70}) == Split::slice);
   CHECK(split_of(tiny(), {{200, 200}}, with_split(Split::length)) == Split::length);
   CHECK(split_of(tiny(), {{100, 200}}, with_split(Split::head)) == Split::head);
 
@@ -66,6 +66,7 @@ TEST_CASE("a printed split by length compiles to the same program") {
 TEST_CASE("one program is right and free of races at every number of pages") {
   constexpr int kPages = 30;
   Graph graph = model_graph("m", tiny(), {std::vector(3, kPages * kPageRows)});
+  graph.sequences->ragged = true;  // as the lengths below are
   std::set<std::string> hashes;
   for (int pages = 0; pages < kPages; ++pages) {
     CAPTURE(pages);

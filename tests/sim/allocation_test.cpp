@@ -96,6 +96,7 @@ TEST_CASE("compiled programs give the same bits under first fit as with rings") 
     const RandomCase entry = random_case(seed);
     Schedule schedule = entry.compiled.schedule;
     schedule.allocation = Allocation::first_fit;
+    schedule.multicast = 1;  // which needs rings
     machine.limits = {entry.machine.sms, 2 * entry.machine.shared_memory};
     const Program program = compile(entry.graph, schedule, machine.limits).program;
     const auto simulator = sim::make_simulator_executor(program, machine, kRandomFillSeed, seed);

@@ -160,17 +160,17 @@ TEST_CASE("a few passes predict the time of each of a graph's repeats") {
   const testing::ScratchFolder folder;
   const std::string path = folder.path() / "repeats.yaml";
   write_file(path, R"(
-tensors: {x: {shape: [1, 256]}}
+tensors: {x: {shape: [1, 512]}}
 ops:
   - repeat: 30
     in: x
     out: a
-    tensors: {u: {shape: [256, 256]}}
+    tensors: {u: {shape: [512, 512]}}
     ops: [{out: g, op: linear, in: [x, u]}, {out: a, op: add, in: [x, g]}]
   - repeat: 20
     in: a
     out: y
-    tensors: {v: {shape: [1024, 256]}, w: {shape: [256, 1024]}}
+    tensors: {v: {shape: [1024, 512]}, w: {shape: [512, 1024]}}
     ops: [{out: h, op: linear, in: [a, v]}, {out: y, op: linear, in: [h, w]}]
 outputs: [y]
 )");

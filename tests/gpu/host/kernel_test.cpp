@@ -66,6 +66,13 @@ TEST_CASE("so do those for batches, for a pool, and with tracing and random dela
   CHECK(complaints(*build_kernel(compiled("qwen3-8b"), Build::traced)) == "");
 }
 
+TEST_CASE("so does a prompt's, whose wgmma instructions are not serialized") {
+  const Program program = compiled(
+      "qwen3-8b",
+      {{"workload.tokens", "2048"}, {"workload.context", "2048"}, {"workload.layers", "1"}});
+  CHECK(complaints(*build_kernel(program)) == "");
+}
+
 TEST_CASE("so do those for experts that sort their tokens") {
   for (const char* batch : {"32", "256"}) {
     CAPTURE(batch);
