@@ -30,9 +30,8 @@ struct Budget {
   }
   /// The rows of the panels of an activation that has so many. They are as equal as may be.
   [[nodiscard]] int token_block(int rows) const {
-    // While weights or a cache set the time, their ring matters more than large blocks do.
-    const int largest = rows > kMaxMatmulTokens ? kMaxMatmulTokens : kMaxMatmulShorterSide;
-    const auto most = static_cast<int>(std::clamp<std::int64_t>(block_bytes / 32, 1, largest));
+    const auto most =
+        static_cast<int>(std::clamp<std::int64_t>(block_bytes / 32, 1, kMaxMatmulTokens));
     return std::min(
         {rows, most, round_up(ceil_div(rows, ceil_div(rows, most)), 2 * kGroupColumns)});
   }
