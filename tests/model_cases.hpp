@@ -115,6 +115,11 @@ inline std::vector<ModelCase> shape_cases() {
       {"wide, batch 1", wide_qwen(), {{300}, 2}},
       {"wide, batch 9", wide_qwen(), {std::vector<int>(9, 65), 2}, {7}},
       {"wide, batch 32", wide_qwen(), {std::vector<int>(32, 65)}, {114}},
+      {"a last round of few heads", qwen, {std::vector<int>(9, 600), 2}, {16}},
+      {"a last round in a window",
+       with(qwen, &Model::window, 300),
+       {std::vector<int>(4, 600)},
+       {7}},
       {"a ragged batch", qwen, {{1, 64, 65, 300, 2, 129}, 3}, {16}},
       {"a long sequence among short ones", qwen, {{3000, 2, 130, 700}, 2}, {16}},
       {"more long sequences than a team has SMs", qwen, {{2500, 1, 3000, 1800, 2200}, 2}, {7}},
@@ -155,6 +160,7 @@ inline std::vector<ModelCase> schedule_cases() {
       {"one tile in flight, no lookahead", {.in_flight = 1024, .l2_lookahead = 0}},
       {"1 attention slice", {.attention_slices = 1}},
       {"7 attention slices", {.attention_slices = 7}},
+      {"a sliced last round", {.ops = {{"attention", {.split = Split::head, .parts = 3}}}}},
       {"no prefetch", {.prefetch = false}}};
   std::vector<int> many(19, 65);
   many.back() = 300;

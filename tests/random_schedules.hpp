@@ -26,7 +26,9 @@ inline OperatorSchedule random_choice(Dice& dice, const Schedule& schedule, int 
     case 3:
       return {.split =
                   dice.among({Split::rows, Split::k, Split::head, Split::slice, Split::length})};
-    case 4: return {.parts = dice.among({2, 2, 3, 5})};
+    case 4:
+      if (dice.one_in(4)) return {.split = Split::head, .parts = 3};
+      return {.parts = dice.among({2, 2, 3, 5})};
     case 5: return {.block = dice.among({8, 16, 24, 64, 256})};
     case 6: return {.order = dice.below(6)};
     case 7: return {.port = dice.below(schedule.load_ports)};

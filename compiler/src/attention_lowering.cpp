@@ -75,11 +75,37 @@ int useful_slices(const BlockLowering& lowering, QueryList all, const Node& node
   return std::min(slices, 1 + std::max(ceil_div(longest, kShortestSlice), heads));
 }
 
+/// The tasks that are left when each SM has had equally many, or else one for each SM.
+QueryList last_round(const Inputs& inputs, const Node& node, QueryList all) {
+  return all.last((all.size() - 1) % inputs.choices.sm_count(node) + 1);
+}
+
+/// A last round of few tasks would leave most SMs idle, so only those are sliced. But not in a
+/// ragged batch, where a sequence's bits must not depend on its slot.
+void choose_last_round(const Inputs& inputs, const Node& node, QueryList all) {
+  constexpr int kMostSlices = 16;
+  const Sequences& sequences = *inputs.graph.sequences;
+  const int sms = inputs.choices.sm_count(node);
+  OperatorSchedule& choices = inputs.choices.of(node);
+  if (choices.split || sequences.ragged || sequences.tokens > 1 || sequences.chunk > 1 ||
+      std::ssize(all) <= sms) {
+    return;
+  }
+  choices.split = Split::head;
+  const BufferShape partial{DType::f32, 1, node.head_dim + kPartialExtraColumns};
+  const int slices =
+      std::min({sms / static_cast<int>(last_round(inputs, node, all).size()),
+                static_cast<int>(usual_positions(inputs.graph, node) / kShortestSlice),
+                static_cast<int>(inputs.budget.block_bytes / partial.bytes()), kMostSlices});
+  if (slices > 1) choices.parts = slices;
+}
+
 int settle_slices(const BlockLowering& lowering, QueryList all, const Node& node) {
   const Inputs& inputs = lowering.inputs();
   OperatorSchedule& choices = inputs.choices.of(node);
   const int for_all = inputs.schedule.attention_slices;
   if (!choices.split && for_all > 0) return for_all;
+  choose_last_round(inputs, node, all);
   const int slices = for_all > 0 ? for_all : useful_slices(lowering, all, node);
   if (settle(choices.split, slices > 1 ? Split::slice : Split::head) == Split::head) return 1;
   return settle(choices.parts, std::max(slices, 2));
@@ -263,7 +289,15 @@ Operand lower_attention(BlockLowering& lowering, const Node& node) {
     return {};
   }
   if (!settle_by_length(lowering, all, node)) {
-    return lower_slices(lowering, node, all, settle_slices(lowering, all, node));
+    const int slices = settle_slices(lowering, all, node);
+    const OperatorSchedule& choices = lowering.inputs().choices.of(node);
+    if (slices > 1 || !choices.parts) return lower_slices(lowering, node, all, slices);
+    // The slices go first, so that their merges find them done.
+    const QueryList sliced = last_round(lowering.inputs(), node, all);
+    const Operand partials = lower_slices(lowering, node, sliced, *choices.parts);
+    const QueryList whole = QueryList(all).first(all.size() - sliced.size());
+    if (!whole.empty()) lower_slices(lowering, node, whole, 1);
+    return partials;
   }
   const QueryList single = decoding(*lowering.graph().sequences, all);
   const QueryList chunk = QueryList(all).subspan(single.size());
@@ -278,9 +312,14 @@ Operand lower_attention(BlockLowering& lowering, const Node& node) {
 
 void lower_merge(BlockLowering& lowering, const Node& node, const Partials& partials) {
   const std::vector<Queries> all = cut_queries(lowering, node);
-  if (lowering.inputs().choices.of(node).split != Split::length) {
-    return merge_slices(lowering, node, all, partials);
+  const OperatorSchedule& choices = lowering.inputs().choices.of(node);
+  if (choices.split == Split::head) {  // on the SMs that had no slice, as far as there are any
+    const QueryList sliced = last_round(lowering.inputs(), node, all);
+    Partials beside = partials;
+    beside.first_task += static_cast<int>(sliced.size()) * choices.parts.value();
+    return merge_slices(lowering, node, sliced, beside);
   }
+  if (choices.split != Split::length) return merge_slices(lowering, node, all, partials);
   const QueryList single = decoding(*lowering.graph().sequences, all);
   merge_by_length(lowering, node, single, partials);
   if (single.size() == all.size()) return;

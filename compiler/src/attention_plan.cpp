@@ -9,17 +9,6 @@
 namespace vdc::compiler {
 namespace {
 
-/// Where the lengths are not known, or differ, no choice may depend on them.
-double usual_positions(const Graph& graph, const Node& attention) {
-  constexpr double kUsualContext = 2048;
-  const Sequences& sequences = graph.sequences.value();
-  const auto* lengths = std::get_if<ListFill>(&graph.values[sequences.lengths].fill);
-  const bool known = lengths != nullptr && !sequences.ragged && !graph.shares_weights;
-  const double positions =
-      known ? lengths->values.front() + (graph.steps - 1) * sequences.tokens / 2.0 : kUsualContext;
-  return attention.window > 0 ? std::min<double>(positions, attention.window) : positions;
-}
-
 /// The operators that could be fused into the beginning of its tasks.
 int prologue_of(const Graph& graph, const Node& node) {
   int count = 0;
@@ -64,6 +53,16 @@ bool decodes_only(const Sequences& sequences) {
 }
 
 }  // namespace
+
+double usual_positions(const Graph& graph, const Node& attention) {
+  constexpr double kUsualContext = 2048;
+  const Sequences& sequences = graph.sequences.value();
+  const auto* lengths = std::get_if<ListFill>(&graph.values[sequences.lengths].fill);
+  const bool known = lengths != nullptr && !sequences.ragged && !graph.shares_weights;
+  const double positions =
+      known ? lengths->values.front() + (graph.steps - 1) * sequences.tokens / 2.0 : kUsualContext;
+  return attention.window > 0 ? std::min<double>(positions, attention.window) : positions;
+}
 
 bool attends_as_prompt(const Inputs& inputs, const Node& attention) {
   const Sequences& sequences = inputs.graph.sequences.value();

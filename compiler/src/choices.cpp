@@ -185,7 +185,8 @@ void Choices::settle_split(const Node& node) {
   OperatorSchedule& choices = of(node);
   if (choices.parts) {
     const Split implied = definition_of(node).split_of_parts.value();
-    if (!cuts_into_parts(settle(choices.split, implied))) {
+    // Under `head`, they are the slices of the last round of tasks alone.
+    if (!cuts_into_parts(settle(choices.split, implied)) && choices.split != Split::head) {
       refuse(node, "parts",
              fmt::format("a split by {} has no parts; split by {}, or set parts to auto",
                          spell(*choices.split), spell(implied)));

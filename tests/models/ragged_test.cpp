@@ -48,6 +48,20 @@ TEST_CASE("the split is by length where lengths differ or are unknown, unless a 
                        doctest::Contains("each bring one token"), InputError);
 }
 
+TEST_CASE("only a last round of few heads is sliced, and not in a ragged batch") {
+  const auto partial_rows = [](const Batch& batch, const Schedule& given = {}) {
+    const Program program = compile(model_graph("m", tiny(), batch), given, kSixSms).program;
+    const auto found = std::ranges::find(program.tensors, "attention.partials", &Tensor::name);
+    return found == program.tensors.end() ? 0 : found->shape.rows;
+  };
+  std::vector<int> contexts(44, 2000);  // seven rounds, and two heads for six SMs
+  CHECK(partial_rows({contexts}) == 6);
+  CHECK(partial_rows({contexts}, with_split(Split::head)) == 0);
+  CHECK(partial_rows({std::vector(42, 2000)}) == 0);
+  contexts.front() = 1999;
+  CHECK(partial_rows({contexts}) % 44 == 0);  // all alike
+}
+
 TEST_CASE("the shipped schedule of one slice per head merges nothing") {
   const Graph graph = model_graph("m", tiny(), {{100, 2000}});
   const Program program = compile(graph, load_schedule("one-slice-per-head"), kSixSms).program;
