@@ -56,7 +56,7 @@ TEST_CASE("the kernel of each shipped workload builds without a warning or a spi
 }
 
 TEST_CASE("so do those for batches, for a pool, and with tracing and random delays") {
-  for (const char* batch : {"8", "32", "64"}) {
+  for (const char* batch : {"8", "32", "64", "200"}) {
     CAPTURE(batch);
     const Program program = compiled("qwen3-8b", {{"workload.batch", batch}});
     CHECK(complaints(*build_kernel(program)) == "");
