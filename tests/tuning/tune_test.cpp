@@ -23,10 +23,10 @@ JobRequest request_for(const char* workload, const Names& settings) {
   return request;
 }
 
-/// On a memory so slow that the default keeps far too little in flight.
+/// With ports so slow for each tile, which the compiler is not told, that its tiles are too small.
 JobRequest starved() {
-  return request_for("attention-projection", {"workload.context=64", "machine.sms=6",
-                                              "machine.hbm.latency=5us", "machine.l2.latency=3us"});
+  return request_for("attention-projection",
+                     {"workload.context=64", "machine.sms=6", "machine.load.tile=3us"});
 }
 
 JobRequest small_model(int layers) {
