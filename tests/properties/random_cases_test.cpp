@@ -4,14 +4,11 @@
 #include <doctest/doctest.h>
 
 #include "effort.hpp"
+#include "right_values.hpp"
 #include "same_bits.hpp"
 #include "vdc/isa/assembly.hpp"
-#include "vdc/isa/reference.hpp"
 #include "vdc/isa/tensor_io.hpp"
-#include "vdc/isa/validate.hpp"
-#include "vdc/isa/verify.hpp"
 #include "vdc/sim/simulate.hpp"
-#include "vdc/workloads/check.hpp"
 
 namespace vdc::test {
 namespace {
@@ -25,18 +22,7 @@ void for_each_case(int cases, const Property& property) {
 }
 
 TEST_CASE("random cases fit their machine, verify, and match the direct evaluation") {
-  for_each_case(kRandomCases, [](const RandomCase& entry) {
-    const Program& program = entry.compiled.program;
-    check_fits(program, entry.machine);
-    CHECK(verify(program).warnings.empty());
-    const auto executor = make_reference_executor(program, kRandomFillSeed);
-    executor->run(0, program.steps);
-    const CheckResult result =
-        check(entry.graph, entry.compiled.homes, *executor, {program.steps, kRandomFillSeed});
-    INFO(describe(result));
-    CHECK(result.elements > 0);
-    CHECK(result.passed());
-  });
+  for_each_case(kRandomCases, check_values);
 }
 
 TEST_CASE(
@@ -48,13 +34,7 @@ TEST_CASE(
     Dice dice(seed);
     entry.machine = {.sms = dice.among({1, 2, 5}), .gpus = dice.among({2, 3, 4, 8})};
     entry.compiled = compile(entry.graph, random_schedule(dice), entry.machine);
-    const Program& program = entry.compiled.program;
-    CHECK(verify(program).warnings.empty());
-    const auto executor = make_reference_executor(program, kRandomFillSeed);
-    executor->run(0, program.steps);
-    const CheckResult result =
-        check(entry.graph, entry.compiled.homes, *executor, {program.steps, kRandomFillSeed});
-    CHECK_MESSAGE(result.passed(), describe(result));
+    check_values(entry);
     check_same_bits(entry, machine, seed);
   }
 }

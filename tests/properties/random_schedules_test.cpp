@@ -4,14 +4,11 @@
 #include <doctest/doctest.h>
 
 #include "effort.hpp"
+#include "right_values.hpp"
 #include "same_bits.hpp"
 #include "vdc/compiler/schedule_file.hpp"
-#include "vdc/isa/reference.hpp"
 #include "vdc/isa/tensor_io.hpp"
-#include "vdc/isa/validate.hpp"
-#include "vdc/isa/verify.hpp"
 #include "vdc/sim/simulate.hpp"
-#include "vdc/workloads/check.hpp"
 
 namespace vdc::test {
 namespace {
@@ -30,26 +27,9 @@ void for_each_case(int cases, const Property& property) {
   CHECK(kept >= 4 * scaled(cases));  // or a compiler that refused everything would pass
 }
 
-void check_chosen_schedule(const RandomCase& entry) {
-  const std::string text = format_schedule(entry.compiled.schedule);
-  const Schedule read = read_schedule(parse_yaml({"chosen.yaml", text}));
-  const Compiled again = compile(entry.graph, read, entry.machine);
-  CHECK(program_hash(again.program) == program_hash(entry.compiled.program));
-  CHECK(format_schedule(again.schedule) == text);
-}
-
 TEST_CASE("random operator schedules fit, verify, and match the direct evaluation") {
   for_each_case(kRandomCases / 2, [](const RandomCase& entry) {
-    const Program& program = entry.compiled.program;
-    check_fits(program, entry.machine);
-    CHECK(verify(program).warnings.empty());
-    const auto executor = make_reference_executor(program, kRandomFillSeed);
-    executor->run(0, program.steps);
-    const CheckResult result =
-        check(entry.graph, entry.compiled.homes, *executor, {program.steps, kRandomFillSeed});
-    INFO(describe(result));
-    CHECK(result.elements > 0);
-    CHECK(result.passed());
+    check_values(entry);
     check_chosen_schedule(entry);
   });
 }
