@@ -63,7 +63,7 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
     if (parts > 1) partial_bytes += product.result_elements * parts * sizeof(float);
   }
   const double rounds = rounds_of(products, sms);
-  const double joining = partial_bytes > 0 ? hop_seconds(rates) + partial_bytes / store_rate : 0;
+  const double joining = partial_bytes > 0 ? 2 * (hop_seconds(rates) + partial_bytes / store_rate) : 0;
   return overlapped(rounds * task, l2_bytes / rates.l2_bandwidth, hbm_bytes / rates.hbm_bandwidth) +
          rounds * epilogue + joining;
 }
@@ -105,10 +105,12 @@ double attention_seconds(const MachineLimits& machine, int sms, const AttentionW
   };
   const int tasks = work.units * work.slices;
   const double later = std::max(computing, controlling);
+  // While a task prepares its queries, the ring fills up and HBM idles.
+  const double stall = in_task * (cost::kInstruction + cost::kCommand);
   double seconds = round(std::min(tasks, sms), computing);
   if (const int rest = tasks - sms; rest > 0) {
     const int whole_rounds = rest / sms;
-    seconds += whole_rounds * round(sms, later) + round(rest % sms, later);
+    seconds += whole_rounds * round(sms, later) + round(rest % sms, later) + stall * rest / sms;
   }
   if (work.slices > 1) {
     const int merges = work.units * std::min(work.heads, work.slices - 1);
