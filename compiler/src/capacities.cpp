@@ -84,12 +84,12 @@ Capacities divide_shared_memory(const Schedule& schedule, const MachineLimits& m
   constexpr int kSmallConstantsBytes = 1536;
   grow(ring(Traffic::constant), need(Traffic::constant) + kSmallConstantsBytes, 8);
   grow(ring(Traffic::second), 2 * need(Traffic::second), 256);
-  if (wide) {  // both operands get equally many steps of the depth
-    const std::int64_t most_chunks = needs.weights_reused ? 4 : 3;
+  if (wide) {  // with fewer stages, a tile's place is not filled again in time
+    constexpr int kStages = 4;
     const std::int64_t room = spare() + ring(Traffic::shared) + ring(Traffic::stream);
-    const std::int64_t chunks = room / (needs.wide_chunk_bytes + needs.wide_tile_bytes);
-    grow(ring(Traffic::shared),
-         std::clamp<std::int64_t>(chunks, 2, most_chunks) * needs.wide_chunk_bytes, 1);
+    const std::int64_t stages =
+        std::clamp<std::int64_t>(room * 5 / 8 / needs.wide_chunk_bytes, 1, kStages);
+    grow(ring(Traffic::shared), stages * needs.wide_chunk_bytes, 1);
   }
   const std::vector<int> streaming = streaming_ports(schedule, needs);
   for (auto left = static_cast<int>(streaming.size()); const int port : streaming) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan.hpp"
 #include "vdc/compiler/graph.hpp"
 #include "vdc/isa/geometry.hpp"
 
@@ -36,8 +37,23 @@ std::int64_t bandwidth_delay_bytes(const MachineLimits& machine, double bandwidt
   return std::llround(share * machine.rates.latency);
 }
 
+// A narrow product's x stays smaller than its tile, to leave shared memory to the weights. A wide
+// one has two large rings to fill, and so smaller tiles, but for an x of its most tokens.
+int tile_depth(std::int64_t tile_bytes, int rows, int tokens) {
+  const auto steps = [&](std::int64_t bytes, int height) {
+    return bytes / BufferShape{DType::bf16, height, kDepthStep}.bytes();
+  };
+  const std::int64_t fitting =
+      tokens > kManyTokens
+          ? std::min(
+                steps(tile_bytes * 5 / 6, std::max(rows, std::min(tokens, kMaxMatmulShorterSide))),
+                steps(tile_bytes, tokens))
+          : (steps(2 * tile_bytes, std::max(rows, tokens * 3 / 2)) + 1) / 2;  // the nearest
+  return static_cast<int>(std::max<std::int64_t>(fitting, 1)) * kDepthStep;
+}
+
 double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
-                            std::span<const ProductWork> products) {
+                            std::int64_t tile_bytes, std::span<const ProductWork> products) {
   constexpr double kFlopsForEachSharedByte =
       32;  // that tensor cores do while one is read or written
   const MachineRates& rates = machine.rates;
@@ -55,7 +71,8 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
     const double flops =
         std::max(2.0 * geometry.tokens() * geometry.rows(),
                  (1.0 * geometry.step_bytes() / kMmaDepth + fill) * kFlopsForEachSharedByte);
-    task = std::max(task, depth * std::max(flops / rates.sm_flops, fill / sm_load_rate(machine)));
+    task = std::max(task, depth * std::max({flops / rates.sm_flops, fill / sm_load_rate(machine),
+                                            cost::kLoad / tile_depth(tile_bytes, rows, tokens)}));
     const double result_bytes = rows * tokens * (parts > 1 ? sizeof(float) : kElementBytes);
     epilogue = std::max(epilogue, 2 * cost::kInstruction + result_bytes * sms / store_rate);
     l2_bytes += product.tasks * depth * (rows + 1.0 * tokens / sharing) * kElementBytes;
@@ -63,7 +80,8 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
     if (parts > 1) partial_bytes += product.result_elements * parts * sizeof(float);
   }
   const double rounds = rounds_of(products, sms);
-  const double joining = partial_bytes > 0 ? 2 * (hop_seconds(rates) + partial_bytes / store_rate) : 0;
+  const double joining =
+      partial_bytes > 0 ? 2 * (hop_seconds(rates) + partial_bytes / store_rate) : 0;
   return overlapped(rounds * task, l2_bytes / rates.l2_bandwidth, hbm_bytes / rates.hbm_bandwidth) +
          rounds * epilogue + joining;
 }

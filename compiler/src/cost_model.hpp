@@ -14,6 +14,7 @@ namespace cost {
 constexpr double kInstruction = 0.55e-6;  ///< The compute core, for one that holds its operands.
 constexpr double kTile = 0.27e-6;         ///< The same, for each tile of one that streams them.
 constexpr double kCommand = 0.6e-6;       ///< The control unit, for a transfer or a `read`.
+constexpr double kLoad = 0.38e-6;         ///< A load port, for each tile of a run.
 }  // namespace cost
 
 /// From the end of one phase to the first result of the next, without the work between.
@@ -24,6 +25,9 @@ double overlapped(double a, double b, double c);
 
 /// What one of so many SMs must have under way to get its share of a bandwidth, on an idle chip.
 std::int64_t bandwidth_delay_bytes(const MachineLimits& machine, double bandwidth);
+
+/// The columns of each tile of a product with so many rows of weights.
+int tile_depth(std::int64_t tile_bytes, int rows, int tokens);
 
 /// How a product is cut into tasks.
 struct ProductCut {
@@ -44,7 +48,7 @@ struct ProductWork {
 
 /// For products of more tokens than `mma` takes. With `sharing` 2, pairs of SMs load x together.
 double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
-                            std::span<const ProductWork> products);
+                            std::int64_t tile_bytes, std::span<const ProductWork> products);
 double narrow_product_seconds(const MachineLimits& machine, int sms,
                               std::span<const ProductWork> products);
 

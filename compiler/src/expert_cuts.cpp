@@ -130,7 +130,8 @@ class Estimator {
           .weight_bytes = product.matrices * product.columns * product.depth * kElementBytes,
           .tasks_vary = product.results < product.most_results}};
       const double working = product.tokens > kManyTokens
-                                 ? wide_product_seconds(inputs_->machine, sms_, sharing, work)
+                                 ? wide_product_seconds(inputs_->machine, sms_, sharing,
+                                                        inputs_->budget.tile_bytes, work)
                                  : narrow_product_seconds(inputs_->machine, sms_, work);
       const double controlling =
           std::ceil(product.most_results * blocks / sms_) * product.commands * cost::kCommand;

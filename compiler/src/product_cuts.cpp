@@ -268,7 +268,8 @@ class Cutter {
       all.push_back(work_of(product, cut));
     }
     const int sms = inputs_->choices.sm_count(*first.root);
-    return wide ? wide_product_seconds(inputs_->machine, sms, inputs_->schedule.multicast, all)
+    return wide ? wide_product_seconds(inputs_->machine, sms, inputs_->schedule.multicast,
+                                       inputs_->budget.tile_bytes, all)
                 : narrow_product_seconds(inputs_->machine, sms, all);
   }
 

@@ -49,7 +49,6 @@ void raise(Needs& all, const Needs& own) {
   all.result_bytes = std::max(all.result_bytes, own.result_bytes);
   all.chunk_ring_bytes = std::max(all.chunk_ring_bytes, own.chunk_ring_bytes);
   all.wide_chunk_bytes = std::max(all.wide_chunk_bytes, own.wide_chunk_bytes);
-  all.wide_tile_bytes = std::max(all.wide_tile_bytes, own.wide_tile_bytes);
   all.band_bytes = std::max(all.band_bytes, own.band_bytes);
   all.weights_reused = all.weights_reused || own.weights_reused;
   all.conditional = all.conditional || own.conditional;

@@ -70,8 +70,7 @@ struct Needs {
   std::vector<std::int32_t> local_bytes;
   std::int64_t chunk_ring_bytes =
       0;  ///< With which a narrow product's `x` streams without a pause.
-  std::int64_t wide_chunk_bytes = 0;  ///< The largest of a wide product's `x`, ...
-  std::int64_t wide_tile_bytes = 0;   ///< ... and of the tiles of weights beside those.
+  std::int64_t wide_chunk_bytes = 0;  ///< The largest tile of a wide product's `x`.
   std::int64_t band_bytes = 0;        ///< The largest band of a product that has several.
   bool weights_reused = false;        ///< See `reuses_weights`.
   bool conditional = false;           ///< Whether any task is.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "cost_model.hpp"
 #include "vdc/isa/ring.hpp"
 #include "vdc/support/error.hpp"
 
@@ -207,17 +208,9 @@ std::vector<Operand> TaskWriter::hold(std::vector<Source> sources) {
 
 int TaskWriter::tile_columns(const Transfer& weights, int tokens, int block_rows) const {
   const int own = block_rows > 0 ? block_rows : (*tensors_)[weights.tensor.id].shape.panel_rows;
-  // A narrow product's x stays smaller than its tile, to leave shared memory to the weights. A wide
-  // one has two large rings to fill, and so smaller tiles, but for an x of its most tokens.
-  const int x_rows = tokens > kMaxMatmulShorterSide ? ceil_div(tokens, 2) : tokens;
-  const int rows =
-      tokens > kManyTokens ? std::max(own, x_rows) * 3 / 2 : std::max(own, tokens * 3 / 2);
-  const std::int64_t step_bytes = BufferShape{DType::bf16, rows, kDepthStep}.bytes();
   const std::int64_t tile_bytes =
       inputs_->choices.of(node()).tile_bytes.value_or(inputs_->budget.tile_bytes);
-  const std::int64_t rounding = tokens > kManyTokens ? 0 : step_bytes / 2;
-  return static_cast<int>(std::max<std::int64_t>(1, (tile_bytes + rounding) / step_bytes)) *
-         kDepthStep;
+  return tile_depth(tile_bytes, own, tokens);
 }
 
 void TaskWriter::cut_into_chunks(Transfer& x, int tile_columns) {
@@ -252,10 +245,6 @@ std::pair<Operand, Operand> TaskWriter::stream_product(Source x, Transfer weight
   }
   auto* chunks = std::get_if<Transfer>(&x);
   if (chunks != nullptr) cut_into_chunks(*chunks, weights.tile_columns);
-  if (chunks != nullptr && chunks->traffic == Traffic::shared) {
-    std::int64_t& largest = lowered_.needs.wide_tile_bytes;
-    largest = std::max(largest, aligned_bytes(tile_shape(weights).bytes()));
-  }
   const Operand x_operand = chunks != nullptr ? load(*chunks) : take(x);
   return {x_operand, load(weights)};
 }

@@ -147,8 +147,8 @@ class LoadPort {
   VDC_DEVICE Destination place(Buffer tile, std::uint32_t bytes) {
     const RingPlace placement = ring_.place(bytes);
     tile.address = ring_address_ + placement.offset;
+    acquire_credit();  // first, so that a place is filled as soon as it is free
     ring_.acquire(tiles_, placement, wait_for_release());
-    acquire_credit();
     return {tile.address, announce(tile, bytes, placement)};
   }
 
