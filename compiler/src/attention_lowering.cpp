@@ -152,53 +152,29 @@ void write_slice(BlockLowering& lowering, const Node& node, const Queries& queri
   if (last && queries.appends) task.append();
 }
 
-/// Heads of one sequence that decodes, whose queries, keys and values are stored. They share their
-/// numbers, and their queries and their keys are each one run of tiles.
+/// Some heads of one sequence, as one task.
 void write_heads(BlockLowering& lowering, const Node& node, QueryList heads) {
-  TaskWriter& writer = lowering.writer();
+  Queries joined = heads.front();
+  joined.key_heads = static_cast<int>(heads.size());
+  joined.block.columns *= joined.key_heads;
   lowering.begin_task(node);
-  AttentionWriter first(lowering, node, heads.front());
-  find_slice(writer, first, node.window, 0, 1);
-  op::Attend attend{.head_dim = number(node.head_dim), .fresh = number(1)};
-  if (node.window > 0) attend.window = number(node.window);
-  attend.position = attend.cached = writer.send(number(kCount), kCount);
-  const Block& queries = heads.front().block;
-  const auto run = [&](int input, int column, int columns, Traffic traffic) {
-    const Block all{queries.row, 1, column, static_cast<int>(heads.size()) * columns};
-    return writer.load({lowering.tensor(node.in[input]), all, traffic, columns});
-  };
-  const int key_column = heads.front().key_head * node.head_dim;
-  attend.q = run(0, queries.column, queries.columns, Traffic::first);
-  const Operand keys = run(1, key_column, node.head_dim, Traffic::constant);
-  for (const Queries& head : heads) {
-    AttentionWriter(lowering, node, head).attend_and_append(attend, keys);
-  }
-}
-
-/// Whether `write_heads` can serve: the queries, the keys and the cache then need a port each.
-bool may_join_heads(const BlockLowering& lowering, const Node& node, QueryList all) {
-  const Inputs& inputs = lowering.inputs();
-  const auto whole = [](const Queries& queries) {
-    return queries.appends && queries.block.rows == 1;
-  };
-  const Sequences& sequences = *lowering.graph().sequences;
-  return !lowering.fusion().fused(node.in[0]) && !lowering.fusion().fused(node.in[1]) &&
-         sequences.tokens == 1 &&
-         sequences.sequence_of(all.back().block.row) == all.back().block.row &&
-         !sequences.has_chunk(all.back().block.row) && std::ranges::all_of(all, whole) &&
-         inputs.schedule.allocation == Allocation::rings &&
-         inputs.schedule.load_ports == kMaxLoadPorts && inputs.choices.of(node).port == 0;
+  AttentionWriter task(lowering, node, joined);
+  find_slice(lowering.writer(), task, node.window, 0, 1);
+  task.attend_heads_and_append(lowering.writer().send(number(kCount), kCount));
 }
 
 /// Each SM gets an equal run of the heads. Where lengths differ, it gets heads of many sequences.
-void lower_heads(BlockLowering& lowering, const Node& node, QueryList all) {
+void lower_heads(BlockLowering& lowering, const Node& node, QueryList all, int most) {
   const auto count = static_cast<int>(all.size());
   const int sms = lowering.inputs().choices.sm_count(node);
-  const int runs = lowering.graph().sequences->ragged ? count : std::min(count, sms);
+  const int runs = lowering.graph().sequences->ragged ? count / most : std::min(count, sms);
   const int first_task = lowering.writer().dealt();
   for (int run = 0, first = 0; run < runs; ++run) {
-    for (const int end = ceil_div((run + 1) * count, runs); first < end;) {
-      const QueryList heads = before(all.subspan(first, end - first), all[first].block.row + 1);
+    for (const auto end =
+             static_cast<int>(ceil_div<std::int64_t>(std::int64_t{run + 1} * count, runs));
+         first < end;) {
+      const QueryList heads =
+          before(all.subspan(first, std::min(end - first, most)), all[first].block.row + 1);
       lowering.writer().deal_from(first_task + run);
       write_heads(lowering, node, heads);
       first += static_cast<int>(heads.size());
@@ -211,8 +187,8 @@ int count_rows(QueryList all) {
 }
 
 Operand lower_slices(BlockLowering& lowering, const Node& node, QueryList all, int slices) {
-  if (slices == 1 && may_join_heads(lowering, node, all)) {
-    lower_heads(lowering, node, all);
+  if (const int most = most_joined_heads(lowering.inputs(), node); slices == 1 && most > 1) {
+    lower_heads(lowering, node, all, most);
     return {};
   }
   // A block's slices lie one below the other, in one panel.

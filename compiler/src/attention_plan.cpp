@@ -74,6 +74,26 @@ bool attends_as_prompt(const Inputs& inputs, const Node& attention) {
          attention.head_dim <= kMaxWideHeadDim && !sliced;
 }
 
+int most_joined_heads(const Inputs& inputs, const Node& attention) {
+  constexpr int kTasksToEvenOut = 4;  // for each SM, where lengths differ
+  const Graph& graph = inputs.graph;
+  const Sequences& sequences = graph.sequences.value();
+  const int key_heads = graph.values[attention.in[1]].columns / attention.head_dim;
+  const BufferShape queries{DType::bf16, 1, graph.values[attention.in[0]].columns / key_heads};
+  if (!decodes_only(sequences) || attention.head_dim > kMaxWideHeadDim ||
+      queries.columns > kMaxKeyHeads * attention.head_dim) {
+    return 1;
+  }
+  const int each = sequences.sequences * key_heads / inputs.choices.sm_count(attention);
+  if (each < 2) return 1;
+  int most = static_cast<int>(std::clamp<std::int64_t>(
+      inputs.budget.block_bytes / 4 / queries.bytes(), 1, std::min(key_heads, kMaxKeyHeads)));
+  if (!sequences.ragged) return most;
+  most = std::clamp(each / kTasksToEvenOut, 1, most);
+  while (key_heads % most != 0) --most;
+  return most;
+}
+
 bool needs_stored(const Inputs& inputs, const Node& attention, ValueId input) {
   return input == attention.in[1] && !decodes_only(inputs.graph.sequences.value()) &&
          !attends_as_prompt(inputs, attention);
@@ -87,7 +107,10 @@ bool prefers_stored(const Inputs& inputs, const Node& attention, ValueId input) 
   const int group = graph.values[attention.in[0]].columns / key_columns;
   const int units =
       sequences.sequences * key_columns / attention.head_dim * ceil_div(group, kMostNarrowQueries);
-  if (!decodes_only(sequences) || units <= inputs.choices.sm_count(attention)) return false;
+  if (!decodes_only(sequences) || units <= inputs.choices.sm_count(attention) ||
+      most_joined_heads(inputs, attention) > 1) {
+    return false;
+  }
   return best_slicing(inputs, attention, units, 1, true).seconds <
          best_slicing(inputs, attention, units, 1, false).seconds;
 }

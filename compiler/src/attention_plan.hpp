@@ -8,6 +8,9 @@ namespace vdc::compiler {
 /// In a sequence's cache. Where the lengths are not known, or differ, no choice may depend on them.
 double usual_positions(const Graph& graph, const Node& attention);
 
+/// The key heads that one task takes, where heads are not sliced. Several save their commands.
+int most_joined_heads(const Inputs& inputs, const Node& attention);
+
 /// Whether the sequences that bring many tokens append them first, and then attend to the cache
 /// alone, in large blocks of queries.
 bool attends_as_prompt(const Inputs& inputs, const Node& attention);

@@ -80,19 +80,33 @@ void AttentionWriter::attend(op::Attend attend, bool fresh, const Target& target
   writer.compute(attend, target);
 }
 
-void AttentionWriter::attend_and_append(op::Attend attend, Operand keys) {
+void AttentionWriter::attend_heads_and_append(Operand cached) {
   TaskWriter& writer = lowering_->writer();
+  const Source q = lowering_->source(node_->in[0], queries_.block);
+  const std::vector<Source> fresh = fresh_keys_and_values();
+  lowering_->serve(*node_);
+  const Operand head_dim = number(node_->head_dim);
+  op::AttendHeads attend{
+      .head_dim = head_dim, .key_heads = number(queries_.key_heads), .cached = cached};
+  attend.q = writer.take(q);
   attend.cache = writer.load(slice());
-  const std::array fresh{keys, writer.load({lowering_->tensor(node_->in[2]),
-                                            key_block(queries_.block), Traffic::bulky})};
-  attend.k = operand::bounded(operand::kept(fresh[0].id), fresh[0].bound());
-  attend.v = operand::bounded(operand::kept(fresh[1].id), fresh[1].bound());
+  attend.k = writer.take(fresh[0]);
+  attend.v = writer.take(fresh[1]);
   writer.compute(attend, lowering_->stored(node_->out, queries_.block));
-  for (const int half : {0, 1}) writer.compute(op::Add{.a = fresh.at(half)}, new_rows(half));
+
+  const Block block = key_block(queries_.block);
+  const std::vector<Operand> again =
+      writer.hold({lowering_->shared_source(node_->in[1], block, Traffic::second),
+                   lowering_->shared_source(node_->in[2], block, Traffic::third)});
+  lowering_->serve(*node_);
+  Transfer row = cache(number(past(), token_), 1, 0, 2 * block.columns);
+  row.tile_columns = 0;
+  writer.compute(op::Zip{.a = again[0], .b = again[1], .width = head_dim},
+                 {{DType::bf16, 1, 2 * block.columns}, row});
 }
 
 Transfer AttentionWriter::slice() const {
-  Transfer cached = cache(number(kBegin), kPageRows, 0, 2 * node_->head_dim);
+  Transfer cached = cache(number(kBegin), kPageRows, 0, 2 * queries_.key_heads * node_->head_dim);
   cached.rows = number(kCount);
   return cached;
 }
@@ -124,7 +138,8 @@ Transfer AttentionWriter::cache(Operand row, int rows, int column, int columns) 
 }
 
 Block AttentionWriter::key_block(Block rows) const {
-  return {rows.row, rows.rows, queries_.key_head * node_->head_dim, node_->head_dim};
+  return {rows.row, rows.rows, queries_.key_head * node_->head_dim,
+          queries_.key_heads * node_->head_dim};
 }
 
 std::vector<Source> AttentionWriter::fresh_keys_and_values() {

@@ -8,11 +8,12 @@
 
 namespace vdc::compiler {
 
-/// The query heads of one task: they share a key head, and a sequence.
+/// The query heads of one task, which share a sequence. Only one token's have several key heads.
 struct Queries {
   Block block;
   int key_head = 0;
   bool appends = false;  ///< Whether this task writes its tokens' keys and values to the cache.
+  int key_heads = 1;
 };
 
 /// Sequence by sequence, and in each by tokens and then by heads. It leaves out those of
@@ -46,8 +47,8 @@ class AttentionWriter {
   /// No task of this step reads these positions from the cache, so nothing waits for the stores.
   void append();
 
-  /// Both, for one token whose key is already loaded, on a port of its own.
-  void attend_and_append(op::Attend attend, Operand keys);
+  /// Both, for one token and any number of key heads.
+  void attend_heads_and_append(Operand cached);
 
   /// The keys and values of the slice.
   [[nodiscard]] Transfer slice() const;

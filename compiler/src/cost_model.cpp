@@ -63,6 +63,7 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
   double l2_bytes = 0;
   double hbm_bytes = 0;
   double partial_bytes = 0;
+  int most_parts = 1;
   for (const ProductWork& product : products) {
     const auto [rows, tokens, parts] = product.cut;
     const double depth = product.depth / parts;
@@ -77,13 +78,15 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
     epilogue = std::max(epilogue, 2 * cost::kInstruction + result_bytes * sms / store_rate);
     l2_bytes += product.tasks * depth * (rows + 1.0 * tokens / sharing) * kElementBytes;
     hbm_bytes += product.weight_bytes;
+    most_parts = std::max(most_parts, parts);
     if (parts > 1) partial_bytes += product.result_elements * parts * sizeof(float);
   }
   const double rounds = rounds_of(products, sms);
+  // Partial sums are written and read again, with a command for each part, all in a phase more.
   const double joining =
-      partial_bytes > 0 ? 2 * (hop_seconds(rates) + partial_bytes / store_rate) : 0;
+      2 * (hop_seconds(rates) + partial_bytes / store_rate + (most_parts + 2) * cost::kCommand);
   return overlapped(rounds * task, l2_bytes / rates.l2_bandwidth, hbm_bytes / rates.hbm_bandwidth) +
-         rounds * epilogue + joining;
+         rounds * epilogue + (most_parts > 1 ? joining : 0);
 }
 
 // The busiest SM's weights come at its share of HBM, and its tokens at its share of L2.

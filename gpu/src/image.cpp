@@ -214,9 +214,7 @@ Image::Image(const Program& program, const TensorPlaces& tensors) {
   std::vector<TileKey> keys = mapped_tiles(program);
   if (keys.empty()) return;
   std::byte* base = std::ranges::min(addresses);
-  std::vector<TensorMap> encoded;
-  encoded.reserve(keys.size());
-  for (const TileKey& key : keys) encoded.push_back(encode_map(key, base));
+  const std::vector<TensorMap> encoded = encode_maps(keys, base);
   keys.resize(TileMaps::kMost);
   map_keys = DeviceMemory::holding(keys);
   maps = DeviceMemory::holding(encoded);

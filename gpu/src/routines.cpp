@@ -139,6 +139,10 @@ Routine choose(const Program& program, const Instruction& instruction, const Bou
     size_product(routine, instruction.as<op::Matmul>(), bounds);
   } else if (instruction.opcode == Opcode::attend) {
     size_attention(routine, instruction.as<op::Attend>(), bounds);
+  } else if (instruction.opcode == Opcode::attend_heads) {
+    const Operand head_dim = instruction.as<op::AttendHeads>().head_dim;
+    const bool known = head_dim.reg == Register::zero && rules::valid_head(head_dim.value);
+    routine.columns = known ? std::min(head_dim.value, kMaxWideHeadDim) : 0;
   } else if (instruction.opcode == Opcode::norm) {
     const auto& norm = instruction.as<op::Norm>();
     const int rows = bounds.of(norm.x).rows();

@@ -49,12 +49,27 @@ int box_pieces(const Strip& strip, int pieces, bool for_pair) {
   return 0;
 }
 
+/// The key of each map that a key stands for.
+std::vector<TileKey> heights(TileKey key) {
+  if (key.piece_bytes != TileKey::kAnyHeight) return {key};
+  std::vector<TileKey> all;
+  for (key.piece_bytes = 16; key.piece_bytes < key.stride; key.piece_bytes += 16)
+    all.push_back(key);
+  return all;
+}
+
 class Census {
  public:
-  /// A transfer whose size is in a register is left out. If its row is, it is taken to be 0.
+  /// A transfer whose size is in a register is left out, but for the rows of many tiles side by
+  /// side. If its row is, it is taken to be 0.
   template <class Op>
   void add(const Op& op, const TensorShape& shape, int tile_columns, bool joins, bool paired) {
-    if (op.rows.reg != Register::zero || op.columns.reg != Register::zero) return;
+    if (op.columns.reg != Register::zero) return;
+    if (op.rows.reg != Register::zero) {
+      if (!joins && !paired && op.columns.value > 2 * tile_columns)
+        add_heights(shape, tile_columns);
+      return;
+    }
     const int row = op.row.reg == Register::zero ? op.row.value : 0;
     const Command command{.region = {0, row, op.rows.value, 0, op.columns.value},
                           .tile_columns = op.columns.value,
@@ -77,8 +92,11 @@ class Census {
   [[nodiscard]] std::vector<TileKey> largest() {
     std::ranges::stable_sort(entries_, std::greater{}, &Entry::bytes);
     std::vector<TileKey> keys;
-    for (const Entry& entry : entries_) {
-      if (keys.size() < TileMaps::kMost) keys.push_back(entry.key);
+    for (int maps = 0; Entry & entry : entries_) {
+      if (keys.size() == TileMaps::kMost) break;
+      entry.key.first_map = static_cast<std::uint16_t>(maps);
+      maps += static_cast<int>(heights(entry.key).size());
+      keys.push_back(entry.key);
     }
     return keys;
   }
@@ -89,6 +107,19 @@ class Census {
     double bytes = 0;
   };
 
+  void add_heights(const TensorShape& shape, int columns) {
+    const int pieces = group_count(columns);
+    const std::int64_t stride = std::int64_t{shape.panel_rows} * group_bytes(shape.type);
+    if (pieces <= 0 || pieces > kLongestSide || stride > kLongestSide * TileMaps::kElementBytes)
+      return;
+    TileKey key({nullptr, stride, 0, shape.type, 0}, pieces, false);
+    key.piece_bytes = TileKey::kAnyHeight;
+    key.box_pieces = static_cast<std::uint16_t>(pieces);
+    if (std::ranges::none_of(entries_, [&](const Entry& e) { return e.key.matches(key); })) {
+      entries_.push_back({key, kMaxBufferBytes});
+    }
+  }
+
   void count(const Strip& strip, int columns, int tiles, bool paired) {
     const int pieces = group_count(std::max(columns, 0));
     const std::int64_t bytes = std::int64_t{pieces} * strip.piece_bytes();
@@ -96,7 +127,7 @@ class Census {
     TileKey key(strip, pieces, paired);
     auto known = std::ranges::find_if(entries_, [&](const Entry& e) { return e.key.matches(key); });
     if (known == entries_.end()) {
-      key.box_pieces = box_pieces(strip, pieces, paired);
+      key.box_pieces = static_cast<std::uint16_t>(box_pieces(strip, pieces, paired));
       if (key.box_pieces == 0 || !Runs(key).possible) return;
       known = entries_.insert(known, {key});
     }
@@ -105,6 +136,28 @@ class Census {
 
   std::vector<Entry> entries_;
 };
+
+TensorMap encode_map(const TileKey& key, std::byte* base) {
+  constexpr std::uint64_t kOuter = std::uint64_t{1} << TileMaps::kOuterStrideLog2;
+  constexpr std::uint64_t kAddresses = std::uint64_t{1} << 57U;
+  const Runs runs(key);
+  const auto pieces = static_cast<cuuint32_t>(key.box_pieces);
+  const std::array<cuuint64_t, 4> sizes{2 * kOuter / TileMaps::kElementBytes, runs.count, pieces,
+                                        kAddresses / kOuter};
+  const std::array<cuuint64_t, 3> strides{runs.distance, key.stride, kOuter};
+  const std::array<cuuint32_t, 4> box{runs.bytes / TileMaps::kElementBytes, runs.count, pieces, 1};
+  const std::array<cuuint32_t, 4> steps{1, 1, 1, 1};
+  CUtensorMap map{};
+  const CUresult status = VDC_FROM(driver(), cuTensorMapEncodeTiled)(
+      &map, CU_TENSOR_MAP_DATA_TYPE_UINT64, sizes.size(), base, sizes.data(), strides.data(),
+      box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
+      CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  if (status != CUDA_SUCCESS) {
+    throw DeviceError(
+        fmt::format("the GPU failed while describing a tile: error {}", static_cast<int>(status)));
+  }
+  return std::bit_cast<TensorMap>(map);
+}
 
 }  // namespace
 
@@ -129,26 +182,12 @@ std::vector<TileKey> mapped_tiles(const Program& program) {
   return census.largest();
 }
 
-TensorMap encode_map(const TileKey& key, std::byte* base) {
-  constexpr std::uint64_t kOuter = std::uint64_t{1} << TileMaps::kOuterStrideLog2;
-  constexpr std::uint64_t kAddresses = std::uint64_t{1} << 57U;
-  const Runs runs(key);
-  const auto pieces = static_cast<cuuint32_t>(key.box_pieces);
-  const std::array<cuuint64_t, 4> sizes{2 * kOuter / TileMaps::kElementBytes, runs.count, pieces,
-                                        kAddresses / kOuter};
-  const std::array<cuuint64_t, 3> strides{runs.distance, key.stride, kOuter};
-  const std::array<cuuint32_t, 4> box{runs.bytes / TileMaps::kElementBytes, runs.count, pieces, 1};
-  const std::array<cuuint32_t, 4> steps{1, 1, 1, 1};
-  CUtensorMap map{};
-  const CUresult status = VDC_FROM(driver(), cuTensorMapEncodeTiled)(
-      &map, CU_TENSOR_MAP_DATA_TYPE_UINT64, sizes.size(), base, sizes.data(), strides.data(),
-      box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
-      CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  if (status != CUDA_SUCCESS) {
-    throw DeviceError(
-        fmt::format("the GPU failed while describing a tile: error {}", static_cast<int>(status)));
+std::vector<TensorMap> encode_maps(std::span<const TileKey> keys, std::byte* base) {
+  std::vector<TensorMap> maps;
+  for (const TileKey& key : keys) {
+    for (const TileKey& one : heights(key)) maps.push_back(encode_map(one, base));
   }
-  return std::bit_cast<TensorMap>(map);
+  return maps;
 }
 
 }  // namespace vdc::gpu

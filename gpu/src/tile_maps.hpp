@@ -1,6 +1,7 @@
 // Which tensor maps a program's tiles need; see kernel/tile_map.hpp.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernel/tile_map.hpp"
@@ -12,6 +13,6 @@ namespace vdc::gpu {
 [[nodiscard]] std::vector<TileKey> mapped_tiles(const Program& program);
 
 /// Needs the driver.
-[[nodiscard]] TensorMap encode_map(const TileKey& key, std::byte* base);
+[[nodiscard]] std::vector<TensorMap> encode_maps(std::span<const TileKey> keys, std::byte* base);
 
 }  // namespace vdc::gpu

@@ -62,7 +62,8 @@ void ComputeCore::fetch(const ComputeRequest& request) {
 
 void ComputeCore::begin(Opcode opcode) {
   issue_.work(cached(Routine::issue_decode, machine().code.instruction, issue_.clock()));
-  const bool streams = opcode == Opcode::matmul || opcode == Opcode::attend;
+  const bool streams =
+      opcode == Opcode::matmul || opcode == Opcode::attend || opcode == Opcode::attend_heads;
   progress_ = {.set_up = streams ? machine().compute.setup : 0};
 }
 
@@ -117,7 +118,7 @@ void ComputeCore::start_job(double issue_seconds) {
   if (!progress_.started) {
     work(cached(Routine::datapath_start, machine().compute.start, clock()) + progress_.set_up);
     progress_.started = true;
-    progress_.halves.fill(clock());
+    progress_.teams.fill(clock());
   }
   wait_until(progress_.data, Wait::operand);
 }
@@ -133,7 +134,8 @@ std::int64_t ComputeCore::arriving_bytes(const Work& tile) const {
 }
 
 void ComputeCore::work_on_tile(const Work& tile) {
-  const bool attends = tile.opcode == Opcode::attend;
+  const bool by_heads = tile.opcode == Opcode::attend_heads;
+  const bool attends = by_heads || tile.opcode == Opcode::attend;
   const int earlier = progress_.tiles++;
   double seconds = tile_seconds(machine().compute, tile, arriving_bytes(tile));
   double issue = attends ? machine().issue.attend_tile : machine().issue.matmul_tile;
@@ -152,12 +154,12 @@ void ComputeCore::work_on_tile(const Work& tile) {
   if (!attends || is_wide(tile)) {
     work(seconds);
   } else {
-    // The halves take a tile of keys and its values in turn, and step over each other's jobs.
-    const int own = earlier / 2 % 2;
-    Picoseconds& half = progress_.halves[own];
-    half = std::max({half, issue_.clock(), progress_.data}) + picoseconds(seconds);
-    progress_.halves[1 - own] += picoseconds(machine().compute.start);
-    work_until(half);
+    // The teams take a tile of keys and its values in turn, and step over each other's jobs.
+    Picoseconds& team = progress_.teams.at(earlier / 2 % (by_heads ? tile.key_heads : 2));
+    const Picoseconds done =
+        std::max({team, issue_.clock(), progress_.data}) + picoseconds(seconds);
+    for (Picoseconds& other : progress_.teams) other += picoseconds(machine().compute.start);
+    work_until(team = done);
   }
   issue_.job_done(clock());
 }

@@ -24,7 +24,7 @@ class ComputeCore : public UnitModule {
     Picoseconds data = 0;   ///< When the tiles that it has taken are there.
     int tiles = 0;          ///< Those that it has worked on.
     int results = 0;        ///< The bands that it has written.
-    std::array<Picoseconds, 2> halves{};  ///< When each half of the datapath is free.
+    std::array<Picoseconds, kMaxKeyHeads> teams{};  ///< When the warps of each are free to attend.
   };
 
   Task run_step() override;

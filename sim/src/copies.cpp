@@ -17,7 +17,8 @@ bool has_tensor_map(const Instruction& instruction, const StoredTile& tile,
     return constant(store.rows, store.columns);
   }
   const auto& load = instruction.as<op::Load>();
-  return constant(load.rows, load.columns, load.tile);
+  const bool many_tiles = load.tile.given() && load.columns.value > 2 * load.tile.value;
+  return constant(load.columns, load.tile) && (constant(load.rows) || many_tiles);
 }
 
 double runs_of(const StoredTile& tile, const TensorShape& shape) {

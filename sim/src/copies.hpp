@@ -27,7 +27,8 @@ inline bool is_dense(const StoredTile& tile) {
   return !tile.run.spans_panels() && tile.extent().contiguous();
 }
 
-/// A tile with gaps has one if it is large, of a constant shape, and in one panel or in whole ones.
+/// A tile with gaps has one if it is large, and in one panel or in whole ones. Its shape must be
+/// constant, but for the rows of one of many tiles side by side.
 [[nodiscard]] bool has_tensor_map(const Instruction& instruction, const StoredTile& tile,
                                   const TensorShape& shape);
 

@@ -112,6 +112,7 @@ double operation_seconds(const Machine::Compute& costs) {
 }  // namespace
 
 const Machine::Operation& cost_of(const Machine::Compute& costs, Opcode opcode) {
+  if (opcode == Opcode::attend_heads) opcode = Opcode::attend;
   return costs.operations.at(has_own_costs(opcode) ? opcode : Opcode::add);
 }
 
@@ -140,6 +141,13 @@ double tile_seconds(const Machine::Compute& costs, const Work& work, std::int64_
       return std::max(
           costs.attend_wide_tile / 2 * round_up(work.width, kMmaDepth) / kMaxWideHeadDim, at_peak);
     }
+    case Opcode::attend_heads: {
+      // One warp does the work of four, but waits for each of its steps only once.
+      constexpr double kLonger = 2;
+      const Attention one_head({DType::bf16, 1, work.result.columns / work.key_heads}, work.width);
+      return std::max(kLonger * costs.attend_tile / 2 * one_head.widening(costs),
+                      kComputeWarps / 2.0 * one_head.queries * tile_flops / costs.peak);
+    }
     default: return rounds_by_group(work.input) * cost_of(costs, work.opcode).round;
   }
 }
@@ -154,6 +162,7 @@ bool leaves_warps_free(const Work& work) {
   switch (work.opcode) {
     case Opcode::matmul:
     case Opcode::attend:
+    case Opcode::attend_heads:
     case Opcode::sample:
     case Opcode::argmax:
     case Opcode::route:
@@ -191,6 +200,7 @@ LastJob last_job(const Machine::Compute& costs, const Work& work) {
       if (is_wide(work)) return {cost.fixed, wide_result(costs.matmul, work.result)};
       return {cost.fixed,
               Attention(work.result, work.width).merging(costs, work.width, cost.round)};
+    case Opcode::attend_heads: return {cost.fixed, cost.round};
     case Opcode::norm: return {cost.fixed, norm_loops(costs, input, work.width, cost.round)};
     case Opcode::layer_norm: {  // a warp takes each row
       const int rounds =

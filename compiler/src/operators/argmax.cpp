@@ -5,28 +5,51 @@ namespace vdc::operators {
 namespace {
 
 using compiler::Partials;
+using compiler::Source;
 
-/// Finds the best of each part of each row. Returns their tensor, if a row has several parts.
+/// The fewest parts of a row with which the busiest SM has the fewest blocks.
+int choose_parts(int rows, int blocks, int sms) {
+  const auto busiest = [&](int parts) {
+    return ceil_div(rows * parts, sms) * (ceil_div(blocks, parts) + 1);
+  };
+  int best = 1;
+  for (int parts = 2; parts <= std::min(blocks, sms); ++parts) {
+    if (busiest(parts) < busiest(best)) best = parts;
+  }
+  return best;
+}
+
+/// Finds the best of each part of each row, a block at a time. Returns their tensor, if a row has
+/// several parts.
 Operand lower_argmax(BlockLowering& lowering, const Node& node) {
   const Value& x = lowering.graph().values[node.in[0]];
   const std::int64_t elements = block_elements(lowering.inputs(), node, x, element_bytes(x.type));
   const int most = settle_block(lowering.inputs(), node, x, kGroupColumns, elements);
-  const int parts = ceil_div(x.columns, most);
+  const int blocks = ceil_div(x.columns, most);
+  const int parts = choose_parts(x.rows, blocks, lowering.inputs().choices.sm_count(node));
   Operand rivals;
   if (parts > 1) {
     rivals = lowering.add_partials(node, {DType::f32, 1, x.rows, parts * kGroupColumns, 1});
   }
-  const int first_task = lowering.writer().dealt();
+  compiler::TaskWriter& writer = lowering.writer();
+  const int first_task = writer.dealt();
   for (int part = 0; part < parts; ++part) {
     for (int row = 0; row < x.rows; ++row) {
-      lowering.writer().deal_in_runs(first_task, part * x.rows + row, parts * x.rows);
+      writer.deal_in_runs(first_task, part * x.rows + row, parts * x.rows);
       lowering.begin_task(node);
-      const Block block{row, 1, part * most, std::min(most, x.columns - part * most)};
-      const Operand values = lowering.writer().take(lowering.source(node.in[0], block));
-      const Target rival{{DType::f32, 1, kGroupColumns},
-                         Transfer{rivals, {row, 1, part * kGroupColumns, kGroupColumns}}};
-      lowering.writer().compute(op::Argmax{.values = values, .first = number(block.column)},
-                                parts > 1 ? rival : lowering.stored(node.out, {row, 1, 0, 1}));
+      const BufferShape rival{DType::f32, 1, kGroupColumns};
+      const Target result =
+          parts > 1 ? Target{rival, Transfer{rivals, {row, 1, part * kGroupColumns, kGroupColumns}}}
+                    : lowering.stored(node.out, {row, 1, 0, 1});
+      std::optional<Source> so_far;
+      const int end = (part + 1) * blocks / parts;
+      for (int index = part * blocks / parts; index < end; ++index) {
+        const Block block{row, 1, index * most, std::min(most, x.columns - index * most)};
+        op::Argmax argmax{.values = writer.take(lowering.source(node.in[0], block)),
+                          .first = number(block.column)};
+        if (so_far) argmax.rivals = writer.take(*so_far);
+        so_far = writer.compute(argmax, index + 1 < end ? Target{rival} : result);
+      }
     }
   }
   return rivals;

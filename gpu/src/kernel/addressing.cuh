@@ -120,7 +120,8 @@ class MapFinder {
     if constexpr (!kTileMaps) return {};
     const unsigned lanes = __ballot_sync(kAllLanes, own_.matches({strip, pieces, for_pair}));
     const int index = __ffs(static_cast<int>(lanes)) - 1;
-    return {index, from_lane(own_.box_pieces, index)};
+    const int map = from_lane(own_.map_for(strip), index);
+    return {lanes == 0 ? kNone : map, from_lane(int{own_.box_pieces}, index)};
   }
 
   [[nodiscard]] VDC_DEVICE Box box_at(Found map, const std::byte* first) const {

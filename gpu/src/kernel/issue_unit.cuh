@@ -75,6 +75,8 @@ class IssueUnit {
         sums = matmul(instruction->as<op::Matmul>(), stepper, routine, linked.series_steps);
       } else if (is(Opcode::attend)) {
         last.shape = attend(instruction->as<op::Attend>(), stepper, routine, linked.series_steps);
+      } else if (is(Opcode::attend_heads)) {
+        last.shape = attend_heads(instruction->as<op::AttendHeads>(), stepper, routine);
       } else if (is(Opcode::sample)) {
         last.shape = sample(instruction->as<op::Sample>(), stepper, routine);
       } else {
@@ -242,6 +244,41 @@ class IssueUnit {
       issue();
       seen += key_rows;
       key_rows = keys ? rows : 0;
+    }
+    return shape;
+  }
+
+  VDC_DEVICE BufferShape attend_heads(const op::AttendHeads& op, const WarpStepper& number,
+                                      int routine) {
+    const int head_dim = number(op.head_dim);
+    const int key_heads = number(op.key_heads);
+    int left = number(op.cached);
+    const Held q = take(op.q);
+    const BufferShape shape =
+        rules::attend_heads(op.out.result_type(), q.shape(), head_dim, key_heads);
+    require_shape((left >= 0) & (op.cache.kind == Operand::Kind::load_port) & rules::valid(shape));
+    Job& queries = prepare(routine, only(q));
+    queries.numbers[0] = head_dim;
+    queries.numbers[1] = key_heads;
+    queries.by_rows = Divisor(Divisor(key_heads * head_dim).quotient(q.buffer.columns));
+    issue();
+
+    const Operand cache = op.cache;
+    const BufferShape own{DType::bf16, 1, key_heads * head_dim};
+    int rows = 0;  // of this round's tiles
+#pragma unroll 1
+    for (int turn = 0; (left > 0) | (turn < 2);) {
+      const Held tile = take(left > 0 ? cache : (turn == 0 ? op.k : op.v));
+      if (turn == 0) rows = tile.buffer.rows;
+      require_shape(left > 0 ? rules::attend_keys(tile.shape(), head_dim, left) &
+                                   (tile.buffer.rows == rows)
+                             : tile.shape() == own);
+      prepare(routine, only(tile)).numbers[0] = left > 0 ? turn / 2 : kNone;
+      issue();
+      if ((++turn == 2 * key_heads) & (left > 0)) {
+        left -= rows;
+        turn = 0;
+      }
     }
     return shape;
   }

@@ -1,18 +1,17 @@
 // An `attend` of up to 16 queries, on `mma`, with a running softmax.
 //
 // The two halves of the datapath take the tiles in turn, and each of their warps takes 16 keys. A
-// warp keeps a softmax of its own, so the warps meet only at the end, to merge them. Keys and
-// values are `mma`'s 16-row operand and queries its 8-row one, so scores and sums are transposed.
+// warp keeps a softmax of its own, so the warps meet only at the end, to merge them.
 #pragma once
 
 #include <cmath>
 
-#include "kernel/routine.cuh"
+#include "kernel/warp_attention.cuh"
 
 namespace vdc::gpu {
 
 /// For heads of up to `max_groups` groups, and `octets` times 8 queries. Query m is head m % heads
-/// of token m / heads. In each octet, a lane works on query 2 (lane % 4) and the next.
+/// of token m / heads.
 template <class Is, int max_groups, int octets>
 class NarrowAttention {
  public:
@@ -26,9 +25,8 @@ class NarrowAttention {
         window_(job.numbers[2]),
         by_heads_(job.by_rows),
         queries_(job.in[0].rows * by_heads_.value()),
-        scale_(rsqrtf(static_cast<float>(head_dim_)) * static_cast<float>(M_LOG2E)),
-        first_key_(jobs.warp() % 4 * 16),
-        scratch_(jobs.scratch()) {
+        scratch_(jobs.scratch()),
+        warp_(head_dim_, jobs.warp() % 4 * 16, lane()) {
     stage_queries(job);
   }
 
@@ -38,8 +36,8 @@ class NarrowAttention {
 #pragma unroll 1
     for (int turn = jobs_.warp() / 4; jobs_.kind() != Job::result; turn ^= 1) {
       const Buffer keys = job->in[0];
-      const bool own = (turn == 0) & (first_key_ < keys.rows);
-      uint2 weights[octets];
+      const bool own = (turn == 0) & warp_.has_keys_in(keys);
+      typename Warp::Weights weights;
       if (own) {
         const int seen = job->numbers[0];
         jobs_.wait_for_data();
@@ -51,7 +49,7 @@ class NarrowAttention {
       if (own) {
         const Buffer values = job->in[0];
         jobs_.wait_for_data();
-        weigh(values, weights);
+        warp_.weigh(values, weights);
       }
       jobs_.finish();
       job = &jobs_.next();
@@ -64,14 +62,8 @@ class NarrowAttention {
   }
 
  private:
-  static constexpr int kSteps = max_groups / 2;
+  using Warp = WarpAttention<max_groups, octets, 1>;
   static constexpr int kQueryBytes = octets * 8 * max_groups * 16;
-
-  /// One query's softmax so far, in base 2.
-  struct alignas(8) Softmax {
-    float largest = -INFINITY;
-    float total = 0;  ///< Of this lane's keys, until the warps merge.
-  };
 
   /// While the warps merge, scratch holds first each query's softmaxes, and then in each round a
   /// sum of each warp for every thread.
@@ -93,9 +85,6 @@ class NarrowAttention {
   };
 
   [[nodiscard]] VDC_DEVICE int lane() const { return static_cast<int>(thread_ % kWarpSize); }
-  [[nodiscard]] VDC_DEVICE int query(int octet, int second) const {
-    return octet * 8 + lane() % 4 * 2 + second;
-  }
 
   /// Heads lie far apart in q, all in the same banks. In scratch they become consecutive rows.
   VDC_DEVICE void stage_queries(const Job& job) {
@@ -114,72 +103,15 @@ class NarrowAttention {
     jobs_.sync();
   }
 
-  /// Rows and groups past a tile's last repeat the last, against a mask or a query's zeros.
-  [[nodiscard]] VDC_DEVICE SharedAddress row_address(const Buffer& tile, int key, int group) const {
-    return tile.address +
-           (min(group, groups_ - 1) * tile.rows + min(first_key_ + key, tile.rows - 1)) * 16;
-  }
-
-  /// Gives the weights of this warp's keys, and rescales what it has summed so far.
-  VDC_DEVICE void score(const Buffer& keys, int seen, uint2 (&weights)[octets]) {
-    float4 even[octets]{};
-    float4 odd[octets]{};
-#pragma unroll
-    for (int group = 0; group < max_groups; group += 4) {
-      const uint4 low = load_4_matrices(row_address(keys, lane() % 16, group + lane() / 16));
-      const uint4 high = load_4_matrices(row_address(keys, lane() % 16, group + 2 + lane() / 16));
-#pragma unroll
-      for (int octet = 0; octet < octets; ++octet) {
-        const uint4 q =
-            load_4_matrices(scratch_ + ((octet * max_groups + group) * 8 + lane()) * 16);
-        multiply_add(even[octet], low, {q.x, q.y});
-        multiply_add(odd[octet], high, {q.z, q.w});
-      }
-    }
-#pragma unroll
-    for (int octet = 0; octet < octets; ++octet) {
-      const float4 a = even[octet];
-      const float4 b = odd[octet];
-      const float2 first = softmax_step(octet, 0, {a.x + b.x, a.z + b.z}, keys.rows, seen);
-      const float2 second = softmax_step(octet, 1, {a.y + b.y, a.w + b.w}, keys.rows, seen);
-      weights[octet] = {transpose_matrix(pack_bf16(first.x, second.x)),
-                        transpose_matrix(pack_bf16(first.y, second.y))};
-    }
-  }
-
-  /// Turns one query's products with this lane's two keys into their weights.
-  VDC_DEVICE float2 softmax_step(int octet, int second, float2 products, int rows, int seen) {
-    const auto masked = [&](int key, float product) {
-      const int distance = position_ + by_heads_.quotient(query(octet, second)) - (seen + key);
-      const bool visible = (key < rows) & (distance >= 0) & (distance < window_);
-      return visible ? product * scale_ : -INFINITY;
+  VDC_DEVICE void score(const Buffer& keys, int seen, typename Warp::Weights& weights) {
+    const auto queries = [&](int octet, int group) {
+      return load_4_matrices(scratch_ + ((octet * max_groups + group) * 8 + lane()) * 16);
     };
-    const int key = first_key_ + lane() / 4;
-    const float2 scores{masked(key, products.x), masked(key + 8, products.y)};
-    Softmax& softmax = softmax_[octet][second];
-    const float largest = across_lanes<4>(fmaxf(softmax.largest, fmaxf(scores.x, scores.y)),
-                                          [](float a, float b) { return fmaxf(a, b); });
-    const float offset = largest == -INFINITY ? 0 : largest;
-    const float rescale = fast_exp2(softmax.largest - offset);
-    const float2 weights{fast_exp2(scores.x - offset), fast_exp2(scores.y - offset)};
-    softmax = {largest, softmax.total * rescale + (weights.x + weights.y)};
-#pragma unroll
-    for (float4& sum : sums_[octet]) {
-      (second == 0 ? sum.x : sum.y) *= rescale;
-      (second == 0 ? sum.z : sum.w) *= rescale;
-    }
-    return weights;
-  }
-
-  VDC_DEVICE void weigh(const Buffer& values, const uint2 (&weights)[octets]) {
-#pragma unroll
-    for (int step = 0; step < kSteps; ++step) {
-      const uint4 v = load_4_matrices_transposed(
-          row_address(values, lane() / 16 * 8 + lane() % 8, 2 * step + lane() / 8 % 2));
-#pragma unroll
-      for (int octet = 0; octet < octets; ++octet)
-        multiply_add(sums_[octet][step], v, weights[octet]);
-    }
+    const auto sees = [&](int query, int key) {
+      const int distance = position_ + by_heads_.quotient(query) - (seen + key);
+      return (distance >= 0) & (distance < window_);
+    };
+    warp_.score(keys, queries, sees, weights);
   }
 
   /// A round gives each thread one element: 128 columns of 2 queries, 64 of 4, or 32 of 8.
@@ -228,8 +160,9 @@ class NarrowAttention {
     if (octets > 1) jobs_.sync();
 #pragma unroll
     for (int second = 0; second < 2; ++second) {
-      const Softmax own = softmax_[octet][second];
-      all[query(0, second)].of_warp[jobs_.warp()] = {own.largest, across_lanes<4>(own.total, plus)};
+      const Softmax own = warp_.softmax[octet][second];
+      all[lane() % 4 * 2 + second].of_warp[jobs_.warp()] = {own.largest,
+                                                            across_lanes<4>(own.total, plus)};
     }
     jobs_.sync();
 
@@ -257,9 +190,9 @@ class NarrowAttention {
                               ((lane() / 4 << shift) + lane() % 4) * sizeof(float4);
     const bool holds_queries = lane() % 4 >> shift == 0;
 #pragma unroll
-    for (int step = 0; step < kSteps; ++step) {
+    for (int step = 0; step < Warp::kSteps; ++step) {
       const std::uint32_t offset = step * (128 << shift) - first_byte;
-      store_shared_if(holds_queries & (offset < kRowBytes), own + offset, sums_[octet][step]);
+      store_shared_if(holds_queries & (offset < kRowBytes), own + offset, warp_.sums[octet][step]);
     }
   }
 
@@ -271,11 +204,8 @@ class NarrowAttention {
   int window_;
   Divisor by_heads_;
   int queries_;
-  float scale_;
-  int first_key_;  ///< This warp's, in a tile.
   SharedAddress scratch_;
-  Softmax softmax_[octets][2];
-  float4 sums_[octets][kSteps]{};
+  Warp warp_;
 };
 
 }  // namespace vdc::gpu

@@ -19,6 +19,9 @@ struct alignas(64) TensorMap {
 };
 
 struct alignas(16) TileKey {
+  /// For `piece_bytes`: the key stands for a map of each multiple of 16 below the stride.
+  static constexpr std::uint32_t kAnyHeight = 2;
+
   TileKey() = default;
   /// The boxes of a tile for a pair are even in number, so that each SM can copy half.
   VDC_PORTABLE TileKey(const Strip& strip, int pieces, bool for_pair)
@@ -27,14 +30,21 @@ struct alignas(16) TileKey {
         groups(static_cast<std::uint32_t>(pieces) << 16U | strip.row_groups) {}
 
   [[nodiscard]] VDC_PORTABLE bool matches(const TileKey& other) const {
-    return ((piece_bytes ^ other.piece_bytes) | (stride ^ other.stride) |
+    const std::uint32_t compared = piece_bytes == kAnyHeight ? 1U : ~0U;
+    return (((piece_bytes ^ other.piece_bytes) & compared) | (stride ^ other.stride) |
             (groups ^ other.groups)) == 0;
+  }
+
+  [[nodiscard]] VDC_PORTABLE int map_for(const Strip& strip) const {
+    return first_map +
+           (piece_bytes == kAnyHeight ? static_cast<int>(strip.piece_bytes() / 16) - 1 : 0);
   }
 
   std::uint32_t piece_bytes = 0;
   std::uint32_t stride = 0;
   std::uint32_t groups = 0;
-  std::int32_t box_pieces = 0;  ///< Not part of the key: what one copy by its map moves.
+  std::uint16_t box_pieces = 0;  ///< Not part of the key: what one copy by its map moves, ...
+  std::uint16_t first_map = 0;   ///< ... and where that lies.
 };
 
 /// Each lane of a port holds the key of one map.

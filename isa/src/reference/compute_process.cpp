@@ -62,6 +62,7 @@ struct ComputeProcess::State : RoutineOwner {
       case Opcode::receive: request.kind = Kind::receive; break;
       case Opcode::matmul: routine = matmul(); break;
       case Opcode::attend: routine = attend(); break;
+      case Opcode::attend_heads: routine = attend_heads(); break;
       case Opcode::sample: routine = sample(); break;
       default: routine = hold_operands();
     }
@@ -162,6 +163,52 @@ struct ComputeProcess::State : RoutineOwner {
     if (carry_values) attention.finish(cleared(out));
     co_await work(Phase::finish, q.shape, shape);
     co_await publish();
+  }
+
+  Routine attend_heads() {
+    const auto& op = instruction->as<op::AttendHeads>();
+    width = number(op.head_dim);
+    key_heads = number(op.key_heads);
+    const int cached = number(op.cached);
+    require(cached >= 0 && streams(op.cache));
+    const Held q = co_await take(op.q);
+    const BufferShape shape = rules::attend_heads(op.out.result_type(), q.shape, width, key_heads);
+    require(rules::valid(shape));
+    std::vector<arithmetic::Attention> heads(carry_values ? key_heads : 0);
+    for (int head = 0; auto& own : heads) own.start(Matrix(part(q, head++)), width, cached, 0);
+    co_await release(q);
+    for (int left = cached; left > 0;) {
+      BufferShape first;
+      for (int tile = 0; tile < 2 * key_heads; ++tile) {
+        const Held held = co_await take(op.cache);
+        if (tile == 0) first = held.shape;
+        require(rules::attend_keys(held.shape, width, left) && held.shape == first);
+        if (carry_values)
+          tile % 2 == 0 ? heads[tile / 2].add_keys(held) : heads[tile / 2].add_values(held);
+        co_await work(Phase::chunk, held.shape, shape);
+        co_await release(held);
+      }
+      left -= first.rows;
+    }
+    for (int half = 0; half < 2; ++half) {
+      const Held row = co_await take(half == 0 ? op.k : op.v);
+      require(row.shape == BufferShape{DType::bf16, 1, key_heads * width});
+      for (int head = 0; auto& own : heads) {
+        half == 0 ? own.add_keys(part(row, head++)) : own.add_values(part(row, head++));
+      }
+      co_await work(Phase::chunk, row.shape, shape);
+      co_await release(row);
+    }
+    const Held out = co_await reserve(shape);
+    for (int head = 0; const auto& own : heads) own.finish(cleared(part(out, head++)));
+    co_await work(Phase::finish, q.shape, shape);
+    co_await publish();
+  }
+
+  /// One key head's columns of a buffer of one row.
+  [[nodiscard]] Buffer part(const Buffer& row, int head) const {
+    const BufferShape shape{row.shape.type, 1, row.shape.columns / key_heads};
+    return {shape, row.data + head * shape.bytes()};
   }
 
   /// The passes carry the same values, so the first is all that this needs.
@@ -269,7 +316,8 @@ struct ComputeProcess::State : RoutineOwner {
 
   Pause<Held> work(Phase phase, const BufferShape& input, const BufferShape& out) {
     const Expression* each = phase == Phase::finish ? expression() : nullptr;
-    request.work = {instruction->opcode, phase, input, out, width, each ? each->operations() : 0};
+    request.work = {instruction->opcode,           phase,    input, out, width,
+                    each ? each->operations() : 0, key_heads};
     return ask(Kind::work);
   }
 
@@ -301,7 +349,8 @@ struct ComputeProcess::State : RoutineOwner {
   ComputeRequest request;
   Held given;
   TileBound bound;  ///< Of the tile that is asked for.
-  int width = 0;    ///< See Work.
+  int width = 0;    ///< See Work, for both.
+  int key_heads = 0;
   std::array<std::int64_t, kMaxLoadPorts> next_ticket{};
   std::array<Held, kMaxLocals> locals{};
   std::vector<std::vector<std::byte>> local_storage;

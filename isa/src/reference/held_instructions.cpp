@@ -173,6 +173,16 @@ void evaluate(const op::Scale& op, const Held& held) {
   }
 }
 
+void evaluate(const op::Zip& op, const Held& held) {
+  const int width = held.number(op.width);
+  for (int row = 0; row < held.out.rows(); ++row) {
+    for (int i = 0; i < held.out.columns(); ++i) {
+      const int span = i / width;
+      held.out.set(row, i, held.in.at(span % 2)(row, span / 2 * width + i % width));
+    }
+  }
+}
+
 void evaluate(const op::Route& op, const Held& held) {
   const Stepper<>& number = held.number;
   if (is_real(held.out.type())) {

@@ -30,6 +30,7 @@ struct Work {
   /// The head of `attend`, the count of `route`, or the columns of a held second operand.
   int width = 0;
   int operations = 0;  ///< For each element, of the instruction's expression.
+  int key_heads = 0;   ///< Of `attend_heads`.
 };
 
 struct ComputeRequest {

@@ -71,6 +71,16 @@ VDC_PORTABLE constexpr BufferShape attend(DType type, const BufferShape& q, int 
   return real_result(q.rows * heads <= most_queries(head_dim), type, q.rows, heads * width);
 }
 
+VDC_PORTABLE constexpr BufferShape attend_heads(DType type, const BufferShape& q, int head_dim,
+                                                int key_heads) {
+  if (!valid_head(head_dim) || head_dim > kMaxWideHeadDim) return {};
+  if (key_heads < 1 || key_heads > kMaxKeyHeads) return {};
+  const int columns = key_heads * head_dim;
+  return real_result(type == DType::bf16 && q.type == type && q.rows == 1 &&
+                         q.columns % columns == 0 && q.columns <= kMaxKeyHeads * columns,
+                     type, 1, q.columns);
+}
+
 /// Whether a tile of keys continues a slice with `positions_left`. Its values have the same shape.
 VDC_PORTABLE constexpr bool attend_keys(const BufferShape& keys, int head_dim, int positions_left) {
   return keys.type == DType::bf16 && keys.columns == head_dim && valid(keys) &&
@@ -210,6 +220,16 @@ VDC_PORTABLE constexpr BufferShape result(const op::Scale& op, const HeldShapes&
                        std::int64_t{first} + x.columns <= std::int64_t{width} * factors.columns;
   return real_result(real(x) && real(factors) && factors.rows == x.rows && covered,
                      op.out.result_type(), x.rows, x.columns);
+}
+
+VDC_PORTABLE constexpr BufferShape result(const op::Zip& op, const HeldShapes& in,
+                                          const auto& number) {
+  const BufferShape& a = in[0];
+  const BufferShape& b = in[1];
+  const int width = number(op.width);
+  return real_result(real(a) && real(b) && a.rows == b.rows && a.columns == b.columns &&
+                         width % kGroupColumns == 0 && has_spans(a, width),
+                     op.out.result_type(), a.rows, 2 * a.columns);
 }
 
 /// The scores in a row of `route`: a group for each lane of a warp.

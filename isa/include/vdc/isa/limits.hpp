@@ -47,7 +47,8 @@ constexpr int kMaxMatmulShorterSide = 128;  ///< The lesser of those two.
 constexpr int kMaxAttendQueries = 128;      ///< Rows of `q` times its heads, ...
 constexpr int kMostNarrowQueries = 16;      ///< ... or so many, if a head is wider than ...
 constexpr int kMaxWideHeadDim = 128;        ///< ... this.
-constexpr int kMaxAttendKeys = 64;          ///< Rows of a key or value tile.
+constexpr int kMaxKeyHeads = 8;     ///< Of `attend_heads`, and the queries of each of those.
+constexpr int kMaxAttendKeys = 64;  ///< Rows of a key or value tile.
 constexpr int kMaxHeadDim = 256;
 
 /// A band of a product's result is a multiple of so many rows.

@@ -116,5 +116,13 @@
      "Sorts the marked rows by column into slots, and gives a part of one of three tables")        \
   OP(combine, Combine, compute, hold_operands,                                                     \
      NEED(out, result) NEED(x, buffer) NEED(factors, buffer),                                      \
-     "Sums each run of rows of x, weighted by the factors of one row that are not zero")
+     "Sums each run of rows of x, weighted by the factors of one row that are not zero")           \
+                                                                                                   \
+  OP(attend_heads, AttendHeads, compute, stream_operands,                                          \
+     NEED(out, result) NEED(q, buffer) NEED(head_dim, number) NEED(key_heads, number)              \
+     NEED(cache, buffer) NEED(cached, number) NEED(k, buffer) NEED(v, buffer),                     \
+     "Attention of one token for several key heads: over their cached positions, then its own")    \
+  OP(zip, Zip, compute, hold_operands,                                                             \
+     NEED(out, result) NEED(a, buffer) NEED(b, buffer) NEED(width, number),                        \
+     "Takes spans of width columns from a and from b in turn")
 // clang-format on
