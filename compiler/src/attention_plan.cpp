@@ -87,7 +87,7 @@ int most_joined_heads(const Inputs& inputs, const Node& attention) {
   const int each = sequences.sequences * key_heads / inputs.choices.sm_count(attention);
   if (each < 2) return 1;
   int most = static_cast<int>(std::clamp<std::int64_t>(
-      inputs.budget.block_bytes / 4 / queries.bytes(), 1, std::min(key_heads, kMaxKeyHeads)));
+      inputs.budget.block_bytes / 2 / queries.bytes(), 1, std::min(key_heads, kMaxKeyHeads)));
   if (!sequences.ragged) return most;
   most = std::clamp(each / kTasksToEvenOut, 1, most);
   while (key_heads % most != 0) --most;
@@ -107,10 +107,9 @@ bool prefers_stored(const Inputs& inputs, const Node& attention, ValueId input) 
   const int group = graph.values[attention.in[0]].columns / key_columns;
   const int units =
       sequences.sequences * key_columns / attention.head_dim * ceil_div(group, kMostNarrowQueries);
-  if (!decodes_only(sequences) || units <= inputs.choices.sm_count(attention) ||
-      most_joined_heads(inputs, attention) > 1) {
-    return false;
-  }
+  if (!decodes_only(sequences) || units <= inputs.choices.sm_count(attention)) return false;
+  if (most_joined_heads(inputs, attention) > 1)
+    return true;  // their buffers would shrink the rings
   return best_slicing(inputs, attention, units, 1, true).seconds <
          best_slicing(inputs, attention, units, 1, false).seconds;
 }

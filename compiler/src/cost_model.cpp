@@ -56,6 +56,8 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
                             std::int64_t tile_bytes, std::span<const ProductWork> products) {
   constexpr double kFlopsForEachSharedByte =
       32;  // that tensor cores do while one is read or written
+  constexpr double kSecondsForEachResultByte =
+      0.12e-9;  // as the bands are written and leave in turn
   const MachineRates& rates = machine.rates;
   const double store_rate = rates.l2_bandwidth / 2;
   double task = 0;  // the longest, as its SM alone would allow
@@ -75,7 +77,8 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
     task = std::max(task, depth * std::max({flops / rates.sm_flops, fill / sm_load_rate(machine),
                                             cost::kLoad / tile_depth(tile_bytes, rows, tokens)}));
     const double result_bytes = rows * tokens * (parts > 1 ? sizeof(float) : kElementBytes);
-    epilogue = std::max(epilogue, 2 * cost::kInstruction + result_bytes * sms / store_rate);
+    const double storing = result_bytes * std::max(sms / store_rate, kSecondsForEachResultByte);
+    epilogue = std::max(epilogue, 2 * cost::kInstruction + storing);
     l2_bytes += product.tasks * depth * (rows + 1.0 * tokens / sharing) * kElementBytes;
     hbm_bytes += product.weight_bytes;
     most_parts = std::max(most_parts, parts);
