@@ -17,6 +17,8 @@ namespace {
 constexpr std::int64_t kSmallestTile = 2048;
 constexpr int kLongestSide = 256;
 constexpr int kMostBoxes = 16;
+/// With a map for each height. No ring need hold the tallest, but each box must fit an SM.
+constexpr std::int64_t kLargestPage = 65536;
 
 /// A box is made of runs of contiguous bytes: so many for each piece, at a distance.
 struct Runs {
@@ -110,8 +112,10 @@ class Census {
   void add_heights(const TensorShape& shape, int columns) {
     const int pieces = group_count(columns);
     const std::int64_t stride = std::int64_t{shape.panel_rows} * group_bytes(shape.type);
-    if (pieces <= 0 || pieces > kLongestSide || stride > kLongestSide * TileMaps::kElementBytes)
+    if (pieces <= 0 || pieces > kLongestSide || pieces * stride > kLargestPage ||
+        stride > std::int64_t{kLongestSide} * TileMaps::kElementBytes) {
       return;
+    }
     TileKey key({nullptr, stride, 0, shape.type, 0}, pieces, false);
     key.piece_bytes = TileKey::kAnyHeight;
     key.box_pieces = static_cast<std::uint16_t>(pieces);

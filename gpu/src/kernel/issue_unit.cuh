@@ -253,10 +253,11 @@ class IssueUnit {
     const int head_dim = number(op.head_dim);
     const int key_heads = number(op.key_heads);
     int left = number(op.cached);
+    require_shape((left >= 0) & (op.cache.kind == Operand::Kind::load_port));
     const Held q = take(op.q);
     const BufferShape shape =
         rules::attend_heads(op.out.result_type(), q.shape(), head_dim, key_heads);
-    require_shape((left >= 0) & (op.cache.kind == Operand::Kind::load_port) & rules::valid(shape));
+    require_shape(rules::valid(shape));
     Job& queries = prepare(routine, only(q));
     queries.numbers[0] = head_dim;
     queries.numbers[1] = key_heads;

@@ -30,9 +30,9 @@ struct alignas(16) TileKey {
         groups(static_cast<std::uint32_t>(pieces) << 16U | strip.row_groups) {}
 
   [[nodiscard]] VDC_PORTABLE bool matches(const TileKey& other) const {
-    const std::uint32_t compared = piece_bytes == kAnyHeight ? 1U : ~0U;
-    return (((piece_bytes ^ other.piece_bytes) & compared) | (stride ^ other.stride) |
-            (groups ^ other.groups)) == 0;
+    const bool any_height = piece_bytes == kAnyHeight && other.piece_bytes < stride;
+    return (((piece_bytes ^ other.piece_bytes) & (any_height ? 1U : ~0U)) |
+            (stride ^ other.stride) | (groups ^ other.groups)) == 0;
   }
 
   [[nodiscard]] VDC_PORTABLE int map_for(const Strip& strip) const {
