@@ -204,6 +204,10 @@ TEST_CASE("wide attention gives its expected values" * doctest::test_suite("valu
   check_each(wide_attention_cases(), check_case);
 }
 
+TEST_CASE("several key heads at once give their expected values" * doctest::test_suite("values")) {
+  check_each(key_head_cases(), check_case);
+}
+
 TEST_CASE("gathers and strided copies move the bytes that they name" *
           doctest::test_suite("values")) {
   check_each(gather_cases(), check_case);

@@ -43,6 +43,7 @@ Cases basic_cases();
 // Each of these is a test of its own. Their programs are few and long, since each is a kernel.
 Cases wide_product_cases();
 Cases wide_attention_cases();
+Cases key_head_cases();
 Cases gather_cases();
 Cases paired_cases();
 

@@ -129,6 +129,11 @@ Failures faults_and_deadlocks() {
               "add l0.f32, p0", {"over capacity", "SM 0, compute core"}),
       bad_shape("a tile of more rows than declared", kX, kX, "add l0.bf16, p0.bf16[7]"),
       bad_shape("a matmul whose depth ends inside a tile", kX, kX, "matmul l0.f32, p0, p1, 8"),
+      failure("key heads whose tiles differ in height",
+              "load p0, x, 0, 1, 0, 16 \n load p1, x, 0, 8, 0, 16, tile=8 \n"
+              "load p1, x, 0, 7, 0, 16, tile=8",
+              "attend_heads l0.bf16, p0, 8, 2, p1, 8, p0, p0",
+              {"wrong shape", "SM 0, compute core"}),
       failure("a store of another type than its result", kLoadX + "store s0, h, 0, 8, 0, 16",
               "add s0.f32, p0", {"wrong shape", "SM 0, store port 0"}),
 
@@ -164,6 +169,7 @@ Failures misuses() {
   const std::string row = "x, 0, 1, 0, 16";
   const std::string real = "real, 0, 8, 0, 16";
   const std::string attend = "attend l0.bf16, p0, 16, 0, ";
+  const std::string heads = "attend_heads l0.bf16, p0, ";
   return {
       bad_command("a negative divisor", "idiv r1, 1, -1", "division"),
       bad_command("a plane past the last", "load p0, x[r0], 0, 1, 0, 8", "out of bounds"),
@@ -236,6 +242,32 @@ Failures misuses() {
                 "attend l0.bf16, p0, 264, 0"),
       bad_shape("an attend of a negative count", row, kX, attend + "p1, -1"),
       bad_shape("an attend of a count without its operands", row, kX, attend + "fresh=8"),
+      bad_shape("an attend_heads of two tokens", "x, 0, 2, 0, 16", kX,
+                heads + "16, 1, p1, 8, p0, p0"),
+      bad_shape("an attend_heads of no key head", row, kX, heads + "16, 0, p1, 8, p0, p0"),
+      bad_shape("an attend_heads of 9 key heads", "big, 0, 1, 0, 72", kX,
+                heads + "8, 9, p1, 8, p0, p0"),
+      bad_shape("an attend_heads of 9 queries for a key head", "big, 0, 1, 0, 72", kX,
+                heads + "8, 1, p1, 8, p0, p0"),
+      bad_shape("an attend_heads of 3 queries for 2 key heads", "big, 0, 1, 0, 24", kX,
+                heads + "8, 2, p1, 8, p0, p0"),
+      bad_shape("an attend_heads of a head of 136", "big, 0, 1, 0, 136", kX,
+                heads + "136, 1, p1, 8, p0, p0"),
+      bad_shape("an attend_heads to a partial result", row, kX,
+                "attend_heads l0.f32, p0, 16, 1, p1, 8, p0, p0"),
+      bad_shape("an attend_heads of a negative count, before it waits for q", row, kX,
+                "add l1.bf16, p0 \n" + heads + "16, 1, p1, -1, p0, p0"),
+      bad_shape("an attend_heads of a kept cache", row, kX, heads + "16, 1, p1.keep, 8, p0, p0"),
+      bad_shape("an attend_heads of more keys than its count", row, kX,
+                heads + "16, 1, p1, 7, p0, p0"),
+      bad_shape("an attend_heads of 65 keys in a tile", row, "big, 0, 65, 0, 16",
+                heads + "16, 1, p1, 65, p0, p0"),
+      bad_shape("an attend_heads whose own key has several rows", row, kX,
+                heads + "16, 1, p0, 0, p1, p1"),
+      bad_shape("a zip of other shapes", kX, row, "zip l0.bf16, p0, p1, 8"),
+      bad_shape("a zip of spans that end inside a group", kX, kX, "zip l0.bf16, p0, p1, 4"),
+      bad_shape("a zip of spans that do not divide a row", kX, kX, "zip l0.bf16, p0, p1, 24"),
+      bad_shape("a zip of spans of no width", kX, kX, "zip l0.bf16, p0, p1, 0"),
       bad_shape("a merge of unequal slices", real, kX, "merge l0.bf16, p0, 8, 3"),
       bad_shape("an argmax of bf16 rivals", kX, kX, "argmax l0.i32, p0, 0, p1"),
   };

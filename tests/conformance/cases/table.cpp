@@ -55,8 +55,8 @@ Cases basic_cases() {
 
 Cases all_cases() {
   Cases all;
-  for (const auto part :
-       {basic_cases, wide_product_cases, wide_attention_cases, gather_cases, paired_cases}) {
+  for (const auto part : {basic_cases, wide_product_cases, wide_attention_cases, key_head_cases,
+                          gather_cases, paired_cases}) {
     const Cases cases = part();
     all.insert(all.end(), cases.begin(), cases.end());
   }
