@@ -74,6 +74,15 @@ TEST_CASE("so it does with few ports, short queues, a pool, or fused queries and
   }
 }
 
+TEST_CASE("so does each rank, whether or not the ranks divide the key heads") {
+  for (const int gpus : {2, 3}) {
+    for (const auto& contexts : {std::vector(11, 63), ragged_contexts()}) {
+      INFO(gpus, " ranks, ", contexts.size(), " sequences");
+      check_joins_heads({"", with_heads(8, 2, 16), {contexts, 3}, {.sms = 3, .gpus = gpus}});
+    }
+  }
+}
+
 TEST_CASE("joined heads give a sequence the same bits in every slot of a ragged batch") {
   Model model = with_heads(4, 2, 16);
   std::vector<int> contexts = ragged_contexts();
