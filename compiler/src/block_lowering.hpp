@@ -132,8 +132,10 @@ int settle_block(const Inputs& inputs, const Node& root, const Value& value, int
 /// A node with split products begins in one phase and finishes in the next. Others only begin.
 enum class Work : std::uint8_t { begin, finish };
 
+using Roots = std::vector<const Node*>;
+
 /// Lowers nodes that work by block. They take turns, a task on each SM at a time.
-void lower_blocks(BlockLowering& lowering, const std::vector<const Node*>& roots, Work work);
+void lower_blocks(BlockLowering& lowering, std::span<const Roots> turns, Work work);
 
 /// What a node's first phase leaves for its second.
 struct Partials {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "block_lowering.hpp"
+#include "cost_model.hpp"
 
 namespace vdc::compiler {
 namespace {
@@ -193,6 +194,36 @@ std::vector<Piece> cut_pieces(BlockLowering& lowering, const Node& root, Work wo
   return pieces;
 }
 
+/// A last round of few wide products would leave most SMs idle, so its blocks get fewer tokens.
+void spread_last_round(const BlockLowering& lowering, std::vector<Piece>& pieces) {
+  if (pieces.empty()) return;
+  const Inputs& inputs = lowering.inputs();
+  const Node& first = *pieces.front().root;
+  const auto alike = [&](const Piece& piece) {
+    return piece.product == nullptr &&
+           inputs.choices.of(*piece.root).sms == inputs.choices.of(first).sms &&
+           leaves_in_bands(inputs, lowering.fusion(), *piece.root) &&
+           lowering.runs_in_pairs(*piece.root) == lowering.runs_in_pairs(first);
+  };
+  const int sms = inputs.choices.sm_count(first);
+  const auto left = static_cast<int>(pieces.size() % sms);
+  if (std::ssize(pieces) < sms || left == 0 || !std::ranges::all_of(pieces, alike)) return;
+  const std::vector<Piece> last(pieces.end() - left, pieces.end());
+  pieces.resize(pieces.size() - left);
+  const int together = lowering.runs_in_pairs(first) ? 2 : 1;
+  for (int index = 0; index < left; index += together) {
+    const Block whole = last[index].block;
+    const int most = last_round_tokens(whole.rows, left, sms);
+    for (const Block& tokens : cut_rows(whole.row, whole.rows, most, kMaxDimension)) {
+      for (Piece piece : std::span(last).subspan(index, together)) {
+        piece.block.row = tokens.row;
+        piece.block.rows = tokens.rows;
+        pieces.push_back(piece);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::int64_t block_elements(const Inputs& inputs, const Node& root, const Value& value,
@@ -222,14 +253,18 @@ int settle_block(const Inputs& inputs, const Node& root, const Value& value, int
   return *block;
 }
 
-void lower_blocks(BlockLowering& lowering, const std::vector<const Node*>& roots, Work work) {
+void lower_blocks(BlockLowering& lowering, std::span<const Roots> turns, Work work) {
   std::vector<Piece> pieces;
-  for (const Node* root : roots) {
-    lowering.writer().deal_to(*root);  // the phase counts even on a rank that owns no block
-    const std::vector<Piece> more = cut_pieces(lowering, *root, work);
-    pieces.insert(pieces.end(), more.begin(), more.end());
+  for (const Roots& roots : turns) {
+    const auto earlier = std::ssize(pieces);
+    for (const Node* root : roots) {
+      lowering.writer().deal_to(*root);  // the phase counts even on a rank that owns no block
+      const std::vector<Piece> more = cut_pieces(lowering, *root, work);
+      pieces.insert(pieces.end(), more.begin(), more.end());
+    }
+    std::ranges::stable_sort(pieces.begin() + earlier, pieces.end(), {}, &Piece::round);
   }
-  std::ranges::stable_sort(pieces, {}, &Piece::round);
+  spread_last_round(lowering, pieces);
   for (const Node* last = nullptr; const Piece& piece : pieces) {
     lowering.writer().deal_to(*piece.root);
     if (std::exchange(last, piece.root) != piece.root && lowering.runs_in_pairs(*piece.root)) {

@@ -13,10 +13,15 @@ namespace {
 
 constexpr double kElementBytes = element_bytes(DType::bf16);
 
-/// Where the number of tasks varies, the last round is on average half empty.
-double rounds_of(std::span<const ProductWork> products, int sms) {
+double count_tasks(std::span<const ProductWork> products) {
   double tasks = 0;
   for (const ProductWork& product : products) tasks += product.tasks;
+  return tasks;
+}
+
+/// Where the number of tasks varies, the last round is on average half empty.
+double rounds_of(std::span<const ProductWork> products, int sms) {
+  const double tasks = count_tasks(products);
   return products.front().tasks_vary ? std::max(tasks / sms + 0.5, 1.0) : std::ceil(tasks / sms);
 }
 
@@ -24,6 +29,20 @@ double rounds_of(std::span<const ProductWork> products, int sms) {
 double sm_load_rate(const MachineLimits& machine) {
   const auto under_way = static_cast<double>(machine.shared_memory) / 2;
   return std::min(machine.rates.sm_bandwidth, under_way / (2 * machine.rates.latency));
+}
+
+/// Of a wide product's depth: the slowest of the tensor cores, shared memory, the loads and the
+/// ports.
+double column_seconds(const MachineLimits& machine, std::int64_t tile_bytes, int rows, int tokens) {
+  // That the tensor cores do while a byte of shared memory is read or written.
+  constexpr double kFlopsForEachByte = 32;
+  const WideGeometry geometry(tokens, rows);
+  const double fill = (rows + tokens) * kElementBytes;
+  const double flops =
+      std::max(2.0 * geometry.tokens() * geometry.rows(),
+               (1.0 * geometry.step_bytes() / kMmaDepth + fill) * kFlopsForEachByte);
+  return std::max({flops / machine.rates.sm_flops, fill / sm_load_rate(machine),
+                   cost::kLoad / tile_depth(tile_bytes, rows, tokens)});
 }
 
 }  // namespace
@@ -35,6 +54,13 @@ double overlapped(double a, double b, double c) {
 std::int64_t bandwidth_delay_bytes(const MachineLimits& machine, double bandwidth) {
   const double share = std::min(bandwidth / machine.sms, machine.rates.sm_bandwidth);
   return std::llround(share * machine.rates.latency);
+}
+
+// With fewer tokens than a warpgroup has rows, loading the weights takes as long anyway.
+int last_round_tokens(int tokens, int tasks, int sms) {
+  const int blocks =
+      std::clamp(tokens / (kWarpgroupRows - kGroupColumns), 1, std::max(sms / tasks, 1));
+  return round_up(ceil_div(tokens, blocks), kGroupColumns);
 }
 
 // A narrow product's x stays smaller than its tile, to leave shared memory to the weights. A wide
@@ -54,13 +80,15 @@ int tile_depth(std::int64_t tile_bytes, int rows, int tokens) {
 
 double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
                             std::int64_t tile_bytes, std::span<const ProductWork> products) {
-  constexpr double kFlopsForEachSharedByte =
-      32;  // that tensor cores do while one is read or written
-  constexpr double kSecondsForEachResultByte =
-      0.12e-9;  // as the bands are written and leave in turn
+  // The bands are written, and leave, in turn.
+  constexpr double kSecondsForEachResultByte = 0.12e-9;
   const MachineRates& rates = machine.rates;
   const double store_rate = rates.l2_bandwidth / 2;
+  const double tasks = count_tasks(products);
+  const int left = static_cast<int>(std::fmod(tasks, sms));
+  const bool spreads = tasks > sms && left > 0 && !products.front().tasks_vary;
   double task = 0;  // the longest, as its SM alone would allow
+  double last = 0;  // the same, in the last round
   double epilogue = 0;
   double l2_bytes = 0;
   double hbm_bytes = 0;
@@ -69,13 +97,9 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
   for (const ProductWork& product : products) {
     const auto [rows, tokens, parts] = product.cut;
     const double depth = product.depth / parts;
-    const WideGeometry geometry(tokens, rows);
-    const double fill = (rows + tokens) * kElementBytes;  // for each column of the depth
-    const double flops =
-        std::max(2.0 * geometry.tokens() * geometry.rows(),
-                 (1.0 * geometry.step_bytes() / kMmaDepth + fill) * kFlopsForEachSharedByte);
-    task = std::max(task, depth * std::max({flops / rates.sm_flops, fill / sm_load_rate(machine),
-                                            cost::kLoad / tile_depth(tile_bytes, rows, tokens)}));
+    task = std::max(task, depth * column_seconds(machine, tile_bytes, rows, tokens));
+    const int in_last = spreads && parts == 1 ? last_round_tokens(tokens, left, sms) : tokens;
+    last = std::max(last, depth * column_seconds(machine, tile_bytes, rows, in_last));
     const double result_bytes = rows * tokens * (parts > 1 ? sizeof(float) : kElementBytes);
     const double storing = result_bytes * std::max(sms / store_rate, kSecondsForEachResultByte);
     epilogue = std::max(epilogue, 2 * cost::kInstruction + storing);
@@ -88,7 +112,8 @@ double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
   // Partial sums are written and read again, with a command for each part, all in a phase more.
   const double joining =
       2 * (hop_seconds(rates) + partial_bytes / store_rate + (most_parts + 2) * cost::kCommand);
-  return overlapped(rounds * task, l2_bytes / rates.l2_bandwidth, hbm_bytes / rates.hbm_bandwidth) +
+  return overlapped((rounds - 1) * task + last, l2_bytes / rates.l2_bandwidth,
+                    hbm_bytes / rates.hbm_bandwidth) +
          rounds * epilogue + (most_parts > 1 ? joining : 0);
 }
 

@@ -29,6 +29,9 @@ std::int64_t bandwidth_delay_bytes(const MachineLimits& machine, double bandwidt
 /// The columns of each tile of a product with so many rows of weights.
 int tile_depth(std::int64_t tile_bytes, int rows, int tokens);
 
+/// The tokens into which a wide product's block is cut, if only so many `tasks` are left for `sms`.
+int last_round_tokens(int tokens, int tasks, int sms);
+
 /// How a product is cut into tasks.
 struct ProductCut {
   int rows = 0;  ///< Of the weights.

@@ -1,5 +1,6 @@
 // Lowers stage after stage.
 #include <algorithm>
+#include <utility>
 
 #include "block_lowering.hpp"
 
@@ -8,7 +9,7 @@ namespace {
 
 /// Nodes of one stage and one order.
 struct Turn {
-  std::vector<const Node*> by_block;
+  Roots by_block;
   std::vector<std::pair<const Node*, Partials>> others;
 };
 
@@ -27,24 +28,27 @@ std::vector<Turn> find_turns(const Choices& choices, const Stage& stage) {
   return turns;
 }
 
-void begin(BlockLowering& lowering, Turn& turn) {
-  for (auto& [root, partials] : turn.others) {
-    lowering.writer().deal_to(*root);
-    partials.first_task = lowering.writer().dealt();
-    partials.tensor = definition_of(*root).lower_tasks(lowering, *root);
+/// The blocks of turns that follow one another are lowered together, so that they share the SMs
+/// well.
+void lower_phase(BlockLowering& lowering, std::vector<Turn>& turns, Work work) {
+  std::vector<Roots> waiting;
+  for (Turn& turn : turns) {
+    for (auto& [root, partials] : turn.others) {
+      if (work == Work::finish && !partials.tensor.given()) continue;
+      lower_blocks(lowering, std::exchange(waiting, {}), work);
+      lowering.writer().deal_to(*root);
+      if (work == Work::finish) {
+        definition_of(*root).finish_tasks(lowering, *root, partials);
+      } else {
+        partials.first_task = lowering.writer().dealt();
+        partials.tensor = definition_of(*root).lower_tasks(lowering, *root);
+      }
+    }
+    std::erase_if(waiting.emplace_back(turn.by_block), [&](const Node* root) {
+      return work == Work::finish && lowering.split_products(*root).empty();
+    });
   }
-  lower_blocks(lowering, turn.by_block, Work::begin);
-}
-
-void finish(BlockLowering& lowering, Turn& turn) {
-  for (const auto& [root, partials] : turn.others) {
-    if (!partials.tensor.given()) continue;
-    lowering.writer().deal_to(*root);
-    definition_of(*root).finish_tasks(lowering, *root, partials);
-  }
-  std::erase_if(turn.by_block,
-                [&](const Node* root) { return lowering.split_products(*root).empty(); });
-  lower_blocks(lowering, turn.by_block, Work::finish);
+  lower_blocks(lowering, waiting, work);
 }
 
 }  // namespace
@@ -55,10 +59,10 @@ Lowered lower(const Inputs& inputs, const Fusion& fusion, const std::vector<Stag
   for (const Stage& stage : stages) {
     for (const Node* root : stage.roots) lowering.experts().begin_sorted(*root);
     std::vector<Turn> turns = find_turns(inputs.choices, stage);
-    lowering.writer().begin_phase(stage.part);
-    for (Turn& turn : turns) begin(lowering, turn);
-    lowering.writer().begin_phase(stage.part);
-    for (Turn& turn : turns) finish(lowering, turn);
+    for (const Work work : {Work::begin, Work::finish}) {
+      lowering.writer().begin_phase(stage.part);
+      lower_phase(lowering, turns, work);
+    }
   }
   return lowering.writer().finish();
 }

@@ -219,6 +219,12 @@ class IssueUnit {
     queries.by_rows = Divisor(heads);
     issue();
 
+    // A series holds a page's values while it waits for the next keys, wherever those wrap to.
+    const PortLayout& port = worker_.layout().load_ports[op.cache.id % kMaxLoadPorts];
+    const bool has_series =
+        kWide && (series_steps > 0) &
+                     (port.ring_bytes >= 3 * 16 * kMaxAttendKeys * group_count(head_dim)) &
+                     (port.buffers.end - port.buffers.begin > sizeof(BufferEntry));
     const std::int64_t positions = std::int64_t{cached} + fresh;
     int key_rows = 0;  // of the keys that wait for their values
     for (int seen = 0; seen < positions;) {
@@ -231,8 +237,7 @@ class IssueUnit {
                     ((tile.done != 0) | (rows == fresh)));
       Job& job = prepare(routine, only(tile));
       job.numbers[0] = seen;
-      const bool in_series =
-          kWide && (series_steps > 0) & from_cache & keys & (rows == kMaxAttendKeys);
+      const bool in_series = has_series & from_cache & keys & (rows == kMaxAttendKeys);
       const int pages =
           in_series ? min((tile.buffer.followers() + 1) / 2, left / kMaxAttendKeys) : 0;
       if (kWide) job.numbers[1] = max(2 * pages - 1, 0);

@@ -67,42 +67,46 @@ class WideAttention {
     return combine(value, __shfl_xor_sync(kAllLanes, value, 2));
   }
 
-  /// Whole pages. The product with one's values is still under way when the next one's keys start.
+  /// Whole pages. One page's values are weighed during the next one's softmax.
   VDC_DEVICE void add_series(const Job& job) {
     int seen = job.numbers[0];
     Series<1> tiles(jobs_, job);
     jobs_.wait_for_data();
-    JobQueue::Debt for_values;
+    float4 scores[kKeyOctets];
+    uint4 weights[kKeyOctets / 2];
+    start_scores(tiles.address(), kMaxAttendKeys, scores);
+    limit_wide_batches<0>();
+    pin(scores);
+    JobQueue::pay(tiles.leave());
+    mask(scores, kMaxAttendKeys, seen);
+    float2 rescale = exponentiate(scores);
 #pragma unroll 1
-    for (;; seen += kMaxAttendKeys) {
-      float4 scores[kKeyOctets];
+    for (;;) {
+      prepare_to_weigh(scores, rescale, weights);
+      tiles.wait();
+      const SharedAddress values = tiles.address();
+      const JobQueue::Debt for_values = tiles.leave();
+      if (tiles.done()) {
+        start_weighing(values, kMaxAttendKeys, weights);
+        limit_wide_batches<0>();
+        pin(sums_);
+        JobQueue::pay(for_values);
+        return jobs_.leave();
+      }
+      tiles.wait();
       start_scores(tiles.address(), kMaxAttendKeys, scores);
+      start_weighing(values, kMaxAttendKeys, weights);
       const JobQueue::Debt for_keys = tiles.leave();
       limit_wide_batches<1>();
-      JobQueue::pay(for_values);
-      const bool ready = tiles.has_data();
-      limit_wide_batches<0>();
       pin(scores);
-      pin(sums_);
       JobQueue::pay(for_keys);
-
-      uint4 weights[kKeyOctets / 2];
-      mask(scores, kMaxAttendKeys, seen);
-      softmax(scores, weights);
-      if (!ready) tiles.wait();
-      start_weighing(tiles.address(), kMaxAttendKeys, weights);
-      for_values = tiles.leave();
-      if (tiles.done()) break;
-      if (__builtin_expect(tiles.has_data(), 1)) continue;
+      mask(scores, kMaxAttendKeys, seen += kMaxAttendKeys);
+      rescale = exponentiate(scores);
+      pin(scores);
       limit_wide_batches<0>();
+      pin(sums_);
       JobQueue::pay(for_values);
-      for_values = {};
-      tiles.wait();
     }
-    limit_wide_batches<0>();
-    pin(sums_);
-    JobQueue::pay(for_values);
-    jobs_.leave();
   }
 
   /// Any tile of keys, and then the job with its values.
@@ -119,7 +123,7 @@ class WideAttention {
 
     uint4 weights[kKeyOctets / 2];
     mask(scores, keys.rows, seen);
-    softmax(scores, weights);
+    prepare_to_weigh(scores, exponentiate(scores), weights);
     const Buffer values = jobs_.next().in[0];
     jobs_.wait_for_data();
     if ((values.type_code & Buffer::kByBulkCopies) == 0) fence_shared_proxies();
@@ -172,8 +176,8 @@ class WideAttention {
     }
   }
 
-  /// Gives the keys' weights, and rescales what has been summed so far.
-  VDC_DEVICE void softmax(float4 (&scores)[kKeyOctets], uint4 (&weights)[kKeyOctets / 2]) {
+  /// Turns scores into weights. Returns the factors that the sums so far need, for both queries.
+  VDC_DEVICE float2 exponentiate(float4 (&scores)[kKeyOctets]) {
     float rescale[2];
 #pragma unroll
     for (int query = 0; query < 2; ++query) {
@@ -196,6 +200,11 @@ class WideAttention {
       }
       totals_[query] = total.x + total.y;
     }
+    return {rescale[0], rescale[1]};
+  }
+
+  VDC_DEVICE void prepare_to_weigh(const float4 (&scores)[kKeyOctets], float2 rescale,
+                                   uint4 (&weights)[kKeyOctets / 2]) {
 #pragma unroll
     for (int step = 0; step < kKeyOctets / 2; ++step) {
       const float4 low = scores[2 * step];
@@ -203,10 +212,10 @@ class WideAttention {
       weights[step] = {pack_bf16(low.x, low.y), pack_bf16(low.z, low.w), pack_bf16(high.x, high.y),
                        pack_bf16(high.z, high.w)};
     }
-    if (__all_sync(kAllLanes, (rescale[0] == 1) & (rescale[1] == 1))) return;
+    if (__all_sync(kAllLanes, (rescale.x == 1) & (rescale.y == 1))) return;
 #pragma unroll
     for (float4& sum : sums_) {
-      sum = {sum.x * rescale[0], sum.y * rescale[0], sum.z * rescale[1], sum.w * rescale[1]};
+      sum = {sum.x * rescale.x, sum.y * rescale.x, sum.z * rescale.y, sum.w * rescale.y};
     }
   }
 
