@@ -109,8 +109,17 @@ class LoadPort {
       copier_.copy_boxes(to, map, strip, pieces);
     } else if (kGathers && strip.row_groups != 0) {
       const int column = command.region.column + command.region.columns - columns_left;
-      TileCopier::copy_rows(to, tile.shape(),
-                            [&](int row) { return find_row(command, strip, column, row); });
+      // Rows without gaps go on where they stopped, unless a wait may have changed the page table.
+      const int each = group_bytes(strip.type);
+      const bool follows = (columns_left < all_columns) & (strip.rows <= kWarpSize) &
+                           (command.counter_step == 0) &
+                           __all_sync(kAllLanes, next_of_row_ != nullptr);
+      TileCopier::copy_rows(to, tile.shape(), [&](int row) {
+        const Strip found =
+            follows ? Strip{next_of_row_, each} : find_row(command, strip, column, row);
+        next_of_row_ = found.stride == each ? found.address + pieces * each : nullptr;
+        return found;
+      });
     } else {
       copier_.copy_pieces(to, strip, pieces);
     }
@@ -235,7 +244,8 @@ class LoadPort {
   std::uint32_t bytes_so_far_ = 0;
   Cursor<BufferEntry> oldest_flying_;  ///< The oldest tile that is not yet known to have landed.
   std::int32_t flying_bytes_ = 0;
-  std::uint16_t reclaimed_ = 0;  ///< For the trace.
+  std::byte* next_of_row_ = nullptr;  ///< This lane's, in the next tile of a gather.
+  std::uint16_t reclaimed_ = 0;       ///< For the trace.
 };
 
 }  // namespace vdc::gpu

@@ -106,23 +106,41 @@ class TileCopier {
   template <class Find>
   VDC_DEVICE static void copy_rows(Destination to, const BufferShape& tile, Find find) {
     const int each = group_bytes(tile.type);
+    constexpr int kBytesAtOnce = 64;  // of a row
+    const int at_once = kBytesAtOnce / each;
+    const int group = lane() / 8 * 16 / each;
     const int byte = lane() / 8 * 16 % each;
+    const int groups = group_count(tile.columns);
+    const std::uint32_t place_step = at_once * tile.rows * each;
 #pragma unroll 1
     for (int first = 0; first < tile.rows; first += kWarpSize) {
       const Strip found = find(min(first + lane(), tile.rows - 1));
 #pragma unroll 1
       for (int octet = first; octet < min(first + kWarpSize, tile.rows); octet += 8) {
         const int row = octet + lane() % 8;
-        const auto* from = reinterpret_cast<const std::byte*>(
-            from_lane(reinterpret_cast<std::uint64_t>(found.address), row - first));
         const std::int64_t stride = from_lane(found.stride, row - first);
-        const int groups = group_count(tile.columns);
-#pragma unroll 4
-        for (int base = 0; base < groups; base += 64 / each) {
-          const int group = base + lane() / 8 * 16 / each;
-          copy_16_bytes_if((row < tile.rows) & (group < groups),
-                           to.address + (group * tile.rows + row) * each + byte,
-                           from + group * stride + byte);
+        const auto* from = reinterpret_cast<const std::byte*>(from_lane(
+                               reinterpret_cast<std::uint64_t>(found.address), row - first)) +
+                           group * stride + byte;
+        SharedAddress place = to.address + (group * tile.rows + row) * each + byte;
+        int left = groups;
+        // Rows without gaps need no arithmetic between their copies.
+        constexpr int kUnrolled = 8;
+        const bool dense = __all_sync(kAllLanes, stride == each);
+#pragma unroll 1
+        for (; dense & (left >= kUnrolled * at_once); left -= kUnrolled * at_once) {
+#pragma unroll
+          for (int i = 0; i < kUnrolled; ++i) {
+            copy_16_bytes_if(row < tile.rows, place + i * place_step, from + i * kBytesAtOnce);
+          }
+          place += kUnrolled * place_step;
+          from += kUnrolled * kBytesAtOnce;
+        }
+#pragma unroll 1
+        for (; left > 0; left -= at_once) {
+          copy_16_bytes_if((row < tile.rows) & (group < left), place, from);
+          place += place_step;
+          from += at_once * stride;
         }
       }
     }
