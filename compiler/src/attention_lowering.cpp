@@ -92,6 +92,7 @@ void choose_last_round(const Inputs& inputs, const Node& node, QueryList all) {
     return;
   }
   choices.split = Split::head;
+  if (std::ssize(all) / sms < 2 && most_joined_heads(inputs, node) > 1) return;  // all in one round
   const BufferShape partial{DType::f32, 1, node.head_dim + kPartialExtraColumns};
   const int slices =
       std::min({sms / static_cast<int>(last_round(inputs, node, all).size()),
@@ -167,7 +168,8 @@ void write_heads(BlockLowering& lowering, const Node& node, QueryList heads) {
 void lower_heads(BlockLowering& lowering, const Node& node, QueryList all, int most) {
   const auto count = static_cast<int>(all.size());
   const int sms = lowering.inputs().choices.sm_count(node);
-  const int runs = lowering.graph().sequences->ragged ? count / most : std::min(count, sms);
+  const int runs =
+      lowering.graph().sequences->ragged ? count / most : std::clamp(count / 2, 1, sms);
   const int first_task = lowering.writer().dealt();
   for (int run = 0, first = 0; run < runs; ++run) {
     for (const auto end =

@@ -52,6 +52,17 @@ bool decodes_only(const Sequences& sequences) {
   return sequences.tokens == 1 && sequences.chunk == 1;
 }
 
+/// Whether heads that just outnumber the SMs go in twos. A lone warp is slow over a long cache.
+bool pairs_heads(const Inputs& inputs, const Node& attention) {
+  constexpr int kMostPositions = 8 * kPageRows;
+  const Graph& graph = inputs.graph;
+  const int key_heads = graph.values[attention.in[1]].columns / attention.head_dim;
+  const int heads = graph.sequences.value().sequences * key_heads;
+  const int sms = inputs.choices.sm_count(attention);
+  return heads > sms && heads < 2 * sms && key_heads % 2 == 0 &&
+         usual_positions(graph, attention) <= kMostPositions;
+}
+
 }  // namespace
 
 double usual_positions(const Graph& graph, const Node& attention) {
@@ -85,7 +96,7 @@ int most_joined_heads(const Inputs& inputs, const Node& attention) {
     return 1;
   }
   const int each = sequences.sequences * key_heads / inputs.choices.sm_count(attention);
-  if (each < 2) return 1;
+  if (each < 2 && !pairs_heads(inputs, attention)) return 1;
   int most = static_cast<int>(std::clamp<std::int64_t>(
       inputs.budget.block_bytes / 2 / queries.bytes(), 1, std::min(key_heads, kMaxKeyHeads)));
   if (!sequences.ragged) return most;
@@ -108,8 +119,8 @@ bool prefers_stored(const Inputs& inputs, const Node& attention, ValueId input) 
   const int units =
       sequences.sequences * key_columns / attention.head_dim * ceil_div(group, kMostNarrowQueries);
   if (!decodes_only(sequences) || units <= inputs.choices.sm_count(attention)) return false;
-  if (most_joined_heads(inputs, attention) > 1)
-    return true;  // their buffers would shrink the rings
+  // The buffers of many joined heads would shrink the rings.
+  if (most_joined_heads(inputs, attention) > 1) return !pairs_heads(inputs, attention);
   return best_slicing(inputs, attention, units, 1, true).seconds <
          best_slicing(inputs, attention, units, 1, false).seconds;
 }

@@ -45,7 +45,7 @@ Model small_published_shape(Dice& dice) {
 }
 
 // A second task on an SM takes some microseconds however short it is, which a small layer feels.
-TEST_CASE("one more sequence adds at most 15%, or 30% where its heads first outnumber the SMs") {
+TEST_CASE("one more sequence adds at most 15%, or 25% where long heads first outnumber the SMs") {
   const sim::Machine machine = sim::load_machine();
   for (int seed = 0; seed < scaled(9); ++seed) {
     Dice dice(seed);
@@ -61,7 +61,8 @@ TEST_CASE("one more sequence adds at most 15%, or 30% where its heads first outn
       INFO("seed ", seed, ", from batch ", batch, " at context ", context, ": ", model.architecture,
            ", hidden ", model.hidden, ", intermediate ", model.intermediate, ", heads ",
            model.heads, " and ", model.kv_heads, " of ", model.head_dim);
-      CHECK(step_us(batch + 1) / step_us(batch) <= (batch == one_round ? 1.3 : 1.15));
+      CHECK(step_us(batch + 1) / step_us(batch) <=
+            (batch == one_round && context > 512 ? 1.25 : 1.15));
     }
   }
 }
