@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::int64_t kKiB = 1024;
 
+/// Whether the products take longer than their weights do, so that none can catch up from L2.
+bool outlasts_weights(const Graph& graph) { return most_tokens(graph) > kMaxMatmulShorterSide; }
+
 /// A tile costs a port the same whatever its size, and the ring must hold several.
 std::int64_t usual_tile_bytes(const MachineLimits& machine) {
   const std::int64_t under_way = bandwidth_delay_bytes(machine, machine.rates.hbm_bandwidth);
@@ -26,7 +29,7 @@ std::int64_t usual_tile_bytes(const MachineLimits& machine) {
 std::int64_t usual_lookahead(const Graph& graph, const MachineLimits& machine) {
   constexpr std::int64_t kStep = 32 * kKiB;
   constexpr std::int64_t kMost = 512 * kKiB;  // which lasts an SM longer than any hop takes
-  if (reuses_weights(graph)) return 0;
+  if (outlasts_weights(graph)) return 0;
   return std::clamp(machine.rates.l2_bytes * 2 / 3 / machine.sms / kStep * kStep, kStep, kMost);
 }
 
@@ -115,7 +118,7 @@ std::int64_t choose_in_flight(const Inputs& inputs, const Lowered& lowered) {
   const auto above = [&](double bandwidth, std::int64_t more) {
     return round_up(bandwidth_delay_bytes(machine, bandwidth) + more, 2 * kKiB);
   };
-  if (reuses_weights(inputs.graph)) return above(machine.rates.l2_bandwidth, tile);
+  if (outlasts_weights(inputs.graph)) return above(machine.rates.l2_bandwidth, tile);
   const std::int64_t most = above(machine.rates.hbm_bandwidth, tile);
   std::int64_t phases = 0;
   for_each_phase(inputs.graph, lowered.tasks, [&](auto, int passes) { phases += passes; });
