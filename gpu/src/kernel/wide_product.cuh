@@ -53,6 +53,9 @@ class WideProduct {
   static constexpr int kPieces = kOctets > 24 ? 2 : 1;
   static constexpr int kPieceOctets = ceil_div(kOctets, kPieces);
   static constexpr int kGroupBytes = group_bytes(DType::bf16);
+  /// The epilogue takes so many patches of each block in a turn.
+  static constexpr int kTurnPatches = kBlocks == 1 ? 2 : 1;
+  static constexpr int kTurnTokens = 16 * kTurnPatches;
 
   [[nodiscard]] VDC_DEVICE float4 sums(int block, int octet) const {
     return sums_[block * kPieces + octet / kPieceOctets][octet % kPieceOctets];
@@ -235,6 +238,25 @@ class WideProduct {
     }
   }
 
+  /// Copies the sums of one turn's tokens. Registers can only be indexed by constants, and an
+  /// epilogue for each would be many times the code to compile and to fetch.
+  template <int begin, int end>
+  VDC_DEVICE void pick(int turn, Patch (&patches)[kTurnPatches * kBlocks]) const {
+    if constexpr (constexpr int kMiddle = (begin + end) / 2; kMiddle > begin) {
+      turn < kMiddle ? pick<begin, kMiddle>(turn, patches) : pick<kMiddle, end>(turn, patches);
+    } else {
+      constexpr int kEach = kTurnTokens / 8;  // octets
+#pragma unroll
+      for (int i = 0; i < kEach * kBlocks; ++i) {
+        const float4 four = sums(i / kEach, min(begin * kEach + i % kEach, kOctets - 1));
+        float* to = patches[i / 2].at + i % 2 * 4;
+        asm volatile("mov.b32 %0, %4; mov.b32 %1, %5; mov.b32 %2, %6; mov.b32 %3, %7;"
+                     : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3])
+                     : "f"(four.x), "f"(four.y), "f"(four.z), "f"(four.w));
+      }
+    }
+  }
+
   /// The job's operands are the expression's `b`, `c` and `d`.
   VDC_DEVICE void write_band(const Job& job, const Buffer& out, int first_token) {
     const Buffer b = operand_of<0>(job);
@@ -242,16 +264,19 @@ class WideProduct {
     const Buffer d = operand_of<2>(job);
     const int lane = thread_anew() % kWarpSize;
     jobs_.wait_for_data();
+    const int ahead = first_token - own_token();  // of this warpgroup's first
+    const int end = min(ahead + out.rows, 8 * kOctets);
+#pragma unroll 1
+    for (int turn = max(ahead, 0) / kTurnTokens; turn * kTurnTokens < end; ++turn) {
+      Patch patches[kTurnPatches * kBlocks];
+      pick<0, ceil_div(8 * kOctets, kTurnTokens)>(turn, patches);
 #pragma unroll
-    for (int octet = 0; octet < kOctets; octet += 2) {
-      const int token = own_token() + 8 * octet - first_token;
-      if ((token <= -16) | (token >= out.rows)) continue;
-#pragma unroll
-      for (int block = 0; block < kBlocks; ++block) {
-        const Place place{token, own_row() + block * kWarpgroupRows + jobs_.warp() % 4 * 16, lane};
-        const float4 first = sums(block, octet);
-        const float4 second = sums(block, octet + 1 < kOctets ? octet + 1 : octet);
-        Patch patch{{first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w}};
+      for (int index = 0; index < kTurnPatches * kBlocks; ++index) {
+        const int token = turn * kTurnTokens + index % kTurnPatches * 16;
+        const Place place{token - ahead,
+                          own_row() + index / kTurnPatches * kWarpgroupRows + jobs_.warp() % 4 * 16,
+                          lane};
+        Patch& patch = patches[index];
         const Patch bs = read<typename Is::A>(b, place);
         const Patch cs = read<typename Is::B>(c, place);
         const Patch ds = read<typename Is::C>(d, place);
@@ -259,7 +284,7 @@ class WideProduct {
         for (int i = 0; i < 8; ++i) {
           patch.at[i] = Is::expression(patch.at[i], bs.at[i], cs.at[i], ds.at[i]);
         }
-        write(out, place, kOctets - octet, patch);
+        write(out, place, kOctets - token / 8, patch);
       }
     }
   }

@@ -14,7 +14,7 @@ constexpr bool may_be_wide(Is) {
 
 template <class Is>
 constexpr int registers_for(const op::Attend& /*op*/, Is) {
-  if (may_be_wide(Is{}) && (Is::kColumns == 0 || Is::kColumns > 64)) return 184;
+  if (may_be_wide(Is{}) && (Is::kColumns == 0 || Is::kColumns > 64)) return 176;
   return Is::kColumns > kMaxWideHeadDim ? 160 : kUsualRegisters;
 }
 
