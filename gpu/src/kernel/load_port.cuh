@@ -48,6 +48,7 @@ class LoadPort {
     const int tile_columns = command.tile_columns;
     const int columns = command.region.columns;
     worker_.depends_on(awaited.counter, command.signals);
+    if (kGathers) next_of_row_ = nullptr;
 
     for (Strips strips(command);;) {
       if (__builtin_expect(!command.one_strip, 0)) {
@@ -111,8 +112,7 @@ class LoadPort {
       const int column = command.region.column + command.region.columns - columns_left;
       // Rows without gaps go on where they stopped, unless a wait may have changed the page table.
       const int each = group_bytes(strip.type);
-      const bool follows = (columns_left < all_columns) & (strip.rows <= kWarpSize) &
-                           (command.counter_step == 0) &
+      const bool follows = (strip.rows <= kWarpSize) & (command.counter_step == 0) &
                            __all_sync(kAllLanes, next_of_row_ != nullptr);
       TileCopier::copy_rows(to, tile.shape(), [&](int row) {
         const Strip found =
@@ -244,7 +244,7 @@ class LoadPort {
   std::uint32_t bytes_so_far_ = 0;
   Cursor<BufferEntry> oldest_flying_;  ///< The oldest tile that is not yet known to have landed.
   std::int32_t flying_bytes_ = 0;
-  std::byte* next_of_row_ = nullptr;  ///< This lane's, in the next tile of a gather.
+  std::byte* next_of_row_ = nullptr;  ///< This lane's, in this gather's next tile.
   std::uint16_t reclaimed_ = 0;       ///< For the trace.
 };
 

@@ -98,7 +98,8 @@ Moves parts_of_panels() {
           {.x_rows = 128, .x_panel = 64, .row = 64, .columns = 64, .tile = 24}};
 }
 
-/// The second names pages more than once.
+/// The second names pages more than once. The lanes copy only the last tile of the last, and must
+/// not go on from the rows of the one before.
 Moves by_page_tables() {
   return {{.x_rows = 300, .x_panel = 1, .rows = 256, .columns = 75, .tile = 32, .paged = true},
           {.x_rows = 10, .x_panel = 1, .row = 3, .rows = 33, .columns = 64, .paged = true},
@@ -112,7 +113,9 @@ Moves by_page_tables() {
            .columns = 44,
            .tile = 24,
            .paged = true,
-           .by_register = true}};
+           .by_register = true},
+          {.x_rows = 40, .x_panel = 1, .rows = 20, .columns = 600, .tile = 264, .paged = true},
+          {.x_rows = 32, .x_panel = 8, .row = 8, .rows = 16, .columns = 152, .tile = 128}};
 }
 
 /// Within one panel, with pieces of 16 bytes to over 2 KiB, in tiles that are small and large.
