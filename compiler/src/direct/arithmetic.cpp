@@ -30,6 +30,37 @@ struct Sums {
       : columns(own_columns), means(std::size_t{1} * rows * columns), variances(means.size()) {}
 };
 
+#if defined(__x86_64__)
+__attribute__((target_clones("avx2", "default")))
+#endif
+Element
+dot_in_vectors(Run x, const float* weights, int length) {
+  constexpr int kWidth = 8;
+  using Floats = float __attribute__((vector_size(kWidth * sizeof(float))));
+  Floats means{};
+  Floats variances{};
+  int at = 0;
+  for (; at + kWidth <= length; at += kWidth) {
+    Floats mean;
+    Floats variance;
+    Floats weight;
+    std::memcpy(&mean, x.mean + at, sizeof mean);
+    std::memcpy(&variance, x.variance + at, sizeof variance);
+    std::memcpy(&weight, weights + at, sizeof weight);
+    means += mean * weight;
+    variances += variance * weight * weight;
+  }
+  Element sum;
+  for (int i = 0; i < kWidth; ++i) {
+    sum = {sum.mean + means[i], sum.variance + variances[i]};
+  }
+  for (; at < length; ++at) {
+    sum.mean += x.mean[at] * weights[at];
+    sum.variance += x.variance[at] * square(weights[at]);
+  }
+  return sum;
+}
+
 using WeightRows = std::vector<std::vector<float>>;
 
 Sums multiply_few_rows(const Estimate& x, const WeightRows& weights) {
@@ -91,36 +122,7 @@ Element product(Element a, Element b, Errors errors) {
   return {a.mean * b.mean, of_a + of_b + shared};
 }
 
-#if defined(__x86_64__)
-__attribute__((target_clones("avx2", "default")))
-#endif
-Element
-dot(Run x, const float* weights, int length) {
-  constexpr int kWidth = 8;
-  using Floats = float __attribute__((vector_size(kWidth * sizeof(float))));
-  Floats means{};
-  Floats variances{};
-  int at = 0;
-  for (; at + kWidth <= length; at += kWidth) {
-    Floats mean;
-    Floats variance;
-    Floats weight;
-    std::memcpy(&mean, x.mean + at, sizeof mean);
-    std::memcpy(&variance, x.variance + at, sizeof variance);
-    std::memcpy(&weight, weights + at, sizeof weight);
-    means += mean * weight;
-    variances += variance * weight * weight;
-  }
-  Element sum;
-  for (int i = 0; i < kWidth; ++i) {
-    sum = {sum.mean + means[i], sum.variance + variances[i]};
-  }
-  for (; at < length; ++at) {
-    sum.mean += x.mean[at] * weights[at];
-    sum.variance += x.variance[at] * square(weights[at]);
-  }
-  return sum;
-}
+Element dot(Run x, const float* weights, int length) { return dot_in_vectors(x, weights, length); }
 
 Estimate linear(const Estimate& x, const InputRows& weight, const std::optional<InputRows>& bias) {
   Estimate out(x.rows(), weight.rows());

@@ -67,7 +67,8 @@ class Series {
   /// The issue unit tells the queues' laps apart by one bit. So it waits for this job, which is let
   /// go with the first tile that is within a lap of the end.
   [[nodiscard]] VDC_DEVICE JobQueue::Debt leave() {
-    const std::uint32_t own = (places_[0].cursor.bits() & ~second_) | (places_[ports - 1].cursor.bits() & second_);
+    const std::uint32_t own =
+        (places_[0].cursor.bits() & ~second_) | (places_[ports - 1].cursor.bits() & second_);
     const SharedAddress tile = (((own & ~1U) + BufferEntry::kEmpty) ^ window_) & releases_;
     const SharedAddress barrier = tile | (--left_ == early_ ? job_ : 0);
 #pragma unroll

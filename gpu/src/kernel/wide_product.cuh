@@ -187,7 +187,9 @@ class WideProduct {
   VDC_DEVICE static Patch read(const Buffer& in, const Place& place) {
     const auto inside = [](unsigned index, unsigned size) { return min(index, size - 1); };
     Patch patch{};
-    if constexpr (std::is_same_v<In, Known<DType::bf16>>) {
+    if constexpr (std::is_same_v<In, AnyFormat>) {
+      patch = In::in_its_format(in, [&]<class Format>(Format) { return read<Format>(in, place); });
+    } else if constexpr (std::is_same_v<In, Known<DType::bf16>>) {
       const int group = inside(place.matrix_group(), in.groups());
       const uint4 all = load_4_matrices_transposed(
           in.address + (group * in.rows + inside(place.matrix_token(), in.rows)) * kGroupBytes);

@@ -247,11 +247,16 @@ Cases wide_product_cases() {
       {72, 100, {32, 32, 32}, "bf16", 128, {column}},
       {100, 72, {32, 32, 32}, "f32", 0, {{"f32"}, row}},
       {20, 40, {32, 32, 32}, "bf16", 32, {{}}}};
-  return {wide("matmul of many tokens, declared", whole, 100),
-          wide("matmul of many tokens, declared larger", whole, 130),
-          wide("matmul of many tokens, undeclared", whole, 0),
-          wide("matmul in bands, declared", banded, 100),
-          wide("matmul in bands, undeclared", banded, 0)};
+  Cases all{wide("matmul of many tokens, declared", whole, 100),
+            wide("matmul of many tokens, declared larger", whole, 130),
+            wide("matmul of many tokens, undeclared", whole, 0),
+            wide("matmul in bands, declared", banded, 100)};
+  // Each of these takes a routine for every size, and many of those take minutes to build together.
+  for (std::size_t first = 0; first < banded.size(); first += 2) {
+    all.push_back(wide(fmt::format("matmul in bands, undeclared, part {}", first / 2),
+                       {banded.at(first), banded.at(first + 1)}, 0));
+  }
+  return all;
 }
 
 Cases matmul_cases() {

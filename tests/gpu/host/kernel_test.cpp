@@ -74,11 +74,12 @@ TEST_CASE("so does a prompt's, whose wgmma instructions are not serialized") {
 }
 
 TEST_CASE("so do those for experts that sort their tokens") {
-  for (const char* batch : {"32", "256"}) {
-    CAPTURE(batch);
-    const Program program =
-        compiled("qwen3-30b-a3b", {{"workload.batch", batch}, {"workload.layers", "1"}});
-    CHECK(complaints(*build_kernel(program)) == "");
+  for (const auto& [key, count] :
+       {std::pair{"workload.batch", "32"}, std::pair{"workload.batch", "256"},
+        std::pair{"workload.tokens", "1024"}}) {
+    const Program program = compiled("qwen3-30b-a3b", {{key, count}, {"workload.layers", "1"}});
+    const std::string setting = std::string(key) + "=" + count;
+    CHECK_MESSAGE(complaints(*build_kernel(program)) == "", setting);
   }
 }
 

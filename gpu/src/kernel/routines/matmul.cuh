@@ -46,7 +46,8 @@ template <class Is>
 constexpr int registers_for(const op::Matmul& /*op*/, Is) {
   const bool known = Is::kRows > 0 && Is::kColumns > 0;
   if (Is::kRows > 0 && Is::kRows <= kMostNarrowTokens) return kUsualRegisters;
-  return known && Is::kRows * Is::kColumns <= 64 * kComputeThreads ? kUsualRegisters : 160;
+  if (known && Is::kRows * Is::kColumns <= 64 * kComputeThreads) return kUsualRegisters;
+  return !known && Is::A::kGiven ? 176 : 160;
 }
 
 /// `Is::kRows` bounds the tokens, and `Is::kColumns` the rows of the weights. If both are known,
