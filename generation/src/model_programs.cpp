@@ -265,7 +265,8 @@ void ModelPrograms::expect(const Chunk& chunk, const Sampling& sampling, int ste
   if (steps > 1) (void)decode_program(end);
 }
 
-void ModelPrograms::launch(const ModelProgram& program, int first_position, int tokens, int rows) {
+void ModelPrograms::launch(const ModelProgram& program, int first_position, int tokens,
+                           int rows) const {
   Executor& executor = *program.executor;
   if (!back_end_.launch_prompt) return executor.run(0, 1);
   back_end_.launch_prompt(

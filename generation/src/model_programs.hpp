@@ -98,7 +98,7 @@ class ModelPrograms {
   std::pair<int, ModelProgram*> next_launch(const Chunk& chunk, int length, StepEnd end);
   /// Waits until a launch would start at once.
   void make_ready(Executor& executor);
-  void launch(const ModelProgram& program, int first_position, int tokens, int rows);
+  void launch(const ModelProgram& program, int first_position, int tokens, int rows) const;
   /// Adds the chunk's rows to `tokens`, and returns its slot.
   [[nodiscard]] Slot place_chunk(const Chunk& chunk, std::vector<std::int32_t>& tokens) const;
   /// Writes the page table, with spare pages after each sequence's own.

@@ -76,7 +76,7 @@ PromptResult time_prompt(const Configuration& configuration, Purpose purpose,
     own = simulate_prefill(configuration, [&](const Job& job, bool last) -> sim::Result {
       SimulationResult one = simulate_job(job, last ? options.trace : TraceRequest{}, once);
       result.critical_path = std::move(one.critical_path);
-      return one;
+      return std::move(static_cast<sim::Result&>(one));
     });
     if (result.caveats.excess) once("warning: " + *result.caveats.excess);
   } else {

@@ -50,7 +50,7 @@ dot_in_vectors(Run x, const float* weights, int length) {
     means += mean * weight;
     variances += variance * weight * weight;
   }
-  Element sum;
+  Element sum{0, 0};  // clang leaves out a constructor that only clones call
   for (int i = 0; i < kWidth; ++i) {
     sum = {sum.mean + means[i], sum.variance + variances[i]};
   }
