@@ -47,7 +47,7 @@ constexpr int registers_for(const op::Matmul& /*op*/, Is) {
   const bool known = Is::kRows > 0 && Is::kColumns > 0;
   if (Is::kRows > 0 && Is::kRows <= kMostNarrowTokens) return kUsualRegisters;
   if (known && Is::kRows * Is::kColumns <= 64 * kComputeThreads) return kUsualRegisters;
-  return !known && Is::A::kGiven ? 176 : 160;
+  return known && Is::kRows * Is::kColumns <= 96 * kComputeThreads ? 160 : 176;
 }
 
 /// `Is::kRows` bounds the tokens, and `Is::kColumns` the rows of the weights. If both are known,
