@@ -87,8 +87,7 @@ void choose_last_round(const Inputs& inputs, const Node& node, QueryList all) {
   const Sequences& sequences = *inputs.graph.sequences;
   const int sms = inputs.choices.sm_count(node);
   OperatorSchedule& choices = inputs.choices.of(node);
-  if (choices.split || sequences.ragged || sequences.tokens > 1 || sequences.chunk > 1 ||
-      std::ssize(all) <= sms) {
+  if (choices.split || sequences.ragged || !decodes_only(sequences) || std::ssize(all) <= sms) {
     return;
   }
   choices.split = Split::head;
@@ -198,7 +197,7 @@ Operand lower_slices(BlockLowering& lowering, const Node& node, QueryList all, i
   if (slices > 1) {
     const Sequences& sequences = *lowering.graph().sequences;
     const int rows = count_rows(all) * slices;
-    const int panel_rows = sequences.tokens == 1 && sequences.chunk == 1 ? slices : rows;
+    const int panel_rows = decodes_only(sequences) ? slices : rows;
     const int columns = partial_columns(node, lowering.graph().values[node.out].columns);
     partials = lowering.add_partials(node, {DType::f32, 1, rows, columns, panel_rows});
   }

@@ -2,7 +2,6 @@
 #include "attention_plan.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "cost_model.hpp"
 
@@ -48,10 +47,6 @@ Slicing best_slicing(const Inputs& inputs, const Node& node, int units, int rows
   return best;
 }
 
-bool decodes_only(const Sequences& sequences) {
-  return sequences.tokens == 1 && sequences.chunk == 1;
-}
-
 /// Whether heads that just outnumber the SMs go in twos. A lone warp is slow over a long cache.
 bool pairs_heads(const Inputs& inputs, const Node& attention) {
   constexpr int kMostPositions = 8 * kPageRows;
@@ -64,6 +59,10 @@ bool pairs_heads(const Inputs& inputs, const Node& attention) {
 }
 
 }  // namespace
+
+bool decodes_only(const Sequences& sequences) {
+  return sequences.tokens == 1 && sequences.chunk == 1;
+}
 
 double usual_positions(const Graph& graph, const Node& attention) {
   constexpr double kUsualContext = 2048;
@@ -81,7 +80,7 @@ bool attends_as_prompt(const Inputs& inputs, const Node& attention) {
   // Beside sequences that decode, slices are for those.
   const bool sliced = sequences.chunk == 1 &&
                       (split ? *split != Split::head : inputs.schedule.attention_slices > 1);
-  return std::max(sequences.tokens, sequences.chunk) > kManyTokens &&
+  return std::max(sequences.tokens, sequences.chunk) > kMostNarrowTokens &&
          attention.head_dim <= kMaxWideHeadDim && !sliced;
 }
 

@@ -5,6 +5,9 @@
 
 namespace vdc::compiler {
 
+/// Whether every sequence brings one token to a step.
+bool decodes_only(const Sequences& sequences);
+
 /// In a sequence's cache. Where the lengths are not known, or differ, no choice may depend on them.
 double usual_positions(const Graph& graph, const Node& attention);
 

@@ -5,7 +5,6 @@
 #include "attention_task.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "attention_plan.hpp"
 

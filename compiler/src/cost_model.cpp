@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "plan.hpp"
+#include "choices.hpp"
 #include "vdc/compiler/graph.hpp"
 #include "vdc/isa/geometry.hpp"
 
@@ -70,7 +70,7 @@ int tile_depth(std::int64_t tile_bytes, int rows, int tokens) {
     return bytes / BufferShape{DType::bf16, height, kDepthStep}.bytes();
   };
   const std::int64_t fitting =
-      tokens > kManyTokens
+      tokens > kMostNarrowTokens
           ? std::min(
                 steps(tile_bytes * 5 / 6, std::max(rows, std::min(tokens, kMaxMatmulShorterSide))),
                 steps(tile_bytes, tokens))

@@ -129,7 +129,7 @@ class Estimator {
           .depth = product.depth,
           .weight_bytes = product.matrices * product.columns * product.depth * kElementBytes,
           .tasks_vary = product.results < product.most_results}};
-      const double working = product.tokens > kManyTokens
+      const double working = product.tokens > kMostNarrowTokens
                                  ? wide_product_seconds(inputs_->machine, sms_, sharing,
                                                         inputs_->budget.tile_bytes, work)
                                  : narrow_product_seconds(inputs_->machine, sms_, work);

@@ -47,6 +47,6 @@ int most_slots(const Graph& graph, const Node& node, int tokens, int size);
 double usual_slots(const Graph& graph, const Node& node, int tokens, int size);
 
 /// Whether the slots' tokens come as `Traffic::shared`, whose ring is then the large one.
-inline bool shares_slots(const Graph& graph) { return most_tokens(graph) > kManyTokens; }
+inline bool shares_slots(const Graph& graph) { return most_tokens(graph) > kMostNarrowTokens; }
 
 }  // namespace vdc::compiler

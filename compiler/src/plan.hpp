@@ -12,12 +12,9 @@
 #include "choices.hpp"
 #include "ranks.hpp"
 #include "vdc/compiler/compile.hpp"
+#include "vdc/isa/geometry.hpp"
 
 namespace vdc::compiler {
-
-/// With more than these, a product is wide: it is bound by arithmetic or by its tokens, rather than
-/// by its weights alone.
-constexpr int kManyTokens = 32;
 
 /// The sizes that buffers aim for.
 struct Budget {
@@ -57,8 +54,9 @@ struct Unpairable : std::exception {
   std::string name;
 };
 
+/// Whether a product is bound by arithmetic or by its tokens, rather than by its weights alone.
 inline bool is_wide(const Graph& graph, const Node& node) {
-  return graph.values[node.out].rows > kManyTokens;
+  return graph.values[node.out].rows > kMostNarrowTokens;
 }
 
 /// The most tokens of any product.

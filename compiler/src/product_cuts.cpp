@@ -282,9 +282,9 @@ class Cutter {
     std::vector<int> all{panel};
     const auto is_dense = [](const Product& product) { return !product.whole_panels; };
     if (!std::ranges::all_of(peers, is_dense)) return all;
-    for (int blocks = 2; all.back() > kManyTokens; ++blocks) {
+    for (int blocks = 2; all.back() > kMostNarrowTokens; ++blocks) {
       const int tokens = round_up(ceil_div(panel, blocks), kGroupColumns);
-      if (tokens <= kManyTokens) break;
+      if (tokens <= kMostNarrowTokens) break;
       all.push_back(tokens);
     }
     return all;

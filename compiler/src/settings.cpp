@@ -68,7 +68,7 @@ Schedule settled(Schedule schedule, const Graph& graph, const MachineLimits& mac
   if (schedule.tile_bytes == 0) {
     // Experts are chosen too late to gather in the ring, so their tiles' costs count for more.
     const bool routed =
-        std::ranges::any_of(graph.nodes, is_routed) && most_tokens(graph) <= kManyTokens;
+        std::ranges::any_of(graph.nodes, is_routed) && most_tokens(graph) <= kMostNarrowTokens;
     schedule.tile_bytes = usual_tile_bytes(machine) * (routed ? 4 : 3) / 3;
   }
   const std::int64_t lookahead = settle(schedule.l2_lookahead, usual_lookahead(graph, machine));
@@ -85,7 +85,7 @@ Schedule settled(Schedule schedule, const Graph& graph, const MachineLimits& mac
     throw InputError("schedule.multicast cannot be 2, since " + *obstacle);
   }
   if (schedule.multicast == 0)
-    schedule.multicast = !obstacle && most_tokens(graph) > kManyTokens ? 2 : 1;
+    schedule.multicast = !obstacle && most_tokens(graph) > kMostNarrowTokens ? 2 : 1;
   return schedule;
 }
 

@@ -40,7 +40,7 @@ void refuse_if_too_large(const Graph& graph, const Node& node, std::size_t instr
 }
 
 TaskWriter::TaskWriter(const Inputs& inputs, const std::vector<Tensor>& tensors)
-    : inputs_(&inputs), tensors_(&tensors), wide_(most_tokens(inputs.graph) > kManyTokens) {
+    : inputs_(&inputs), tensors_(&tensors), wide_(most_tokens(inputs.graph) > kMostNarrowTokens) {
   lowered_.needs.weights_reused = reuses_weights(inputs.graph);
   lowered_.needs.load_ring_bytes.resize(inputs.schedule.load_ports);
 }

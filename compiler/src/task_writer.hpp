@@ -111,8 +111,8 @@ class TaskWriter {
   /// The operands for sources that one instruction holds together, in operand order.
   std::vector<Operand> hold(std::vector<Source> sources);
   /// Writes the loads of a product, and returns the operands for its `x` and its weights. The
-  /// tiles are as wide as suits `block_rows`, or with 0 the weights' panels. Over kManyTokens, a
-  /// stored `x` should be `Traffic::shared`.
+  /// tiles are as wide as suits `block_rows`, or with 0 the weights' panels. Over
+  /// kMostNarrowTokens, a stored `x` should be `Traffic::shared`.
   std::pair<Operand, Operand> stream_product(Source x, Transfer weights, int block_rows = 0);
   /// Writes that product's instruction, whose result is stored: in bands, if it is larger than a
   /// block. The operands are the `b`, `c` and `d` of its epilogue, for all of the result.
