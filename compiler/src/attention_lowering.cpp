@@ -169,17 +169,15 @@ void write_heads(BlockLowering& lowering, const Node& node, QueryList heads) {
   task.attend_heads_and_append(lowering.writer().send(number(kCount), kCount));
 }
 
-/// Each SM gets an equal run of the heads. Where lengths differ, it gets heads of many sequences.
+/// Each SM gets a run of the heads. Where lengths differ, it gets heads of many sequences.
 void lower_heads(BlockLowering& lowering, const Node& node, QueryList all, int most) {
   const auto count = static_cast<int>(all.size());
-  const int sms = lowering.inputs().choices.sm_count(node);
-  const int runs =
-      lowering.graph().sequences->ragged ? count / most : std::clamp(count / 2, 1, sms);
+  const std::vector<int> runs = lowering.graph().sequences->ragged
+                                    ? std::vector(count / most, most)
+                                    : runs_of_heads(lowering.inputs(), node, count, most);
   const int first_task = lowering.writer().dealt();
-  for (int run = 0, first = 0; run < runs; ++run) {
-    for (const auto end =
-             static_cast<int>(ceil_div<std::int64_t>(std::int64_t{run + 1} * count, runs));
-         first < end;) {
+  for (int run = 0, first = 0; run < std::ssize(runs); ++run) {
+    for (const int end = first + runs[run]; first < end;) {
       const QueryList heads =
           before(all.subspan(first, std::min(end - first, most)), all[first].block.row + 1);
       lowering.writer().deal_from(first_task + run);

@@ -20,6 +20,17 @@ int prologue_of(const Graph& graph, const Node& node) {
   return count;
 }
 
+AttentionWork work_of(const Graph& graph, const Node& node, int units, bool stored) {
+  return {.sequences = graph.sequences.value().sequences,
+          .units = units,
+          .heads = graph.values[node.in[0]].columns / graph.values[node.in[1]].columns,
+          .head_dim = node.head_dim,
+          .cache = cache_type(graph, node),
+          .positions = usual_positions(graph, node),
+          .prologue = prologue_of(graph, node),
+          .stored = stored};
+}
+
 struct Slicing {
   int slices = 1;
   double seconds = 0;
@@ -28,16 +39,8 @@ struct Slicing {
 /// Slices that leave SMs idle save nothing, so the candidates are one, and those that fill them.
 Slicing best_slicing(const Inputs& inputs, const Node& node, int units, int rows, bool stored) {
   constexpr int kTries = 6;
-  const Graph& graph = inputs.graph;
   const int sms = inputs.choices.sm_count(node);
-  AttentionWork work{.sequences = graph.sequences->sequences,
-                     .units = units,
-                     .heads = graph.values[node.in[0]].columns / graph.values[node.in[1]].columns,
-                     .head_dim = node.head_dim,
-                     .cache = cache_type(graph, node),
-                     .positions = usual_positions(graph, node),
-                     .prologue = prologue_of(graph, node),
-                     .stored = stored};
+  AttentionWork work = work_of(inputs.graph, node, units, stored);
   const BufferShape partial{DType::f32, rows, node.head_dim + kPartialExtraColumns};
   // A merge holds a head of every slice. Heads that wide come with few units, which need the
   // slices.
@@ -106,6 +109,38 @@ int most_joined_heads(const Inputs& inputs, const Node& attention) {
   most = std::clamp(each / kTasksToEvenOut, 1, most);
   while (key_heads % most != 0) --most;
   return most;
+}
+
+// A task has a cost of its own, and one of few heads leaves warps idle. So equal runs would be
+// slowest where they cross from one sequence into the next.
+std::vector<int> runs_of_heads(const Inputs& inputs, const Node& attention, int heads, int most) {
+  const Graph& graph = inputs.graph;
+  const int key_heads = graph.values[attention.in[1]].columns / attention.head_dim;
+  const int sms = inputs.choices.sm_count(attention);
+  const AttentionWork work = work_of(graph, attention, heads, true);
+  const auto task = [&](int count) {
+    return count == 0 ? 0 : joined_heads_seconds(inputs.machine, work, count);
+  };
+  const auto runs_within = [&](double limit) {
+    std::vector<int> runs{0};
+    double seconds = 0;
+    for (int head = 0, in_task = 0; head < heads; ++head, ++in_task, ++runs.back()) {
+      if (head % key_heads == 0 || in_task == most) in_task = 0;
+      seconds += task(in_task + 1) - task(in_task);
+      if (seconds <= limit || runs.back() == 0) continue;
+      runs.push_back(0);
+      in_task = 0;
+      seconds = task(1);
+    }
+    return runs;
+  };
+  double too_short = 0;
+  double enough = (heads + 1) * task(1);
+  while (enough > 1.001 * too_short && enough > task(1)) {
+    const double middle = (too_short + enough) / 2;
+    (std::ssize(runs_within(middle)) <= sms ? enough : too_short) = middle;
+  }
+  return runs_within(std::max(enough, task(std::min(2, most))));
 }
 
 bool needs_stored(const Inputs& inputs, const Node& attention, ValueId input) {

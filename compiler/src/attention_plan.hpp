@@ -1,6 +1,8 @@
 // The choices about an `attention` that fusion and lowering must agree on.
 #pragma once
 
+#include <vector>
+
 #include "plan.hpp"
 
 namespace vdc::compiler {
@@ -25,6 +27,9 @@ double usual_positions(const Graph& graph, const Node& attention);
 
 /// The key heads that one task takes, where heads are not sliced. Several save their commands.
 int most_joined_heads(const Inputs& inputs, const Node& attention);
+
+/// How many of these `heads`, in order, each SM gets, if a task takes the `most` that it can.
+std::vector<int> runs_of_heads(const Inputs& inputs, const Node& attention, int heads, int most);
 
 /// Whether the sequences that bring many tokens append them first, and then attend to the cache
 /// alone, in large blocks of queries.

@@ -135,6 +135,7 @@ void AttentionWriter::attend_heads_and_append(Operand cached) {
   row.tile_columns = 0;
   writer.compute(op::Zip{.a = again[0], .b = again[1], .width = head_dim},
                  {{cache_type(lowering_->graph(), *node_), 1, 2 * block.columns}, row});
+  writer.forget();
 }
 
 Transfer AttentionWriter::slice() const {
@@ -158,6 +159,7 @@ void AttentionWriter::append() {
     const Traffic traffic = half == 0 ? Traffic::second : Traffic::third;
     lowering_->writer().copy(lowering_->shared_source(node_->in[1 + half], block, traffic), target);
   }
+  lowering_->writer().forget();
 }
 
 Transfer AttentionWriter::cache(Operand row, int rows, int column, int columns) const {

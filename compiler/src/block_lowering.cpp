@@ -24,6 +24,7 @@ void BlockLowering::begin_task(const Node& node) {
                      known.sequence != kNone && graph().sequences->rows_of(known.sequence) > 1;
   known = {&node, writer_.phase(), lasts ? known.sequence : kNone};
   block_rows_ = inputs_->choices.of(node).block.value_or(0);
+  block_tokens_ = inputs_->choices.of(node).tokens.value_or(0);
   choose_sequence_by(Register::zero, 0);
 }
 

@@ -112,7 +112,8 @@ class BlockLowering {
   TaskWriter writer_;
   ExpertsLowering experts_{*this};
   std::map<ValueId, Operand> partial_products_;
-  int block_rows_ = 0;  ///< Of the weights in a whole block of this task's root.
+  int block_rows_ = 0;  ///< Of the weights in a whole block of this task's root, and its tokens.
+  int block_tokens_ = 0;
   /// What an SM's register of `past` holds: since which task's root and phase, and of which
   /// sequence.
   struct KnownPast {

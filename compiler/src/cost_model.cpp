@@ -68,7 +68,7 @@ double column_seconds(const MachineLimits& machine, std::int64_t tile_bytes,
       (std::max(flops, unpacking) + std::min(flops, unpacking) / 3) / machine.rates.sm_flops;
   const BufferShape tile{format, rows, tile_depth(tile_bytes, rows, tokens, format, product.x)};
   const BufferShape chunk{product.x, tokens, tile.columns};
-  return std::max({multiplying, fill / sm_load_rate(machine), cost::kLoad / tile.columns,
+  return std::max({multiplying, fill / sm_load_rate(machine), cost::kSteadyLoad / tile.columns,
                    is_packed(format) ? few_stages_seconds(machine, tile, chunk, multiplying) : 0});
 }
 
@@ -107,12 +107,15 @@ int tile_depth(std::int64_t tile_bytes, int rows, int tokens, DType format, DTyp
   };
   const std::int64_t fitting =
       tokens > kMostNarrowTokens
-          ? std::min(steps(tile_bytes * 5 / 6, rows, std::min(tokens, kMaxMatmulShorterSide)),
-                     steps(tile_bytes, 0, tokens))
+          ? std::min({steps(tile_bytes * 5 / 6, rows, std::min(tokens, kMaxMatmulShorterSide)),
+                      steps(tile_bytes, 0, tokens), std::int64_t{kDeepestUnrolledTile / step}})
           : (steps(2 * tile_bytes, rows, tokens * 3 / 2) + 1) / 2;  // the nearest
   const auto count = static_cast<unsigned>(std::max<std::int64_t>(fitting, 1));
   // The warps take whole packs, and a power of two of them share a tile.
-  return static_cast<int>(is_packed(format) ? std::bit_floor(count * 4 / 3) : count) * step;
+  if (is_packed(format)) return static_cast<int>(std::bit_floor(count * 4 / 3)) * step;
+  // A last tile that is shallower than the others needs more code than they do.
+  const bool divides = tokens > kMostNarrowTokens && count > 3;
+  return static_cast<int>(divides ? std::bit_floor(count) : count) * step;
 }
 
 double wide_product_seconds(const MachineLimits& machine, int sms, int sharing,
@@ -216,6 +219,19 @@ double attention_seconds(const MachineLimits& machine, int sms, const AttentionW
     seconds += hop_seconds(rates) + each * (work.prologue + 1) * cost::kInstruction;
   }
   return seconds;
+}
+
+double joined_heads_seconds(const MachineLimits& machine, const AttentionWork& work,
+                            int key_heads) {
+  constexpr int kInstructions = 6;          // its start and end, the token's own row, and appending
+  constexpr double kLoneWarpRate = 16e9;    // bytes a second
+  constexpr double kBeyondItsShare = 1.25;  // what an SM gets of HBM while others are idle
+  const double pages = std::ceil(work.positions / kPageRows);
+  const double page_bytes = 2.0 * kPageRows * work.head_dim * element_bytes(work.cache);
+  const double rate = std::min(kBeyondItsShare * machine.rates.hbm_bandwidth / machine.sms,
+                               machine.rates.sm_bandwidth);
+  const double loading = key_heads * std::max(page_bytes / rate, 2 * cost::kSteadyLoad);
+  return kInstructions * cost::kInstruction + pages * std::max(loading, page_bytes / kLoneWarpRate);
 }
 
 }  // namespace vdc::compiler

@@ -15,6 +15,7 @@ constexpr double kInstruction = 0.55e-6;  ///< The compute core, for one that ho
 constexpr double kTile = 0.27e-6;         ///< The same, for each tile of one that streams them.
 constexpr double kCommand = 0.6e-6;       ///< The control unit, for a transfer or a `read`.
 constexpr double kLoad = 0.38e-6;         ///< A load port, for each tile of a run.
+constexpr double kSteadyLoad = 0.28e-6;   ///< The same, in a long run of a wide program.
 constexpr double kPagedLoad = 0.55e-6;    ///< The same, for one that a page table leads to.
 }  // namespace cost
 
@@ -78,5 +79,8 @@ struct AttentionWork {
 };
 
 double attention_seconds(const MachineLimits& machine, int sms, const AttentionWork& work);
+
+/// One task in which so many key heads of a sequence have a warp each.
+double joined_heads_seconds(const MachineLimits& machine, const AttentionWork& work, int key_heads);
 
 }  // namespace vdc::compiler

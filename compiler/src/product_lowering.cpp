@@ -9,6 +9,17 @@ namespace vdc::compiler {
 
 using operand::number;
 
+namespace {
+
+/// Declares at least so many.
+Operand with_rows(Operand buffer, int rows) {
+  const TileBound bound = buffer.bound();
+  if (rows <= bound.rows()) return buffer;
+  return operand::bounded(buffer, TileBound({bound.type(), rows, bound.columns()}));
+}
+
+}  // namespace
+
 bool BlockLowering::streams_tokens(const Node& node) const {
   return is_dense_product(node) && is_wide(graph(), node) && !fusion_->fused(node.in[0]);
 }
@@ -117,7 +128,13 @@ op::Matmul BlockLowering::multiply(const Node& node, const Block& block, int beg
                               .traffic = Traffic::stream,
                               .gathers = row % panel_rows + block.columns > panel_rows},
                              block_rows_);
-  return {.x = x_operand, .weights = weights, .depth = number(depth)};
+  if (!streams_tokens(node)) return {.x = x_operand, .weights = weights, .depth = number(depth)};
+  // A block at the edge declares the others' size, and so runs their code. One with far fewer
+  // tokens is of a last round, which is meant to be shorter.
+  const bool like_others = 4 * block.rows > 3 * block_tokens_;
+  return {.x = with_rows(x_operand, like_others ? block_tokens_ : 0),
+          .weights = with_rows(weights, block_rows_),
+          .depth = number(depth)};
 }
 
 }  // namespace vdc::compiler

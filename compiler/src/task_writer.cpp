@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "cost_model.hpp"
 #include "vdc/isa/ring.hpp"
@@ -419,11 +420,15 @@ std::optional<Local> TaskWriter::recall(ValueId value, const Block& block) const
 }
 
 Local TaskWriter::remember(ValueId value, const Block& block, Local local) {
-  Remembered& last = remembered_[task().sm];
-  if (last.value != kNone) local_in_use_[last.local.index] = false;
+  forget();
   local.shared = true;
-  last = {value, block, local};
+  remembered_[task().sm] = {value, block, local};
   return local;
+}
+
+void TaskWriter::forget() {
+  const Remembered last = std::exchange(remembered_[task().sm], {});
+  if (last.value != kNone) local_in_use_[last.local.index] = false;
 }
 
 }  // namespace vdc::compiler

@@ -154,8 +154,11 @@ class TaskWriter {
 
   /// The block of a fused value that this SM computed last, if `remember` was told of it.
   [[nodiscard]] std::optional<Local> recall(ValueId value, const Block& block) const;
-  /// Keeps a local buffer until the next call on this SM, or the end of the phase.
+  /// Keeps a local buffer until the next call on this SM, `forget`, or the end of the phase.
   Local remember(ValueId value, const Block& block, Local local);
+  /// Frees that buffer, so that the next task's instructions, and so their code, are like this
+  /// one's.
+  void forget();
 
   Lowered finish() {
     lowered_.needs.conditional = std::ranges::any_of(lowered_.tasks, &Task::conditional);

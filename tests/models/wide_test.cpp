@@ -6,6 +6,7 @@
 #include "model_cases.hpp"
 #include "support/helpers.hpp"
 #include "vdc/compiler/graph_builder.hpp"
+#include "vdc/isa/geometry.hpp"
 #include "vdc/isa/reference.hpp"
 #include "vdc/isa/verify.hpp"
 
@@ -57,6 +58,34 @@ TEST_CASE("a product has a task for each block of its tokens and of its weights"
     const Schedule schedule{.ops = {{"y", {.block = 64, .tokens = tokens}}}};
     const Program program = compile(product(120, 128, 64), schedule, {}).program;
     CHECK(count_of(program, Opcode::matmul) == 120 / tokens * 2);
+  }
+}
+
+TEST_CASE("a wide product's tiles are shallow enough to be unrolled, however small its blocks") {
+  for (const int tokens : {33, 48, 64, 100}) {
+    const Schedule schedule{.tile_bytes = 65536, .ops = {{"y", {.block = 16}}}};
+    const Program program = compile(product(tokens, 32, 4096), schedule, {}).program;
+    const int depth =
+        program.groups[0].compute.instructions[0].as<op::Matmul>().weights.bound().columns();
+    CHECK(depth <= kDeepestUnrolledTile);
+    CHECK(4096 % depth == 0);
+  }
+}
+
+TEST_CASE("with short caches, no SM's few key heads are of two sequences") {
+  for (const int batch : {34, 48, 50, 66}) {
+    CAPTURE(batch);
+    GraphBuilder builder("attention", {std::vector(batch, 256)});
+    builder.input({"q", {1, 4096}});
+    for (const char* name : {"k", "v"}) builder.input({name, {1, 1024}});
+    builder.output(builder.node(
+        {.out = "y", .op = Operator::attention, .in = {"q", "k", "v"}, .head_dim = 128}));
+    const Program program = compile(builder.build(), {}, {}).program;
+    CHECK(count_of(program, Opcode::attend_heads) >= batch);
+    for (const Group& group : program.groups) {
+      CHECK(std::ranges::count(group.compute.instructions, Opcode::attend_heads,
+                               &Instruction::opcode) <= 1);
+    }
   }
 }
 

@@ -29,6 +29,10 @@ constexpr int kFp8Speed = 2;
 /// A product of up to so many tokens runs on `mma`, and one of more on `wgmma`.
 constexpr int kMostNarrowTokens = 32;
 
+/// A wide product's tiles of up to so many columns are multiplied without a loop, several times as
+/// fast as deeper ones.
+constexpr int kDeepestUnrolledTile = 16 * kMmaDepth;
+
 /// The tokens that a product with such an `x` is built for. One of FP8 is always wide.
 VDC_PORTABLE constexpr int built_tokens(DType x, int tokens) {
   return is_fp8(x) && tokens <= kMostNarrowTokens ? kMostNarrowTokens + 1 : tokens;
