@@ -9,6 +9,7 @@
 #include <set>
 
 #include "extension_source.hpp"
+#include "polled_tiles.hpp"
 #include "tile_maps.hpp"
 #include "vdc/isa/loaded_extensions.hpp"
 #include "vdc/isa/opcode_info.hpp"
@@ -35,24 +36,6 @@ const char* struct_of(Opcode opcode) {
 #define VDC_NAME(mnemonic, Type, ...) #Type,
   constexpr std::array kNames{VDC_OPCODES(VDC_NAME, VDC_IGNORE, VDC_IGNORE)};
   return kNames.at(static_cast<std::size_t>(opcode));
-}
-
-/// A bit for each load port through which the compute warps may have to fetch a tile.
-unsigned fetched_ports(const Program& program) {
-  unsigned ports = 0;
-  for (const Group& group : program.groups) {
-    for (const Instruction& instruction : group.memory.instructions) {
-      if (instruction.opcode != Opcode::load) continue;
-      const auto& load = instruction.as<op::Load>();
-      const Tensor& tensor = program.tensors[load.tensor.id];
-      const bool small =
-          load.rows.reg == Register::zero && load.columns.reg == Register::zero &&
-          BufferShape{tensor.shape.type, load.rows.value, load.columns.value}.bytes() <
-              kSmallestFetchedTile;
-      if (tensor.polled && !small) ports |= 1U << load.port.id;
-    }
-  }
-  return ports;
 }
 
 std::string options_header(const Program& program, const Routines& routines, Build build) {
@@ -100,14 +83,6 @@ constexpr bool kGlobalMemoryStream = {};
                      direct, has_polled(program), !cached.compute, !cached.memory);
 }
 
-bool may_fetch(const KnownOperand& buffer, unsigned fetched_ports) {
-  const Operand& operand = buffer.operand;
-  const TileBound bound = operand.bound();
-  const bool on_port = !buffer.kind || (operand.given() && operand.kind != Operand::Kind::local);
-  const bool small = bound.columns() > 0 && bound.shape().bytes() < kSmallestFetchedTile;
-  return on_port && !small && (fetched_ports & (buffer.id ? 1U << operand.id : ~0U)) != 0;
-}
-
 /// An operand of the instruction `read`, with constants in place of what is known.
 std::string source_of(const KnownOperand& operand, std::size_t slot) {
   const auto field = [&](bool known, std::string_view name, const std::string& constant) {
@@ -121,15 +96,13 @@ std::string source_of(const KnownOperand& operand, std::size_t slot) {
       field(operand.kind, "kind", fmt::format("Operand::Kind({})", static_cast<int>(own.kind))));
 }
 
-std::string source_of(const Routine& routine, const RoutineUse& use, unsigned fetched_ports) {
+std::string source_of(const Routine& routine, const RoutineUse& use, const PolledTiles& polled) {
   const std::vector<OperandInfo>& declared = opcode_info(routine.opcode).operands;
   std::vector<std::string> operands;
-  std::vector<bool> fetches;  // for each buffer
   for (std::size_t slot = 0; slot < declared.size(); ++slot) {
     operands.push_back(source_of(use.operands.at(slot), slot));
-    if (declared[slot].type == OperandType::buffer)
-      fetches.push_back(may_fetch(use.operands.at(slot), fetched_ports));
   }
+  const Fetches fetches = polled.fetches(routine.opcode, use.operands);
   const ExtensionInstruction* extended = extension_instruction(routine.opcode);
   std::vector<std::string> held;
   for (const std::size_t slot : held_slots(routine.opcode))
@@ -142,6 +115,7 @@ std::string source_of(const Routine& routine, const RoutineUse& use, unsigned fe
   static constexpr unsigned kWeightFormats = {14:#x};
   static constexpr DType kStreamed = DType::{15};
   static constexpr bool kFetchesFirst = {8};
+  static constexpr bool kFetchesWeights = {16};
   static constexpr bool kFetchesOthers = {9};
   VDC_DEVICE static float expression(float a, float b, float c, float d) {{ return {10}; }}
   VDC_DEVICE static op::{11} instruction(const auto& read) {{ return {{{12}}}; }}
@@ -150,12 +124,11 @@ std::string source_of(const Routine& routine, const RoutineUse& use, unsigned fe
 )",
       use.number, routine.exact, kTypeNames.at(static_cast<std::size_t>(routine.result)),
       routine.direct, fmt::join(routine.formats, ", "), routine.rows, routine.columns,
-      routine.depth, static_cast<bool>(fetches.front()),
-      std::count(fetches.begin() + 1, fetches.end(), true) > 0,
+      routine.depth, fetches.first, fetches.others,
       routine.expression.empty() ? "a" : routine.expression,
       extended ? gpu::struct_of(*extended) : struct_of(routine.opcode), fmt::join(operands, ", "),
       fmt::join(held, ", "), routine.weight_formats,
-      kTypeNames.at(static_cast<std::size_t>(routine.streamed)));
+      kTypeNames.at(static_cast<std::size_t>(routine.streamed)), fetches.weights);
 }
 
 std::string file_of(Opcode opcode, SourceFiles& generated) {
@@ -164,14 +137,14 @@ std::string file_of(Opcode opcode, SourceFiles& generated) {
                      is_map(opcode) ? "map" : opcode_info(opcode).mnemonic);
 }
 
-std::string routines_header(const Routines& routines, unsigned fetched_ports,
+std::string routines_header(const Routines& routines, const PolledTiles& polled,
                             SourceFiles& generated) {
   std::set<std::string> includes;
   std::string signatures;
   std::string list;
   for (const auto& [routine, use] : routines.all()) {
     includes.insert(fmt::format("#include \"{}\"\n", file_of(routine.opcode, generated)));
-    signatures += source_of(routine, use, fetched_ports);
+    signatures += source_of(routine, use, polled);
     list += fmt::format(" ROUTINE({}, Routine{})", struct_of(routine.opcode), use.number);
   }
   std::string runs;
@@ -239,7 +212,7 @@ SourceFiles kernel_source(const Program& program, const Routines& routines, Buil
                           const SourceFiles& library) {
   SourceFiles generated{{"generated/options.cuh", options_header(program, routines, build)}};
   generated.emplace("generated/routines.cuh",
-                    routines_header(routines, fetched_ports(program), generated));
+                    routines_header(routines, PolledTiles(program), generated));
   SourceFiles files;
   add_file(files, kMainFile, format_macros(program, routines) + library.at(kMainFile), generated,
            library);

@@ -112,9 +112,8 @@ void size_product(Routine& routine, const op::Matmul& op, const Bounds& bounds) 
     const bool known = rows > 0 && std::min(tokens, rows) <= kMaxMatmulShorterSide;
     routine.rows = known ? geometry.tokens() : 0;
     routine.columns = known ? geometry.rows() : 0;
-    constexpr int kLongestUnrolled = 16 * kMmaDepth;
     const int depth = bounds.of(op.weights).columns();
-    if (known && depth % kMmaDepth == 0 && depth <= kLongestUnrolled) routine.depth = depth;
+    if (known && depth % kMmaDepth == 0 && depth <= kDeepestUnrolledTile) routine.depth = depth;
     return;
   }
   const NarrowGeometry geometry(std::max(tokens, 1), std::max(rows, 1));
@@ -181,20 +180,6 @@ Routine choose(const Program& program, const Instruction& instruction, const Bou
   return routine;
 }
 
-/// Whether the buffers that decide its sizes are exact. Wide work gains nothing by it, and would
-/// take long to build for every size.
-bool can_be_exact(const Routine& routine, const Instruction& instruction) {
-  const std::vector<OperandInfo>& operands = opcode_info(instruction.opcode).operands;
-  int needed = instruction.opcode == Opcode::matmul ? 2 : 1;
-  for (std::size_t slot = 0; slot < operands.size() && needed > 0; ++slot) {
-    const Operand operand = instruction.operands[slot];
-    if (operands[slot].type != OperandType::buffer || !operand.given()) continue;
-    if (!operand.bound().exact()) return false;
-    --needed;
-  }
-  return needed == 0 && !routine.wide();
-}
-
 KnownOperand known_of(const Routine& routine, const Instruction& instruction, std::size_t slot) {
   const Operand operand = instruction.operands[slot];
   const OperandType type = opcode_info(instruction.opcode).operands[slot].type;
@@ -216,11 +201,21 @@ KnownOperand known_of(const Routine& routine, const Instruction& instruction, st
   return streamed ? KnownOperand(operand, on_port, false) : KnownOperand{};
 }
 
-/// Those that write their results through `Is::Out` alone.
-bool can_be_direct(const Routine& routine, const Instruction& instruction) {
-  return routine.exact && instruction.operands[0].kind == Operand::Kind::store_port &&
-         is_real(routine.result) && routine.opcode != Opcode::attend_heads &&
-         routine.opcode != Opcode::delta && !is_extension(routine.opcode);
+/// What else a routine is compiled for, as far as all its instructions agree. Of one whose sizes
+/// are open that is nothing, so that such programs share their kernels.
+KnownOperand known_if_agreed(const Routine& routine, const Instruction& instruction,
+                             std::size_t slot) {
+  const Operand operand = instruction.operands[slot];
+  const bool sized = routine.exact || (routine.wide() && routine.rows > 0);
+  return sized && operand.kind != Operand::Kind::expression ? KnownOperand(operand)
+                                                            : routine.operands.at(slot);
+}
+
+KnownOperand common_to(const KnownOperand& a, const KnownOperand& b) {
+  const Operand& own = a.operand;
+  const Operand& other = b.operand;
+  if (!a.kind || !b.kind || own.kind != other.kind || own.reg != other.reg) return {};
+  return {own, a.id && b.id && own.id == other.id, a.value && b.value && own.value == other.value};
 }
 
 }  // namespace
@@ -232,84 +227,57 @@ bool Routine::wide() const {
 }
 
 Routines::Routines(const Program& program) {
-  // More would take long to build, and would not stay in the SMs' shared instruction cache.
-  constexpr std::size_t kMostExact = 80;
-  choose_all(program, true);
-  std::size_t built = 0;
-  for (const Run& run : runs_) built += run.size();
-  if (built > kMostExact) choose_all(program, false);
-}
-
-void Routines::choose_all(const Program& program, bool translates) {
-  uses_.clear();
+  const Translation translation(program);
   const Bounds bounds(program);
   std::vector<Run> chosen;  // by group and pc
   for (const Group& group : program.groups) {
+    const std::vector<TranslatedInstruction>& translated = translation.of(chosen.size());
     Run& of_group = chosen.emplace_back();
     for (const Instruction& instruction : group.compute.instructions) {
       const OpcodeInfo& opcode = opcode_info(instruction.opcode);
+      const TranslatedInstruction& own = translated[of_group.size()];
       of_group.push_back(nullptr);
       if (!opcode.computes()) continue;
       Routine routine = choose(program, instruction, bounds);
-      routine.exact = translates && can_be_exact(routine, instruction);
-      routine.direct = can_be_direct(routine, instruction);
+      routine.exact = own.exact;
+      routine.direct = own.direct;
       KnownOperands all{};
       for (std::size_t slot = 0; slot < opcode.operands.size(); ++slot) {
         routine.operands.at(slot) = known_of(routine, instruction, slot);
-        const bool is_number = instruction.operands[slot].kind != Operand::Kind::expression;
-        all.at(slot) = routine.exact && is_number ? KnownOperand(instruction.operands[slot])
-                                                  : routine.operands.at(slot);
+        all.at(slot) = known_if_agreed(routine, instruction, slot);
       }
       auto& entry = *uses_.try_emplace(std::move(routine), RoutineUse{0, all}).first;
       for (std::size_t slot = 0; KnownOperand & agreed : entry.second.operands) {
-        if (agreed != all.at(slot)) agreed = entry.first.operands.at(slot);
-        ++slot;
+        agreed = common_to(agreed, all.at(slot++));
       }
       of_group.back() = &entry;
     }
   }
   for (int next = 0; auto& [routine, use] : uses_) use.number = next++;
-  find_runs(program, chosen);
+  find_runs(translation, chosen);
 }
 
 // Finding an instruction's code takes as long as a small one does, and within a run that would
 // come between the arrival of its data and its store.
-void Routines::find_runs(const Program& program, const std::vector<Run>& chosen) {
-  constexpr std::size_t kLongestRun = 6;
+void Routines::find_runs(const Translation& translation, const std::vector<Run>& chosen) {
   const auto in_order = [](const Run& a, const Run& b) {
     const auto number = [](const auto* entry) { return entry->second.number; };
     return std::ranges::lexicographical_compare(a, b, {}, number, number);
   };
   std::map<Run, std::vector<std::pair<std::size_t, std::size_t>>, decltype(in_order)> places;
-  run_at_.clear();
   for (std::size_t group = 0; group < chosen.size(); ++group) {
-    const std::vector<Instruction>& stream = program.groups[group].compute.instructions;
+    const std::vector<TranslatedInstruction>& stream = translation.of(group);
     const Run& routines = chosen[group];
-    std::vector<bool> follows(stream.size());
-    for (std::size_t pc = 1; pc < stream.size(); ++pc) {
-      const auto is_exact = [&](std::size_t at) {
-        return routines[at] != nullptr && routines[at]->first.exact;
-      };
-      follows[pc] = is_exact(pc - 1) && is_exact(pc) &&
-                    stream[pc - 1].operands[0].kind == Operand::Kind::local;
-    }
-    for (const Instruction& instruction : stream) {
-      for (const Operand& operand : instruction.operands) {
-        if (operand.kind == Operand::Kind::label) follows[operand.value] = false;
-      }
-    }
     run_at_.emplace_back(stream.size(), kNone);
     for (std::size_t pc = 0; pc < stream.size();) {
       Run run{routines[pc]};
-      while (run.size() < kLongestRun && pc + run.size() < stream.size() &&
-             follows[pc + run.size()]) {
+      while (pc + run.size() < stream.size() && stream[pc + run.size()].follows) {
         run.push_back(routines[pc + run.size()]);
       }
       if (run.front() != nullptr) places[run].emplace_back(group, pc);
       pc += run.size();
     }
   }
-  runs_.clear();
   for (const auto& [run, starts] : places) {
     for (const auto& [group, pc] : starts) run_at_[group][pc] = static_cast<int>(runs_.size());
     runs_.push_back(run);

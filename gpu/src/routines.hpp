@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "vdc/isa/program.hpp"
+#include "vdc/isa/translation.hpp"
 
 namespace vdc::gpu {
 
@@ -90,8 +91,7 @@ class Routines {
   [[nodiscard]] std::vector<Instruction> link(const Program& program, std::size_t group) const;
 
  private:
-  void choose_all(const Program& program, bool translates);
-  void find_runs(const Program& program, const std::vector<Run>& chosen);
+  void find_runs(const Translation& translation, const std::vector<Run>& chosen);
 
   std::map<Routine, RoutineUse> uses_;
   std::vector<Run> runs_;

@@ -54,7 +54,7 @@ int box_pieces(const Strip& strip, int pieces, bool for_pair) {
     const bool aligned = boxes == 1 || each * strip.piece_bytes() % kBufferAlignment == 0;
     if (each * boxes == pieces && each <= kLongestSide && aligned) return each;
   }
-  return 0;
+  return pieces <= kLongestSide ? pieces : 0;  // for a pair whose halves would not
 }
 
 /// The key of each map that a key stands for.

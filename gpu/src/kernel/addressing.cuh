@@ -137,12 +137,10 @@ class MapFinder {
   template <class Copy>
   VDC_DEVICE void for_each_box(Found map, const Strip& strip, int pieces, int first, int step,
                                Copy copy) const {
-    int piece = first * map.box_pieces;
 #pragma unroll 1
-    do {
+    for (int piece = first * map.box_pieces; piece < pieces; piece += step * map.box_pieces) {
       copy(box_at(map, strip.address + piece * strip.stride), piece * strip.piece_bytes());
-      piece += step * map.box_pieces;
-    } while (piece < pieces);
+    }
   }
 
  private:

@@ -13,7 +13,7 @@ class Factors {
   VDC_DEVICE explicit Factors(ComputeCore& core) : core_(core), depth_left_(core(op().depth)) {
     core.require_shape(depth_left_ > 0);
     x_ = core.claim<Is>(op().x, depth_left_);
-    weights_ = core.take<Is>(op().weights, x_.columns);
+    weights_ = core.take<Is, Is::kFetchesWeights>(op().weights, x_.columns);
     sums_ = rules::matmul(Is::Out::kType, x_.shape(), weights_.shape());
     format_ = kOneFormat ? first_format(Is::kWeightFormats) : weights_.type();
     core.require_shape(rules::valid(sums_) & suits(x_, sums_.rows, depth_left_) &
@@ -78,7 +78,7 @@ class Factors {
       x_ = core_.take<Is, Is::kFetchesFirst>(op().x, depth_left_);
       core_.require_shape(Is::kExact || suits(x_, sums_.rows, depth_left_));
     }
-    weights_ = core_.take<Is>(op().weights, x_.columns);
+    weights_ = core_.take<Is, Is::kFetchesWeights>(op().weights, x_.columns);
     core_.require_shape(Is::kExact || suits(weights_, sums_.columns, x_.columns, format_));
     return true;
   }

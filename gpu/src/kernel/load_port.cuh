@@ -140,17 +140,32 @@ class LoadPort {
     if (!repeats | ((columns_left < columns) & (more_strips == 0))) return;
 
     const auto repeat = [&](auto copy) {
-#pragma unroll 1
-      do {
+      const auto start = [&](auto find_room) {
         if (columns_left == 0) {
           strip.address = strips.next_alike(strip.rows);
           columns_left = all_columns;
           --more_strips;
         }
-        copy(place(tile, bytes), strip.address);
+        copy(find_room(), strip.address);
         strip.address += stride;
         columns_left -= columns;
-      } while ((columns_left >= columns) | (more_strips > 0));
+        return (columns_left >= columns) | (more_strips > 0);
+      };
+      int wraps = 0;
+      const auto anywhere = [&] {
+        const Destination to = place(tile, bytes);
+        wraps += to.address == ring_address_;
+        return to;
+      };
+#pragma unroll 1
+      do {
+        if (!start(anywhere)) return;
+      } while (!kWide || wraps < 2);
+      if constexpr (kWide) {  // a narrow program's runs are too short to repay the code
+#pragma unroll 1
+        while (start([&] { return replace_oldest(tile, bytes); })) {
+        }
+      }
     };
     if (strip.dense()) {
       copier_.with_dense_copy(bytes, repeat);
@@ -185,6 +200,15 @@ class LoadPort {
     return {tile.address, announce(tile, bytes, placement)};
   }
 
+  /// The same, after a whole lap of such tiles: one lands and one leaves for each that starts.
+  VDC_DEVICE Destination replace_oldest(Buffer tile, std::uint32_t bytes) {
+    const RingPlace placement = ring_.place(bytes);
+    tile.address = ring_address_ + placement.offset;
+    await_landing();
+    ring_.reclaim(tiles_, wait_for_release());
+    return {tile.address, announce(tile, bytes, placement)};
+  }
+
   /// In a pool, the control unit has placed and announced the tile.
   VDC_DEVICE Destination take_placed(std::uint32_t bytes) {
     BufferEntry& entry = ring_.next().entry();
@@ -208,12 +232,15 @@ class LoadPort {
   /// Bounds queueing in the memory system, so that dependencies are not stuck behind weights. A
   /// tile that has left the ring has landed, and its entry is about to be used again.
   VDC_DEVICE void acquire_credit() {
-    while ((flying_bytes_ >= most_flying_) | oldest_flying_.a_lap_from(ring_.next())) {
-      BufferEntry& oldest = oldest_flying_.entry();
-      flying_bytes_ -= oldest.bytes;
-      worker_.wait(Wait::in_flight, Unit::control, oldest.full, oldest_flying_.phase());
-      oldest_flying_.advance(tiles_);
-    }
+    while ((flying_bytes_ >= most_flying_) | oldest_flying_.a_lap_from(ring_.next()))
+      await_landing();
+  }
+
+  VDC_DEVICE void await_landing() {
+    BufferEntry& oldest = oldest_flying_.entry();
+    flying_bytes_ -= oldest.bytes;
+    worker_.wait(Wait::in_flight, Unit::control, oldest.full, oldest_flying_.phase());
+    oldest_flying_.advance(tiles_);
   }
 
   /// Queues a tile, and returns the barrier on which its copy must complete.

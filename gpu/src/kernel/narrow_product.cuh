@@ -23,6 +23,7 @@ class NarrowProduct {
         scratch_(core.scratch()),
         x_stride_(tokens * kGroupBytes),
         weight_stride_(stored_rows(format, rows) * group_bytes(format)),
+        rows_(rows),
         row_tiles_(geometry.row_tiles),
         round_log2_(geometry.round_tokens_log2()),
         ways_log2_(geometry.ways_log2()),
@@ -36,13 +37,9 @@ class NarrowProduct {
     // Rows and tokens past the last repeat the last. Their sums are never read.
 #pragma unroll
     for (int tile = 0; tile < kRowTiles; ++tile) {
-      if constexpr (is_packed(format)) {
-        weight_offset_[tile] = PackPair<format>::offset(first_row_ + tile * 16, rows);
-      } else {
-        const int height = is_half(tile) ? 8 : 16;
-        const int row = min(first_row_ + tile * 16 + lane() % height, rows - 1);
-        weight_offset_[tile] = row * kGroupBytes + lane() / height % 2 * weight_stride_;
-      }
+      const int height = is_half(tile) ? 8 : 16;
+      const int row = min(first_row_ + tile * 16 + lane() % height, rows - 1);
+      weight_offset_[tile] = row * kGroupBytes + lane() / height % 2 * weight_stride_;
     }
 #pragma unroll
     for (int tile = 0; tile < token_tiles; ++tile) {
@@ -56,9 +53,7 @@ class NarrowProduct {
   /// and several at a time to hide the latency of shared memory.
   template <int row_tiles>
   VDC_DEVICE void add(SharedAddress x, SharedAddress weights, int groups) {
-    constexpr int kUnrolled = is_packed(format)
-                                  ? (Is::kExact && token_tiles == 1 ? 4 / row_tiles : 1)
-                                  : (Is::kExact ? 16 / row_tiles : 2);
+    constexpr int kUnrolled = is_packed(format) ? 1 : (Is::kExact ? 16 / row_tiles : 2);
     const int whole_steps = static_cast<unsigned>(groups) / kStepGroups;
     const int steps = ceil_div<unsigned>(groups, kStepGroups);
     const int rounds = whole_steps >> ways_log2_;
@@ -164,12 +159,20 @@ class NarrowProduct {
                      : x + x_offset_[tile] + (step * kStepGroups + group) * x_stride_;
         });
       }
-#pragma unroll
+      // Code for each row tile would overflow the instruction cache, so their sums take turns.
+#pragma unroll 1
       for (int row = 0; row < row_tiles; ++row) {
-        const PackPair<format> packs(weights + step * weight_stride_ + weight_offset_[row], lane());
+        const PackPair<format> packs(weights + step * weight_stride_ +
+                                         PackPair<format>::offset(first_row_ + row * 16, rows_),
+                                     lane());
 #pragma unroll
-        for (int tile = 0; tile < token_tiles; ++tile)
-          tokens[tile].multiply(sums_[row][tile], packs, is_half(row));
+        for (int tile = 0; tile < token_tiles; ++tile) {
+          float4 sum = sums_[0][tile];
+          tokens[tile].multiply(sum, packs, is_half(0));
+#pragma unroll
+          for (int next = 1; next < row_tiles; ++next) sums_[next - 1][tile] = sums_[next][tile];
+          sums_[row_tiles - 1][tile] = sum;
+        }
       }
     } else {
       multiply(load<row_tiles>(x, weights, step, groups < kStepGroups));
@@ -261,8 +264,9 @@ class NarrowProduct {
   SharedAddress scratch_;
   std::uint32_t x_stride_;  ///< Bytes from group to group.
   std::uint32_t weight_stride_;
-  std::uint32_t x_offset_[token_tiles];  ///< Of the row that this lane gives to `ldmatrix`.
-  std::uint32_t weight_offset_[kRowTiles];
+  std::uint32_t x_offset_[token_tiles];     ///< Of the row that this lane gives to `ldmatrix`.
+  std::uint32_t weight_offset_[kRowTiles];  ///< The same, if they are not packed.
+  int rows_;
   int row_tiles_;
   int round_log2_;
   int ways_log2_;

@@ -29,8 +29,14 @@ class RingWriter {
       const bool queue_full = next_.a_lap_from(oldest_);
       const bool collides = placer_.collides(placement, oldest_.entry().ring_begin);
       if (!(queue_full | (collides & !next_.level_with(oldest_)))) return;  // one branch, not three
-      reclaim(queue, queue_full ? Wait::queue_full : Wait::ring_full, wait);
+      reclaim(queue, wait);
     }
+  }
+
+  /// The same for the oldest buffer, which is known to be.
+  template <class Waiter>
+  VDC_DEVICE void reclaim(const QueueLayout& queue, Waiter wait) {
+    reclaim(queue, next_.a_lap_from(oldest_) ? Wait::queue_full : Wait::ring_full, wait);
   }
 
   /// Queues the buffer whose room was just acquired.

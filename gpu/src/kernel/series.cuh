@@ -12,8 +12,9 @@ namespace vdc::gpu {
 template <int ports>
 class Series {
  public:
-  /// `first` have been taken, and count among the `tiles` of each port.
-  VDC_DEVICE Series(ComputeCore& core, const Tile (&first)[ports], int tiles)
+  /// `first` have been taken, and count among the `tiles` of each port. They have these `types`.
+  VDC_DEVICE Series(ComputeCore& core, const Tile (&first)[ports], const DType (&types)[ports],
+                    int tiles)
       : core_(core), left_(tiles) {
     const unsigned lane = thread_anew() % kWarpSize;
     SharedAddress partner = 0;
@@ -21,7 +22,8 @@ class Series {
     for (int i = 0; i < ports; ++i) {
       const Tile& tile = first[i];
       const PortLayout& port = core.layout().load_ports[tile.operand.id];
-      const auto bytes = static_cast<std::uint32_t>(aligned_bytes(tile.rows * tile.groups() * 16));
+      const auto bytes = static_cast<std::uint32_t>(
+          aligned_bytes(BufferShape{types[i], tile.rows, tile.columns}.bytes()));
       places_[i] = {tile.operand.id,
                     port.buffers,
                     tile.cursor,

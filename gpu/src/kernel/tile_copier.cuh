@@ -24,46 +24,35 @@ class TileCopier {
   }
 
   // In a pair, each SM copies half of a dense or a mapped tile for both, and any other for itself.
+  // Of a single box, the first SM copies all.
 
   /// Calls `use(copy)`, where `copy(to, from)` starts a dense tile of so many bytes.
   template <class Use>
   VDC_DEVICE void with_dense_copy(std::uint32_t bytes, Use use) const {
-    const std::uint32_t half = bytes / 32 * 16;
-    if (paired_ && half != 0) {
-      const std::uint32_t first = blockIdx.x % 2 * half;
-      const std::uint32_t own = first == 0 ? half : bytes - half;
-      return use([&](Destination to, const std::byte* from) {
-        if (!elected()) return;
-        to.landed.arrive_expecting(bytes);
-        bulk_load_for_pair(to.address + first, from + first, own, to.landed);
-      });
-    }
+    const std::uint32_t half = paired_ ? bytes / 32 * 16 : 0;
+    const std::uint32_t first = blockIdx.x % 2 * half;
+    const std::uint32_t own = first == 0 && half != 0 ? half : bytes - half;
     use([&](Destination to, const std::byte* from) {
       if (!elected()) return;
       to.landed.arrive_expecting(bytes);
-      bulk_load(to.address, from, bytes, to.landed, policy_);
+      half != 0 ? bulk_load_for_pair(to.address + first, from + first, own, to.landed)
+                : bulk_load(to.address + first, from + first, own, to.landed, policy_);
     });
   }
 
-  /// The same for a mapped tile, if it is one box for each SM. Otherwise it does nothing.
+  /// The same for a mapped tile, if no SM has several of its boxes. Otherwise it does nothing.
   template <class Use>
   VDC_DEVICE void with_box_copy(Map map, const Strip& strip, int pieces, Use use) const {
-    if (map.box_pieces * (paired_ ? 2 : 1) != pieces) return;
+    if (map.box_pieces * (paired_ ? 2 : 1) < pieces) return;
     const std::uint32_t bytes = pieces * strip.piece_bytes();
-    if (paired_) {
-      const int first = blockIdx.x % 2 * map.box_pieces;
-      const std::uint32_t own_byte = first * strip.piece_bytes();
-      const std::int64_t own_offset = first * strip.stride;
-      return use([&](Destination to, const std::byte* from) {
-        if (!elected()) return;
-        to.landed.arrive_expecting(bytes);
-        box_load_for_pair(to.address + own_byte, maps_.box_at(map, from + own_offset), to.landed);
-      });
-    }
+    const int first = paired_ ? blockIdx.x % 2 * map.box_pieces : 0;
+    const std::uint32_t own_byte = first * strip.piece_bytes();
+    const std::int64_t own_offset = first * strip.stride;
     use([&](Destination to, const std::byte* from) {
       if (!elected()) return;
       to.landed.arrive_expecting(bytes);
-      box_load(to.address, maps_.box_at(map, from), to.landed, policy_);
+      if (first < pieces)
+        load_box(to.address + own_byte, maps_.box_at(map, from + own_offset), to.landed);
     });
   }
 
@@ -74,11 +63,9 @@ class TileCopier {
   VDC_DEVICE void copy_boxes(Destination to, Map map, const Strip& strip, int pieces) const {
     if (!elected()) return;
     to.landed.arrive_expecting(pieces * strip.piece_bytes());
-    maps_.for_each_box(map, strip, pieces, paired_ ? blockIdx.x % 2 : 0, paired_ ? 2 : 1,
-                       [&](const Box& box, std::uint32_t byte) {
-                         paired_ ? box_load_for_pair(to.address + byte, box, to.landed)
-                                 : box_load(to.address + byte, box, to.landed, policy_);
-                       });
+    maps_.for_each_box(
+        map, strip, pieces, paired_ ? blockIdx.x % 2 : 0, paired_ ? 2 : 1,
+        [&](const Box& box, std::uint32_t byte) { load_box(to.address + byte, box, to.landed); });
   }
 
   /// Of a strip in one panel.
@@ -170,6 +157,10 @@ class TileCopier {
  private:
   /// Below this, a piece of a strided tile is not worth a bulk copy of its own.
   static constexpr std::uint32_t kSmallestBulkPiece = 512;
+
+  VDC_DEVICE void load_box(SharedAddress to, const Box& box, Barrier& landed) const {
+    paired_ ? box_load_for_pair(to, box, landed) : box_load(to, box, landed, policy_);
+  }
 
   MapFinder maps_;
   std::uint64_t policy_;

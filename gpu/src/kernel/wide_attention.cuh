@@ -79,7 +79,7 @@ class WideAttention {
   /// Whole pages. One page's values are weighed during the next one's softmax.
   VDC_DEVICE void add_series(const Tile& first, int pages) {
     int seen = operands_.seen();
-    Series<1> tiles(core_, {first}, 2 * pages);
+    Series<1> tiles(core_, {first}, {DType::bf16}, 2 * pages);
     operands_.pass(pages * kMaxAttendKeys);
     float4 scores[kKeyOctets];
     uint4 weights[kKeyOctets / 2];

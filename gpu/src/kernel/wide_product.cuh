@@ -35,7 +35,7 @@ class WideProduct {
       } else if constexpr (is_packed(format)) {
         add_packs(factors, strides);
       } else {
-        const int tiles = Is::kDepth > 0 ? factors.in_series(max(Is::kDepth, 1)) : 1;
+        const int tiles = tiles_in_series(factors);
         tiles > 1 ? add_series(factors, tiles, strides) : add_tile(factors, strides);
       }
     } while (factors.advance());
@@ -64,8 +64,9 @@ class WideProduct {
   static constexpr int kPieces = kOctets > 24 ? 2 : 1;
   static constexpr int kPieceOctets = ceil_div(kOctets, kPieces);
   static constexpr int kGroupBytes = group_bytes(DType::bf16);
-  /// The epilogue takes so many patches of each block in a turn.
-  static constexpr int kTurnPatches = kBlocks == 1 ? 2 : 1;
+  /// The epilogue takes so many patches of each block in a turn. With few turns, the time is that
+  /// of fetching their code.
+  static constexpr int kTurnPatches = kBlocks == 1 && kOctets > 16 ? 2 : 1;
   static constexpr int kTurnTokens = 16 * kTurnPatches;
 
   [[nodiscard]] VDC_DEVICE float4 sums(int block, int octet) const {
@@ -100,9 +101,17 @@ class WideProduct {
     }
   }
 
+  /// From the present pair of tiles on.
+  VDC_DEVICE static int tiles_in_series(const Factors<Is>& factors) {
+    return Is::kDepth > 0 ? factors.in_series(max(Is::kDepth, 1)) : 1;
+  }
+  VDC_DEVICE Series<2> series(const Factors<Is>& factors, int tiles) const {
+    return {core_, {factors.x(), factors.weights()}, {Is::kStreamed, format}, tiles};
+  }
+
   /// A warp runs little else while its multiplies do, so a tile has no loop and hardly a branch.
   VDC_DEVICE void add_series(Factors<Is>& factors, int count, Strides strides) {
-    Series<2> tiles(core_, {factors.x(), factors.weights()}, count);
+    Series<2> tiles = series(factors, count);
     factors.pass(count * Is::kDepth);
     const int tokens = factors.sums().rows;
     const int rows = factors.sums().columns;
@@ -184,56 +193,74 @@ class WideProduct {
     limit_wide_batches<0>();
   }
 
+  /// Calls `add(x, weights)` for this pair of tiles and those in series with it, and releases them.
+  /// No multiply outlasts that call.
+  template <class Add>
+  VDC_DEVICE void for_each_tile(Factors<Is>& factors, Add add) {
+    const int count = tiles_in_series(factors);
+    Series<2> tiles = series(factors, count);
+#pragma unroll 1
+    for (;;) {
+      add(tiles.address(0) + own_token() * kGroupBytes, tiles.address(1));
+      if (count == 1) return factors.release();
+      ComputeCore::arrive_at(tiles.leave());
+      if (tiles.done()) break;
+      tiles.wait();
+    }
+    tiles.close();
+    factors.pass(count * Is::kDepth);
+  }
+
   VDC_DEVICE void add_packs(Factors<Is>& factors, Strides strides) {
     constexpr int kPackGroups = kPackColumns / kGroupColumns;
     const BufferShape sums = factors.sums();
-    SharedAddress x = factors.x().address + own_token() * kGroupBytes;
-    SharedAddress weights = factors.weights().address;
-    int groups = factors.weights().groups();
-    const SharedAddress zeros = prepare_tile(factors, groups % kPackGroups != 0);
+    const int all_groups = factors.weights().groups();
+    const SharedAddress zeros = prepare_tile(factors, all_groups % kPackGroups != 0);
+    for_each_tile(factors, [&](SharedAddress x, SharedAddress weights) {
+      int groups = all_groups;
 #pragma unroll 1
-    for (; groups >= kPackGroups; groups -= kPackGroups) {
-      const std::uint64_t first = matrix_descriptor(x, strides.x);
-      add_pack(weights, sums.columns, [&](int step, int piece) {
-        return moved(first, step * 2 * sums.rows + piece * 8 * kPieceOctets);
-      });
-      x += kPackGroups * strides.x;
-      weights += strides.weights;
-    }
-    if (__builtin_expect(groups > 0, 0)) {
+      for (; groups >= kPackGroups; groups -= kPackGroups) {
+        const std::uint64_t first = matrix_descriptor(x, strides.x);
+        add_pack(weights, sums.columns, [&](int step, int piece) {
+          return moved(first, step * 2 * sums.rows + piece * 8 * kPieceOctets);
+        });
+        x += kPackGroups * strides.x;
+        weights += strides.weights;
+      }
+      if (__builtin_expect(groups == 0, 1)) return;
       add_pack(weights, sums.columns, [&](int step, int piece) {
         const SharedAddress at = x + 2 * step * strides.x + piece * 8 * kPieceOctets * kGroupBytes;
         const SharedAddress first = 2 * step < groups ? at : zeros;
         return matrix_descriptor(first, 2 * step + 1 < groups ? strides.x : zeros - first);
       });
-    }
-    factors.release();
+    });
   }
 
   VDC_DEVICE void add_fp8_packs(Factors<Is>& factors, Strides strides) {
     // A pack's own sums get the registers that the whole ones leave.
     constexpr int kAtOnce = kBlocks * kOctets <= 16 ? kPieceOctets : ceil_div(kPieceOctets, 2);
     const BufferShape sums = factors.sums();
-    SharedAddress x = factors.x().address + own_token() * kGroupBytes;
-    SharedAddress weights = factors.weights().address;
+    const int columns = factors.weights().columns;
     prepare_tile(factors, false);
+    for_each_tile(factors, [&](SharedAddress x, SharedAddress weights) {
 #pragma unroll 1
-    for (int left = factors.weights().columns; left > 0; left -= kPackColumns) {
-      const std::uint64_t first = matrix_descriptor(x, strides.x);
+      for (int left = columns; left > 0; left -= kPackColumns) {
+        const std::uint64_t first = matrix_descriptor(x, strides.x);
 #pragma unroll
-      for (int block = 0; block < kBlocks; ++block) {
-        const int row = own_row() + block * kWarpgroupRows + core_.warp() % 4 * 16;
-        const PackPair<format> packs(weights + PackPair<format>::offset(row, sums.columns), lane_);
+        for (int block = 0; block < kBlocks; ++block) {
+          const int row = own_row() + block * kWarpgroupRows + core_.warp() % 4 * 16;
+          const PackPair<format> packs(weights + PackPair<format>::offset(row, sums.columns),
+                                       lane_);
 #pragma unroll
-        for (int piece = 0; piece < kPieces; ++piece) {
-          add_fp8_pack<kAtOnce>(sums_[block * kPieces + piece], packs,
-                                moved(first, piece * 8 * kPieceOctets), sums.rows);
+          for (int piece = 0; piece < kPieces; ++piece) {
+            add_fp8_pack<kAtOnce>(sums_[block * kPieces + piece], packs,
+                                  moved(first, piece * 8 * kPieceOctets), sums.rows);
+          }
         }
+        x += group_count(DType::e4m3, kPackColumns) * strides.x;
+        weights += strides.weights;
       }
-      x += group_count(DType::e4m3, kPackColumns) * strides.x;
-      weights += strides.weights;
-    }
-    factors.release();
+    });
   }
 
   VDC_DEVICE void add_tile(Factors<Is>& factors, Strides strides) {

@@ -120,7 +120,8 @@ Cases broadcasts() {
       {kTwo, {{1, 75}, {1, 1}}},
       {kTwo, {{9, 1, "f32"}, {1, 141}}},
       {kFour, {{5, 75}, {1, 75, "f32"}, {5, 1}, {1, 1, "f32"}}},
-      {kFour, {{1, 1}, {3, 1, "f32"}, {1, 600}, {3, 600}}}};
+      {kFour, {{1, 1}, {3, 1, "f32"}, {1, 600}, {3, 600}}},
+      {kTwo, {{11, 1, "f32"}, {11, 677}}}};
   Cases cases;
   for (int turn = 0; const auto& [formula, operands] : all) {
     for (const Kind kind : {Kind::map, Kind::sum, Kind::largest}) {

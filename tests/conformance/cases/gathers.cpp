@@ -199,6 +199,25 @@ Case behind_counters() {
           }};
 }
 
+/// Half a tile of x would not end on a line. It fills its ring first, and the weights their queue.
+Case paired_laps() {
+  return {"a paired series of an odd height goes round its rings many times", R"(
+    .tensor x, bf16[50, 2056], fill=random
+    .tensor w, bf16[48, 2056], panel_rows=24, fill=random
+    .tensor y, f32[37, 48]
+    .sm 0-1
+    .port p0, ring=16KiB, paired=true
+    .port p1, ring=32KiB, queue=5, in_flight=6KiB
+    .memory
+      imul r1, sm, 24
+      load p0, x, 13, 37, 0, 2056, tile=64
+      load p1, w, r1, 24, 0, 2056, tile=64
+      store s0, y, 0, 37, r1, 24
+    .compute
+      matmul s0.f32, p0.bf16(37, 64), p1.bf16(24, 64), 2056)",
+          [](Tensors& t) { t.at("y") = direct::matmul(t.at("x").row_range(13, 37), t.at("w")); }};
+}
+
 /// Each SM has its own 128 rows of weights, and its own queries.
 Case paired_operands() {
   return {"paired tiles for products, attention and a norm", R"(
@@ -316,7 +335,9 @@ Cases paired_cases() {
   return {moves("paired dense tiles", port, 4, {dense()}),
           moves("paired strided tiles", port, 4, {strided()}),
           moves("paired gathers", port, 4, {whole_panels(), parts_of_panels(), by_page_tables()}),
-          paired_operands(), unlike_streams()};
+          paired_operands(),
+          paired_laps(),
+          unlike_streams()};
 }
 
 }  // namespace vdc::conformance

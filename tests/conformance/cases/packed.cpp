@@ -139,7 +139,8 @@ Cases packed_cases() {
                                {32, 136, 256, 128, 136}}) {
       narrow.push_back(multiplied(type, sizes));
     }
-    Cases wide{multiplied(type, {33, 21, 75, 128, 21}), multiplied(type, {72, 128, 392, 128, 32})};
+    Cases wide{multiplied(type, {33, 21, 75, 128, 21}), multiplied(type, {40, 24, 2696, 128, 24}),
+               multiplied(type, {72, 128, 392, 128, 32})};
     if (is_lossless(type)) {
       narrow.push_back(escapes(type, 32));
       wide.push_back(escapes(type, 40));

@@ -208,6 +208,30 @@ Case operands(const std::string& allocation) {
           }};
 }
 
+/// Only the last tile of the weights is polled, and it has the shape of no declaration.
+Case last_weights() {
+  return {"a product's last tile of weights is polled", R"(
+    .tensor x, bf16[2, 200], fill=random
+    .tensor w, bf16[8, 200], fill=random
+    .tensor h, bf16[8, 72], polled=true
+    .tensor y, f32[2, 8]
+    .memory
+      load p0, w, 0, 8, 128, 72
+      store s0, h, 0, 8, 0, 72
+      load p0, x, 0, 2, 0, 200
+      load p1, w, 0, 8, 0, 128
+      load p1, h, 0, 8, 0, 72
+      store s0, y, 0, 2, 0, 8
+    .compute
+      add s0.bf16, p0.bf16(8, 72)
+      matmul s0.f32, p0.bf16(2, 200), p1.bf16(8, 128), 200)",
+          [](Tensors& t) {
+            const Matrix& w = t.at("w");
+            t.at("h") = {8, 72, [&](int row, int column) { return w.at(row, 128 + column); }};
+            t.at("y") = direct::matmul(t.at("x"), w);
+          }};
+}
+
 /// The sum goes round three SMs twenty times, a plane for each hop, and each adds 1.
 Case round_trips() {
   return {"a value goes round through polled planes, and no step sees the last one's", R"(
@@ -298,8 +322,8 @@ const std::string kArgmax = "argmax s0.i32, p0 \n";
 }  // namespace
 
 Cases polled_cases() {
-  return {sizes(false), sizes(true),       markers(false),   markers(true),
-          indices(),    operands("rings"), operands("pool"), round_trips()};
+  return {sizes(false),      sizes(true),      markers(false), markers(true), indices(),
+          operands("rings"), operands("pool"), last_weights(), round_trips()};
 }
 
 Failures polled_failures() {

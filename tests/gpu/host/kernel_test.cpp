@@ -3,6 +3,7 @@
 #include "vdc/gpu/kernel.hpp"
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <sstream>
 
@@ -167,6 +168,38 @@ TEST_CASE("other lengths, steps, layers and queues need no other kernel") {
       "qwen3-8b", {{"workload.context", "5000"}, {"workload.steps", "7"}, {"workload.layers", "3"}},
       {.queue_depth = 9});
   CHECK((source_of(other) == source_of(compiled("qwen3-8b"))));
+}
+
+int routines_for(const Program& program, Opcode opcode) {
+  return static_cast<int>(std::ranges::count(Routines(program).all(), opcode,
+                                             [](const auto& entry) { return entry.first.opcode; }));
+}
+
+TEST_CASE("blocks at the edge of a wide product, and an SM's later tasks, add no routines") {
+  GraphBuilder builder("edges");
+  builder.input({.name = "x", .shape = {248, 512}});
+  builder.input({.name = "w", .shape = {256, 512}});
+  builder.output(builder.node({"y", Operator::linear, {"x", "w"}}));
+  const Schedule uneven{.ops = {{"y", {.block = 104, .tokens = 88}}}};
+  CHECK(routines_for(compile(builder.build(), uneven, {}).program, Opcode::matmul) == 1);
+  CHECK(routines_for(compiled("qwen3-8b", {{"workload.batch", "32"}}), Opcode::attend) == 1);
+}
+
+TEST_CASE("weights get no code to poll them because activations share their port") {
+  const auto fetches_weights = [](const char* rows) {
+    const Program program = assemble(fmt::format(R"(
+      .tensor h, bf16[{0}, 128], polled=true
+      .memory
+        load p0, h, 0, {0}, 0, 128
+      .compute
+        matmul l0.f32, p1.bf16(4, 256), p0.bf16(8, 128), 256)",
+                                                 rows),
+                                     "");
+    const std::string text = source_of(program).at("generated/routines.cuh");
+    return text.find("kFetchesWeights = true") != std::string::npos;
+  };
+  CHECK(fetches_weights("8"));
+  CHECK_FALSE(fetches_weights("4"));
 }
 
 TEST_CASE("no name or text of a program gets into its kernel's source") {

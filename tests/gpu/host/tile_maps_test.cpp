@@ -31,6 +31,21 @@ TEST_CASE("each part of a page has its own map, and a whole page has none") {
   CHECK_FALSE(keys[0].matches({strip(5), 8, false}));
 }
 
+TEST_CASE("a pair takes a tile as one box if its halves would not start on a line") {
+  for (const auto& [rows, box_pieces] : {std::pair{36, 4}, {37, 8}}) {
+    const std::vector<TileKey> keys = mapped_tiles(assemble(fmt::format(R"(
+      .tensor x, bf16[50, 128]
+      .sm 0-1
+      .port p0, paired=true
+      .memory
+        load p0, x, 0, {}, 0, 128, tile=64)",
+                                                                        rows),
+                                                            "test.vdc"));
+    REQUIRE(keys.size() == 1);
+    CHECK(keys[0].box_pieces == box_pieces);
+  }
+}
+
 TEST_CASE("pages that no SM could hold have no maps") { CHECK(keys_for_pages(2048).empty()); }
 
 }  // namespace
