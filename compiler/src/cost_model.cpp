@@ -164,6 +164,7 @@ double narrow_product_seconds(const MachineLimits& machine, int sms,
                               std::span<const ProductWork> products) {
   constexpr double kRowsLostByATask = 2;  // while it starts and finishes
   constexpr double kUsableL2 = 0.85;
+  constexpr double kGathering = 1.75e-6;  // a tensor map, and the ports' code for it
   const MachineRates& rates = machine.rates;
   const double row = sms * kElementBytes / rates.hbm_bandwidth;
   const double token = sms * kElementBytes / (kUsableL2 * rates.l2_bandwidth);
@@ -171,8 +172,8 @@ double narrow_product_seconds(const MachineLimits& machine, int sms,
   for (const ProductWork& product : products) {
     const ProductCut& cut = product.cut;
     const double rows = cut.rows * bytes_per_element(product.format) / kElementBytes;
-    task = std::max(
-        task, product.depth / cut.parts * ((rows + kRowsLostByATask) * row + cut.tokens * token));
+    const double column = (rows + kRowsLostByATask) * row + cut.tokens * token;
+    task = std::max(task, product.depth / cut.parts * column + (product.gathers ? kGathering : 0));
   }
   return rounds_of(products, sms) * task;
 }

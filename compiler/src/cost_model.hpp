@@ -57,6 +57,7 @@ struct ProductWork {
   bool tasks_vary = false;     ///< From step to step, around their number.
   DType format = DType::bf16;  ///< Of the weights.
   DType x = DType::bf16;
+  bool gathers = false;  ///< Its block, from smaller panels.
 };
 
 /// For products of more tokens than `mma` takes. With `sharing` 2, pairs of SMs load x together.

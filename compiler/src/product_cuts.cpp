@@ -255,7 +255,8 @@ class Cutter {
             .result_elements = 1.0 * result.rows * product.columns,
             .tasks_vary = product.copies_vary,
             .format = format,
-            .x = product.x};
+            .x = product.x,
+            .gathers = panel_for(product, cut.rows) < cut.rows};
   }
 
   /// Infinite if the candidate does not suit them all. A block that the schedule gives always does.
@@ -321,13 +322,17 @@ class Cutter {
     return best;
   }
 
-  void lay_out(const Product& product, int rows) {
+  /// The panel that its weights would get for a block of so many rows.
+  [[nodiscard]] int panel_for(const Product& product, int rows) const {
     const bool shared = inputs_->graph.shares_weights && gathers_ && !product.whole_panels &&
                         part_of(inputs_->graph, *product.root).repeated() &&
                         rows % kGroupColumns == 0;
+    return shared ? std::gcd(rows, kMaxMatmulShorterSide) : rows;
+  }
+
+  void lay_out(const Product& product, int rows) {
     for (const ValueId weight : product.weights) {
-      if (panels_[weight] == 0)
-        panels_[weight] = shared ? std::gcd(rows, kMaxMatmulShorterSide) : rows;
+      if (panels_[weight] == 0) panels_[weight] = panel_for(product, rows);
     }
   }
 

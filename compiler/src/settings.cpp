@@ -117,8 +117,10 @@ Schedule settled(Schedule schedule, const Graph& graph, const MachineLimits& mac
   if (schedule.multicast == 2 && obstacle) {
     throw InputError("schedule.multicast cannot be 2, since " + *obstacle);
   }
+  // With fewer tokens, waiting for a partner costs more than sharing its loads saves.
+  constexpr int kFewestPairedTokens = 64;
   if (schedule.multicast == 0)
-    schedule.multicast = !obstacle && most_tokens(graph) > kMostNarrowTokens ? 2 : 1;
+    schedule.multicast = !obstacle && most_tokens(graph) >= kFewestPairedTokens ? 2 : 1;
   return schedule;
 }
 

@@ -3,7 +3,8 @@
 // A routine is an opcode's code, compiled for given formats, sizes and an expression. Those come
 // from what the instruction's buffers declare. With exact sizes it is the instruction translated:
 // its operands are constants. Otherwise sizes are rounded up to the few that make for different
-// code, and what is left open, the routine finds out as it runs.
+// code. A wide one also knows what all its instructions agree on. What is left open, the routine
+// finds out as it runs.
 #pragma once
 
 #include <array>

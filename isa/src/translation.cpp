@@ -51,13 +51,12 @@ bool can_be_direct(const Instruction& instruction) {
 
 using Key = std::vector<std::uint64_t>;
 
-/// Adds what an exact instruction's code depends on. Which local buffers it names is left open.
+/// Adds what an exact instruction's code depends on.
 void add_to(Key& key, const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
   key.push_back(static_cast<std::uint64_t>(opcode));
   for (std::size_t slot = 0; const OperandInfo& info : opcode_info(opcode).operands) {
-    Operand operand = instruction.operands[slot++];
-    if (operand.kind == Operand::Kind::local) operand.id = 0;
+    const Operand operand = instruction.operands[slot++];
     const bool is_size = info.name == "depth" || info.name == "head_dim";
     if (is_size || (info.type != OperandType::number && info.type != OperandType::real)) {
       key.push_back(std::bit_cast<std::uint64_t>(operand));

@@ -96,6 +96,8 @@ TEST_CASE("SMs pair up for wide products only, unless the schedule says") {
   CHECK(pairs(512, 0));
   CHECK(pairs(512, 2));
   CHECK(!pairs(512, 1));
+  CHECK(pairs(64, 0));
+  CHECK(!pairs(63, 0));
   CHECK(!pairs(1, 0));
 }
 

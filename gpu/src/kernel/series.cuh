@@ -21,7 +21,7 @@ class Series {
 #pragma unroll
     for (int i = 0; i < ports; ++i) {
       const Tile& tile = first[i];
-      const PortLayout& port = core.layout().load_ports[tile.operand.id];
+      const PortLayout& port = core.layout().load_ports[tile.operand.id % kMaxLoadPorts];
       const auto bytes = static_cast<std::uint32_t>(
           aligned_bytes(BufferShape{types[i], tile.rows, tile.columns}.bytes()));
       places_[i] = {tile.operand.id,
