@@ -19,7 +19,8 @@ constexpr std::int64_t kLeastUsualTileBytes = 24 * kKiB;  ///< If shared memory 
 /// Whether the products take longer than their weights do, so that none can catch up from L2.
 bool outlasts_weights(const Graph& graph) { return most_tokens(graph) > kMaxMatmulShorterSide; }
 
-/// Unpacking leaves the warps little time to catch up in, and a lookahead slows them further.
+/// Unpacking leaves the warps little time to catch up in. A lookahead then gains nothing, and slows
+/// the hops and the fetching of code.
 bool mostly_packed(const Graph& graph) {
   std::int64_t lead = 0;
   for (const Value& value : graph.values) {
@@ -117,7 +118,8 @@ Schedule settled(Schedule schedule, const Graph& graph, const MachineLimits& mac
   if (schedule.multicast == 2 && obstacle) {
     throw InputError("schedule.multicast cannot be 2, since " + *obstacle);
   }
-  // With fewer tokens, waiting for a partner costs more than sharing its loads saves.
+  // With fewer tokens, sharing loads saves about what waiting for a partner costs, and in thin
+  // layers less.
   constexpr int kFewestPairedTokens = 64;
   if (schedule.multicast == 0)
     schedule.multicast = !obstacle && most_tokens(graph) >= kFewestPairedTokens ? 2 : 1;

@@ -23,7 +23,7 @@ struct alignas(16) TileKey {
   static constexpr std::uint32_t kAnyHeight = 2;
 
   TileKey() = default;
-  /// The boxes of a tile for a pair are one, or even in number, so that each SM can copy half.
+  /// The boxes of a tile for a pair are even in number, so that each SM can copy half, or else one.
   VDC_PORTABLE TileKey(const Strip& strip, int pieces, bool for_pair)
       : piece_bytes(strip.piece_bytes() | (for_pair ? 1U : 0U)),
         stride(static_cast<std::uint32_t>(std::min<std::int64_t>(strip.stride, INT32_MAX))),

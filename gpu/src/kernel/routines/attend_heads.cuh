@@ -5,6 +5,12 @@
 
 namespace vdc::gpu {
 
+/// A warp has a whole head's sums and a whole page's scores.
+template <class Is>
+constexpr int registers_for(const op::AttendHeads& /*op*/, Is) {
+  return Is::kColumns > 0 && Is::kColumns <= 64 ? kUsualRegisters : 136;
+}
+
 /// `Is::kColumns` is `head_dim`, if that is known.
 template <class Is>
 VDC_DEVICE void execute(const op::AttendHeads& /*opcode*/, Is, ComputeCore& core) {
