@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "vdc/support/error.hpp"
+#include "vdc/workloads/lossless.hpp"
 
 namespace vdc::test {
 namespace {
@@ -36,6 +37,38 @@ TEST_CASE("the CPU generates with few SMs, unless the user has chosen a machine 
   CHECK(sms({kCpu, "qwen3-1.7b", "h100"}) == 132);
   CHECK(sms({kCpu, "qwen3-1.7b", {}, "one-slice-per-head"}) == 132);
   CHECK(sms({kCpu, "qwen3-1.7b", {}, {}, {{"machine.sms", "7"}}}) == 7);
+}
+
+TEST_CASE("a GPU generates with lossless weights where they are faster, unless the user chose") {
+  const auto gains = [](const char* model, const GeneratorCapacity& room,
+                        const std::vector<Setting>& settings = {}, bool on_gpu = true) {
+    ModelSetup setup =
+        configure_model({Purpose::run_on_cpu, model, "h100", {}, settings}, true, ignore);
+    setup.on_gpu = on_gpu;
+    return gains_by_lossless(setup, room);
+  };
+  const GeneratorCapacity one{.sequences = 1, .positions = 1000};
+  CHECK(gains("qwen3-8b", one));
+  CHECK_FALSE(gains("qwen3-8b", one, {}, false));
+  CHECK_FALSE(gains("qwen3-8b", one, {{"workload.weight_format", "bf16"}}));
+  CHECK_FALSE(gains("qwen3-8b", {.sequences = 9, .positions = 1000}));
+  CHECK_FALSE(gains("qwen3-1.7b", one));
+  CHECK_FALSE(gains("qwen3-30b-a3b", one));
+  GeneratorCapacity long_prompt = one;
+  long_prompt.longest_prompt = 990;
+  CHECK_FALSE(gains("qwen3-8b", long_prompt));
+}
+
+TEST_CASE_FIXTURE(SmallModel, "a model that is made lossless generates the same tokens") {
+  const auto answer = [&] {
+    const std::vector<Prompt> prompts{prompt({.steps = 8})};
+    Generator generator = open_generator(setup, room_for(prompts, setup.model), ignore);
+    return generate(generator, prompts).at(0).tokens;
+  };
+  const Tokens plain = answer();
+  setup.model = as_lossless(setup.name, setup.model, setup.weights);
+  CHECK(setup.model.weight_format == "lossless");
+  CHECK(answer() == plain);
 }
 
 TEST_CASE_FIXTURE(SmallModel, "generation ends at its steps, or at the first stop token") {

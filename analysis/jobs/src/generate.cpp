@@ -13,6 +13,7 @@
 #include "vdc/isa/reference.hpp"
 #include "vdc/support/error.hpp"
 #include "vdc/workloads/checkpoint.hpp"
+#include "vdc/workloads/lossless.hpp"
 
 namespace vdc {
 namespace {
@@ -162,9 +163,30 @@ GeneratorCapacity room_for(std::span<const Prompt> prompts, const Model& model, 
   return room;
 }
 
+// Unpacking repays its fewer bytes where those set the time: in thick layers, for few tokens. A
+// prompt takes up to twice as long.
+bool gains_by_lossless(const ModelSetup& setup, const GeneratorCapacity& room) {
+  constexpr int kMostSequences = 8;
+  constexpr std::int64_t kLeastShareOfLayer = 1'500'000;  // bytes for each SM
+  constexpr std::int64_t kPromptTokensThatAStepRepays = 32;
+  const Model& model = setup.model;
+  const bool open = model.weight_format == kCheckpointsFormat && model.format_rules.empty();
+  const bool dense = model.experts.count == 0 && model.adapters.count == 0;
+  if (!setup.on_gpu || !open || !dense || room.sequences > kMostSequences) return false;
+  const std::int64_t steps = room.positions - room.longest_prompt;
+  const std::int64_t bytes = model_graph(setup.name, model, {.contexts = {1}}).demand.weight_bytes;
+  return bytes / model.layers / setup.machine.sms >= kLeastShareOfLayer &&
+         steps * kPromptTokensThatAStepRepays >= std::int64_t{room.longest_prompt} * room.sequences;
+}
+
 Generator open_generator(const ModelSetup& setup, const GeneratorCapacity& room,
                          const Notify& notify, const OnProgress& progress) {
   ServedModel served{setup.name, setup.model};
+  if (gains_by_lossless(setup, room)) {
+    notify(
+        "packing the weights losslessly, for speed; workload.weight_format=bf16 keeps them plain");
+    served.model = as_lossless(setup.name, setup.model, setup.weights);
+  }
   if (!setup.weights.empty()) served.weights = read_weights(setup.weights);
   Generator generator(std::move(served), room, back_end_of(setup, notify), progress);
   note_unused_weights(generator.unused_weights(), notify);

@@ -4,6 +4,7 @@
 #include "model/json_keys.hpp"
 #include "model/weight_formats.hpp"
 #include "vdc/support/input_files.hpp"
+#include "vdc/workloads/lossless.hpp"
 
 namespace vdc {
 namespace {
@@ -69,6 +70,13 @@ Names choose_formats(const std::string& name, const Model& config, const std::st
                                  list("workload.activation_format", "workload.cache_format")));
   }
   return *notes;
+}
+
+Model as_lossless(const std::string& name, const Model& plain, const std::string& checkpoint) {
+  Model model = plain;
+  model.weight_format = name_of(DType::lossless);
+  (void)choose_formats(name, plain, checkpoint, model);  // no value changes, so there is no news
+  return model;
 }
 
 }  // namespace vdc

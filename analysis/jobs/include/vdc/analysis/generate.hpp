@@ -41,6 +41,9 @@ struct ModelSetup {
 [[nodiscard]] GeneratorCapacity room_for(std::span<const Prompt> prompts, const Model& model,
                                          int sequences = 32);
 
+/// Whether the user has left the format of plain weights open, and lossless ones would be faster.
+[[nodiscard]] bool gains_by_lossless(const ModelSetup& setup, const GeneratorCapacity& room);
+
 /// Compiles the model and loads its weights. Throws InputError and DeviceError.
 [[nodiscard]] Generator open_generator(const ModelSetup& setup, const GeneratorCapacity& room,
                                        const Notify& notify, const OnProgress& progress = {});
