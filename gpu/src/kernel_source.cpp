@@ -98,9 +98,9 @@ std::string source_of(const KnownOperand& operand, std::size_t slot) {
 
 std::string source_of(const Routine& routine, const RoutineUse& use, const PolledTiles& polled) {
   const std::vector<OperandInfo>& declared = opcode_info(routine.opcode).operands;
-  std::vector<std::string> operands;
+  std::vector<std::string> operands(declared.size());
   for (std::size_t slot = 0; slot < declared.size(); ++slot) {
-    operands.push_back(source_of(use.operands.at(slot), slot));
+    operands[slot] = source_of(use.operands.at(slot), slot);
   }
   const Fetches fetches = polled.fetches(routine.opcode, use.operands);
   const ExtensionInstruction* extended = extension_instruction(routine.opcode);
