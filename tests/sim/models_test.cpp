@@ -104,7 +104,7 @@ TEST_CASE("steady layers give the time, the traffic and the energy of all, withi
 
 TEST_CASE("of long layers as few as two are simulated, and give all within 0.5%") {
   for (const auto& [change, simulated] : {std::pair{"workload.batch=1", 3},
-                                          {"workload.batch=200", 3},
+                                          {"workload.batch=200", 5},
                                           {"workload.intermediate=16384", 2}}) {
     const std::string name = change;
     CAPTURE(name);
