@@ -59,7 +59,7 @@ Slicing best_slicing(const Inputs& inputs, const Node& node, int units, int rows
 bool pairs_heads(const Inputs& inputs, const Node& attention) {
   constexpr int kMostPositions = 8 * kPageRows;
   const Graph& graph = inputs.graph;
-  const int key_heads = graph.values[attention.in[1]].columns / attention.head_dim;
+  const int key_heads = key_heads_of(graph, attention);
   const int heads = graph.sequences.value().sequences * key_heads;
   const int sms = inputs.choices.sm_count(attention);
   return heads > sms && heads < 2 * sms && key_heads % 2 == 0 &&
@@ -95,7 +95,7 @@ int most_joined_heads(const Inputs& inputs, const Node& attention) {
   constexpr int kTasksToEvenOut = 4;  // for each SM, where lengths differ
   const Graph& graph = inputs.graph;
   const Sequences& sequences = graph.sequences.value();
-  const int key_heads = graph.values[attention.in[1]].columns / attention.head_dim;
+  const int key_heads = key_heads_of(graph, attention);
   const BufferShape queries{DType::bf16, 1, graph.values[attention.in[0]].columns / key_heads};
   if (!decodes_only(sequences) || attention.head_dim > kMaxWideHeadDim || attention.latent ||
       has_sinks(attention) || queries.columns > kMaxKeyHeads * attention.head_dim) {
@@ -115,7 +115,7 @@ int most_joined_heads(const Inputs& inputs, const Node& attention) {
 // slowest where they cross from one sequence into the next.
 std::vector<int> runs_of_heads(const Inputs& inputs, const Node& attention, int heads, int most) {
   const Graph& graph = inputs.graph;
-  const int key_heads = graph.values[attention.in[1]].columns / attention.head_dim;
+  const int key_heads = key_heads_of(graph, attention);
   const int sms = inputs.choices.sm_count(attention);
   const AttentionWork work = work_of(graph, attention, heads, true);
   const auto task = [&](int count) {
@@ -152,10 +152,9 @@ bool prefers_stored(const Inputs& inputs, const Node& attention, ValueId input) 
   if (attends_as_prompt(inputs, attention)) return input == attention.in[0];
   const Graph& graph = inputs.graph;
   const Sequences& sequences = graph.sequences.value();
-  const int key_columns = graph.values[attention.in[1]].columns;
-  const int group = graph.values[attention.in[0]].columns / key_columns;
+  const int group = graph.values[attention.in[0]].columns / graph.values[attention.in[1]].columns;
   const int units =
-      sequences.sequences * key_columns / attention.head_dim * ceil_div(group, kMostNarrowQueries);
+      sequences.sequences * key_heads_of(graph, attention) * ceil_div(group, kMostNarrowQueries);
   if (!decodes_only(sequences) || units <= inputs.choices.sm_count(attention)) return false;
   // The buffers of many joined heads would shrink the rings.
   if (most_joined_heads(inputs, attention) > 1) return !pairs_heads(inputs, attention);

@@ -7,6 +7,10 @@
 
 namespace vdc::compiler {
 
+inline int key_heads_of(const Graph& graph, const Node& attention) {
+  return graph.values[attention.in[1]].columns / attention.head_dim;
+}
+
 /// The input of an `attention` that holds its sinks, if it has any.
 constexpr std::size_t kSinksInput = 4;
 

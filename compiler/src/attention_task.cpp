@@ -34,7 +34,7 @@ std::vector<Block> token_blocks(const BlockLowering& lowering, const Node& node)
 
 std::vector<Queries> cut_queries(const BlockLowering& lowering, const Node& node) {
   const Graph& graph = lowering.graph();
-  const int key_heads = graph.values[node.in[1]].columns / node.head_dim;
+  const int key_heads = key_heads_of(graph, node);
   const int group = graph.values[node.in[0]].columns / graph.values[node.in[1]].columns;
   std::vector<Queries> all;
   for (Block block : token_blocks(lowering, node)) {

@@ -23,7 +23,7 @@ class PromptLowering {
       : lowering_(&lowering),
         node_(&node),
         sequences_(&lowering.graph().sequences.value()),
-        key_heads_(lowering.graph().values[node.in[1]].columns / node.head_dim),
+        key_heads_(key_heads_of(lowering.graph(), node)),
         group_(lowering.graph().values[node.in[0]].columns / node.head_dim / key_heads_),
         together_(lowering.inputs().schedule.multicast) {}
 

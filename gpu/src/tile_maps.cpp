@@ -54,7 +54,8 @@ int box_pieces(const Strip& strip, int pieces, bool for_pair) {
     const bool aligned = boxes == 1 || each * strip.piece_bytes() % kBufferAlignment == 0;
     if (each * boxes == pieces && each <= kLongestSide && aligned) return each;
   }
-  return pieces <= kLongestSide ? pieces : 0;  // for a pair whose halves would not
+  // A pair whose halves would start off a line takes the tile as one box.
+  return pieces <= kLongestSide ? pieces : 0;
 }
 
 /// The key of each map that a key stands for.
